@@ -1,0 +1,1 @@
+"""Turn C++ kernel code into plain OpenCL C 1.2."""

@@ -1,0 +1,1 @@
+"""Facts about the target: types, built-ins, reserved names and extensions."""

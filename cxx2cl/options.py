@@ -1,0 +1,45 @@
+"""What a run is asked to do. Every stage may read this."""
+
+from __future__ import annotations
+
+from cxx2cl.record import fresh, record
+
+
+@record
+class Limits:
+    """Bounds on runaway input. The flag `--max-<name>`, with dashes, raises each."""
+
+    input_bytes: int = 64 << 20
+    include_depth: int = 200
+    macro_tokens: int = 2_000_000  # tokens produced while expanding one macro use
+    nesting: int = 10_000
+    template_depth: int = 1024
+    instantiations: int = 50_000
+    constexpr_depth: int = 512
+    constexpr_steps: int = 2_000_000
+    clones: int = 20_000
+    errors: int = 20
+
+
+@record
+class Options:
+    include_dirs: list[str] = fresh(factory=list)
+    system_dirs: list[str] = fresh(factory=list)
+    forced_includes: list[str] = fresh(factory=list)
+    # -D and -U in order: ("N", "3"), ("F(x)", "x + 1"), or ("N", None) to undefine.
+    macros: list[tuple[str, str | None]] = fresh(factory=list)
+    # The macros of a real device, in place of the default device's.
+    device_macros: dict[str, str] | None = None
+    # Integer macros that stay overridable in the output, with their defaults.
+    kept_macros: dict[str, int] = fresh(factory=dict)
+    standard: str = "CLC++2021"  # the value of -cl-std
+    warnings: list[str] = fresh(factory=list)  # see Reporter
+    driver_options: list[str] = fresh(factory=list)  # the -cl-* flags
+    instantiate: dict[str, str] = fresh(factory=dict)  # kernel name to template-id
+    all_spaces: bool = False
+    limits: Limits = fresh(factory=Limits)
+
+    @property
+    def cxx(self) -> bool:
+        """Whether the input is C++; otherwise it is OpenCL C."""
+        return self.standard.upper().startswith("CLC++")

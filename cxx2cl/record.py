@@ -1,0 +1,68 @@
+"""`@record`: a slotted dataclass that is cheap to define.
+
+The compiler defines some two hundred node classes. `dataclasses` would take longer to define them
+than a small kernel takes to compile, so this decorator writes `__init__` on first use.
+Records compare and hash by identity. Their methods cannot use the bare `super()`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast, dataclass_transform
+
+T = TypeVar("T")
+
+
+class _Fresh:
+    def __init__(self, factory: Callable[[], object]) -> None:
+        self.factory = factory
+
+
+def fresh(*, factory: Callable[[], T]) -> T:
+    """A default that is made anew for each instance."""
+    return cast(T, _Fresh(factory))
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(fresh,))
+def record(cls: type[T]) -> type[T]:
+    """Give `cls` slots, a constructor and `__match_args__`, from its annotations."""
+    body = {k: v for k, v in vars(cls).items() if k not in ("__dict__", "__weakref__")}
+    own = tuple(cls.__annotations__)
+    inherited = getattr(cls, "__match_args__", ())
+    defaults = getattr(cls, "_defaults", {}) | {
+        name: body.pop(name) for name in own if name in body
+    }
+    body["__slots__"] = tuple(name for name in own if name not in inherited)
+    body["__match_args__"] = inherited + body["__slots__"]
+    body["_defaults"] = defaults
+
+    def first_init(self: T, *args: object, **kwargs: object) -> None:
+        made.__init__ = _write_init(made.__match_args__, defaults)
+        made.__init__(self, *args, **kwargs)
+
+    body["__init__"] = first_init
+    made: Any = type(cls.__name__, cls.__bases__, body)
+    return cast("type[T]", made)
+
+
+def _write_init(names: tuple[str, ...], defaults: dict[str, object]) -> object:
+    parameters = "".join(f", {n}=_d[{n!r}]" if n in defaults else f", {n}" for n in names)
+    lines = [f"def __init__(self{parameters}):", " pass"]
+    for n in names:
+        if isinstance(defaults.get(n), _Fresh):
+            lines.append(f" self.{n} = {n}.factory() if {n}.__class__ is _Fresh else {n}")
+        else:
+            lines.append(f" self.{n} = {n}")
+    space = {"_d": defaults, "_Fresh": _Fresh}
+    exec("\n".join(lines), space)
+    return space["__init__"]
+
+
+def fields(node: object) -> tuple[str, ...]:
+    """The field names of a record, in order; empty for anything else."""
+    return getattr(node, "__match_args__", ())
+
+
+def replace(node: T, **changes: object) -> T:
+    """A shallow copy of a record, with some fields changed."""
+    return type(node)(**{name: getattr(node, name) for name in fields(node)} | changes)

@@ -1,0 +1,1 @@
+"""Files, encodings, locations and diagnostics."""

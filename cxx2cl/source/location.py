@@ -1,0 +1,50 @@
+"""Positions in the user's files."""
+
+from __future__ import annotations
+
+from cxx2cl.record import record
+
+
+@record
+class SourceFile:
+    """One inclusion of a file."""
+
+    name: str  # as shown in diagnostics
+    text: str  # decoded, with "\n" line ends
+    included_from: Location | None = None
+    system: bool = False  # a standard header, or one found through -isystem
+    encoding: str = "utf-8"
+
+
+@record
+class Expansion:
+    """One use of a macro."""
+
+    macro: str
+    site: Location
+
+
+@record
+class Location:
+    """Where something is spelled. Tokens are locations, so nodes hold a token and copy nothing."""
+
+    file: SourceFile
+    line: int
+    column: int
+    expansion: Expansion | None  # set when the spelling is in a macro's body
+    comment: str | None  # the comment that describes what starts here, without its markers
+
+    @property
+    def site(self) -> Location:
+        """The place in the user's text that caused this: the outermost macro use."""
+        location = self
+        while location.expansion is not None:
+            location = location.expansion.site
+        return location
+
+    def __str__(self) -> str:
+        site = self.site
+        return f"{site.file.name}:{site.line}:{site.column}"
+
+
+NOWHERE = Location(SourceFile("<built-in>", "", system=True), 0, 0, None, None)
