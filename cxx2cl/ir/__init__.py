@@ -1,0 +1,1 @@
+"""A small C-shaped IR, its printer and its checker."""

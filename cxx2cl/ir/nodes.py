@@ -1,0 +1,311 @@
+"""The IR: C with types on every expression.
+
+Rules:
+- Nodes mean what they mean in C, with C's evaluation order: lowering has already moved into
+  statements whatever C++ orders and C does not. Reading an lvalue is implicit.
+- Every conversion is a Cast, including an array's decay, but except between pointers that differ
+  only in space or in added qualifiers. Operands have the types that their operator needs.
+  A scalar comparison, `!`, `&&` and `||` have type bool, and conditions are bool or vectors.
+- Braces stand only as the initialiser of a Declare or of a program-scope variable.
+- No node is shared, except a Literal. Variables are told apart by identity, never by name.
+- Before the spaces stage, an unwritten space is None, and so is the space in the type of an
+  AddressOf or a decay. After it, every pointer has a space and none crosses to another.
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir.types import Field, Name, Struct, Type
+from cxx2cl.opencl.spaces import Space
+from cxx2cl.record import fresh, record
+from cxx2cl.source.location import Location
+
+
+@record
+class Variable:
+    name: str  # a wish: the namer keeps it unless it clashes
+    type: Type
+    loc: Location
+    space: Space = "private"  # where the variable itself lives
+    const: bool = False
+    volatile: bool = False
+    restrict: bool = False
+    align: int | None = None
+    spelling: str | None = None  # size_t and the like, printed in place of ulong or long
+    temporary: bool = False  # not the user's: it gives way in a clash
+    init: Expr | None = None  # at program scope only: literals, symbols, addresses and braces
+    comment: str | None = None
+
+
+@record
+class Expr:
+    loc: Location
+    type: Type
+
+
+@record
+class Literal(Expr):
+    """Of a scalar or enum type."""
+
+    value: int | float
+    text: str | None = None  # a spelling of this value that has this type in C
+    constant: Name | None = None  # one of the enum type's constants
+
+
+@record
+class Symbol(Expr):
+    """A macro of the driver's, or a kept one."""
+
+    name: str
+
+
+@record
+class Null(Expr):
+    """A null pointer. It takes the space of wherever it goes."""
+
+
+@record
+class String(Expr):
+    """An array of char in `__constant`."""
+
+    value: bytes
+
+
+@record
+class Var(Expr):
+    variable: Variable
+
+
+@record
+class Member(Expr):
+    object: Expr  # `p->a` is a Member of a Deref
+    field: Field
+
+
+@record
+class Deref(Expr):
+    pointer: Expr
+
+
+@record
+class Index(Expr):
+    base: Expr  # a pointer, or an array that is not decayed
+    index: Expr
+
+
+@record
+class Swizzle(Expr):
+    vector: Expr
+    text: str
+
+
+@record
+class AddressOf(Expr):
+    object: Expr
+
+
+@record
+class Cast(Expr):
+    """The emitter leaves out a cast that is not `explicit` wherever C converts the same way."""
+
+    operand: Expr
+    explicit: bool = False
+
+
+@record
+class Unary(Expr):
+    op: str  # + - ~ !
+    operand: Expr
+
+
+@record
+class Step(Expr):
+    op: str  # ++ --
+    target: Expr
+    postfix: bool
+
+
+@record
+class Binary(Expr):
+    op: str  # `,` too
+    left: Expr
+    right: Expr
+
+
+@record
+class Assign(Expr):
+    """In a compound assignment `value` has the type of the computation, as in Binary."""
+
+    op: str  # = += <<= and so on
+    target: Expr
+    value: Expr
+
+
+@record
+class Conditional(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@record
+class Call(Expr):
+    function: Function
+    args: list[Expr]
+
+
+@record
+class Builtin(Expr):
+    """The spaces stage removes `to_global`, `to_local` and `to_private`."""
+
+    name: str
+    args: list[Expr]
+
+
+@record
+class VectorLiteral(Expr):
+    parts: list[Expr]  # one scalar fills every lane
+
+
+@record
+class Braces(Expr):
+    """Items in the order of the fields or elements; those left out are zero. Never empty.
+
+    A union has one item, for `field`.
+    """
+
+    items: list[Expr]
+    field: Field | None = None
+
+
+@record
+class Stmt:
+    loc: Location
+
+
+@record
+class Block(Stmt):
+    body: list[Stmt]
+
+
+@record
+class Declare(Stmt):
+    """A `__local` variable is declared only in a kernel's outermost block."""
+
+    variable: Variable
+    init: Expr | None = None
+
+
+@record
+class Evaluate(Stmt):
+    value: Expr
+
+
+@record
+class If(Stmt):
+    condition: Expr
+    then: Block
+    otherwise: Block | None = None
+
+
+@record
+class Loop(Stmt):
+    """`kind` is for, while or do. Only a `for` has `init` and `step`, or lacks a condition.
+
+    `init` holds Declares and Evaluates; the emitter moves them before the loop, in a block, if one
+    C clause cannot hold them.
+    """
+
+    kind: str
+    init: list[Stmt]
+    condition: Expr | None
+    step: Expr | None
+    body: Block
+    pragmas: list[tuple[str, Expr | None]] = fresh(factory=list)
+
+
+@record
+class Switch(Stmt):
+    value: Expr
+    body: Block
+
+
+@record
+class Case(Stmt):
+    value: Expr | None  # None for `default`
+
+
+@record
+class Label(Stmt):
+    name: str
+
+
+@record
+class Goto(Stmt):
+    name: str
+
+
+@record
+class Break(Stmt):
+    pass
+
+
+@record
+class Continue(Stmt):
+    pass
+
+
+@record
+class Return(Stmt):
+    value: Expr | None
+
+
+@record
+class Pragma(Stmt):
+    text: str
+
+
+@record
+class Asm(Stmt):
+    volatile: bool
+    template: bytes
+    outputs: list[tuple[str, Expr]]
+    inputs: list[tuple[str, Expr]]
+    clobbers: list[str]
+
+
+@record
+class Attribute:
+    name: str
+    args: list[Expr | Type]
+
+
+@record
+class Function:
+    """A function with no body is the driver's own, and keeps its name. No call is to a kernel."""
+
+    name: Name
+    loc: Location
+    result: Type
+    params: list[Variable]  # `this` first
+    body: Block | None
+    kernel: bool = False  # then `name.base` is its exact name
+    method: bool = False  # the first parameter is `this`
+    variadic: bool = False
+    attributes: list[Attribute] = fresh(factory=list)
+    comment: str | None = None
+    # Set by the spaces stage: the letters between the underscores of `_gl_`, and the original.
+    letters: str = ""
+    origin: Function | None = None
+
+
+@record
+class Module:
+    functions: list[Function]  # callees before their callers
+    constants: list[Variable]  # at program scope, each after those that it mentions
+    # What to emit though no kernel calls it: a method gets its g, l and p clones.
+    exported: list[Function] = fresh(factory=list)
+    structs: list[Struct] = fresh(factory=list)  # what to emit though nothing uses it
+    pragmas: list[str] = fresh(factory=list)
+    kept_macros: dict[str, int] = fresh(factory=dict)
+    # The program holds only with 64-bit pointers, so the output must check for them.
+    needs_wide_pointers: bool = False

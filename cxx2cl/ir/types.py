@@ -1,0 +1,159 @@
+"""The IR's types: OpenCL C's own. Make them with the functions here, and compare them with `is`.
+
+Types carry no qualifiers. What a pointer says of its target is on the pointer, and what a
+variable or field says of itself is on that.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cxx2cl.opencl.spaces import Space
+from cxx2cl.record import fresh, record
+from cxx2cl.source.location import Location
+
+if TYPE_CHECKING:
+    from cxx2cl.ir.nodes import Expr
+
+T = TypeVar("T", bound="Type")
+
+
+class Type:
+    __slots__ = ("derived",)
+    derived: dict[object, Any]  # the interned types that are made from this one
+
+
+@record
+class Name:
+    """What to call something. The namer adds `details` in turn until the name is unique."""
+
+    base: str  # the qualified name joined by `_`, with operators in words: Vec_operator_add
+    details: list[str] = fresh(factory=list)  # template arguments, parameter types, spaces
+    display: str = ""  # as in C++: View<float>::at(int) const
+
+
+@record
+class Scalar(Type):
+    name: str  # void, bool, char to ulong, half, float or double
+    size: int
+    kind: str  # void, bool, signed, unsigned or float
+
+
+@record
+class Vector(Type):
+    element: Scalar
+    lanes: int
+
+
+@record
+class Opaque(Type):
+    name: str  # an image type, sampler_t or event_t
+    access: str | None
+
+
+@record
+class Enum(Type):
+    """A typedef of `underlying` with named constants. It behaves as `underlying` in every way."""
+
+    name: Name
+    underlying: Scalar
+    constants: list[tuple[Name, int]]
+    loc: Location
+
+
+@record
+class Pointer(Type):
+    """`space` is None where none was written. After the spaces stage it never is."""
+
+    target: Type
+    space: Space | None
+    const: bool
+    volatile: bool
+
+
+@record
+class Array(Type):
+    element: Type
+    length: int
+    bound: Expr | None  # printed in place of `length` when it uses a kept macro
+
+
+@record
+class Field:
+    name: str  # unique in its struct
+    type: Type
+    loc: Location
+    offset: int  # with 64-bit pointers
+    volatile: bool = False
+    align: int | None = None
+    packed: bool = False
+    padding: bool = False  # holds nothing of the user's
+
+
+@record
+class Struct(Type):
+    """A struct or union. C's own layout of `fields` gives C++'s offsets and size.
+
+    `fields` is empty only for a type that is declared and never defined.
+    """
+
+    name: Name
+    loc: Location
+    union: bool
+    fields: list[Field]
+    size: int = 0  # with 64-bit pointers
+    align: int | None = None  # written as an attribute
+    packed: bool = False
+    comment: str | None = None
+    origin: Struct | None = None  # what the spaces stage made this variant from
+
+
+def new_type(made: T) -> T:
+    """Finish a type. A Struct or Enum must pass through here once."""
+    made.derived = {}
+    return made
+
+
+def _intern(owner: Type, key: object, made: T) -> T:
+    interned: T = owner.derived.setdefault(key, new_type(made))
+    return interned
+
+
+def pointer_to(
+    target: Type, space: Space | None = None, const: bool = False, volatile: bool = False
+) -> Pointer:
+    key = (space, const, volatile)
+    return target.derived.get(key) or _intern(target, key, Pointer(target, *key))
+
+
+def array_of(element: Type, length: int, bound: Expr | None = None) -> Array:
+    key = (length, bound)
+    return element.derived.get(key) or _intern(element, key, Array(element, *key))
+
+
+def vector_of(element: Scalar, lanes: int) -> Vector:
+    return element.derived.get(lanes) or _intern(element, lanes, Vector(element, lanes))
+
+
+def opaque(name: str, access: str | None = None) -> Opaque:
+    return _intern(VOID, ("opaque", name, access, None), Opaque(name, access))
+
+
+VOID = new_type(Scalar("void", 1, "void"))
+BOOL = new_type(Scalar("bool", 1, "bool"))
+CHAR = new_type(Scalar("char", 1, "signed"))
+UCHAR = new_type(Scalar("uchar", 1, "unsigned"))
+SHORT = new_type(Scalar("short", 2, "signed"))
+USHORT = new_type(Scalar("ushort", 2, "unsigned"))
+INT = new_type(Scalar("int", 4, "signed"))
+UINT = new_type(Scalar("uint", 4, "unsigned"))
+LONG = new_type(Scalar("long", 8, "signed"))
+ULONG = new_type(Scalar("ulong", 8, "unsigned"))
+HALF = new_type(Scalar("half", 2, "float"))
+FLOAT = new_type(Scalar("float", 4, "float"))
+DOUBLE = new_type(Scalar("double", 8, "float"))
+
+SCALARS = {
+    t.name: t
+    for t in (VOID, BOOL, CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE)
+}

@@ -1,0 +1,1 @@
+"""Syntax tree to typed tree: lookup, overloads, templates and constant evaluation."""

@@ -1,0 +1,222 @@
+"""What a program declares. With `tree` and `types`, this is what sema hands on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeAlias
+
+from cxx2cl.record import fresh, record
+from cxx2cl.sema.types import VOID, ClassType, EnumType, FunctionType, Scalar, Type
+from cxx2cl.source.location import Location
+
+if TYPE_CHECKING:
+    from cxx2cl.sema import tree
+    from cxx2cl.sema.state import ClassState, FunctionState, Scope, VariableState
+
+
+class Entity:
+    """Something that a name can mean."""
+
+    __slots__ = ()
+    name: str  # empty for an unnamed one
+    loc: Location
+    parent: Entity | None  # the namespace, class, enum or function around it; None at the top
+
+
+@record
+class Namespace(Entity):
+    name: str
+    loc: Location
+    parent: Entity | None
+    scope: Scope
+
+
+@record
+class Value:
+    """A non-type template argument. Equal values are one object."""
+
+    type: Type
+    value: int | Entity | None  # None is a null pointer
+
+
+# A pack is a tuple of arguments; a template template argument is an Entity.
+TemplateArgument: TypeAlias = "Type | Value | Entity | tuple[TemplateArgument, ...]"
+
+
+@record
+class Attribute:
+    """An attribute that goes on to the driver, such as `reqd_work_group_size` or `noinline`."""
+
+    name: str
+    args: list[tree.Expr | Type]  # expressions are constant, perhaps with a Symbol
+
+
+@record
+class Variable(Entity):
+    """`storage` is "auto", "param", or "static" at program scope and for static members and locals.
+
+    A static variable is always constant, and lives in `__constant`. A variable of a kernel whose
+    type has the space `local` or `constant` is shared by the work-group; a `constant` one is
+    static, and a `local` one has no initialiser in its Declare.
+    """
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    type: Type
+    storage: str
+    constexpr: bool = False
+    restrict: bool = False
+    align: int | None = None
+    spelling: str | None = None  # size_t, ptrdiff_t, intptr_t or uintptr_t, if declared as that
+    # The folded initialiser of a constant (see sema.consteval). Every static one that is used
+    # has it by the end of sema.
+    constant: tree.Expr | None = None
+    nrvo: bool = False  # it is the function's result, and is built in the caller's storage
+    args: tuple[TemplateArgument, ...] | None = None  # of a variable template
+    state: VariableState | None = None  # sema's own
+
+
+@record
+class Field(Entity):
+    """A non-static data member. An anonymous union or struct is a field with no name."""
+
+    name: str
+    loc: Location
+    parent: Class
+    type: Type
+    mutable: bool = False
+    restrict: bool = False
+    align: int | None = None
+    packed: bool = False
+    bits: int | None = None  # a bit-field's width
+    offset: int = 0  # in bytes; for a bit-field, of the byte that holds its first bit
+    bit_offset: int = 0  # within that byte
+
+
+@record
+class Base:
+    decl: Class
+    access: str
+    dependent: bool = False  # named through a template parameter
+    offset: int = 0
+
+
+@record
+class Class(Entity):
+    """A class, struct, union or closure. It takes the name of its typedef if it has none."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    key: str  # class, struct or union
+    state: ClassState  # sema's own
+    type: ClassType = None  # type: ignore[assignment]  # set at once; it points back here
+    args: tuple[TemplateArgument, ...] | None = None
+    complete: bool = False
+    closure: bool = False
+    bases: list[Base] = fresh(factory=list)
+    fields: list[Field] = fresh(factory=list)
+    comment: str | None = None
+
+    # False when a copy or move constructor or the destructor does something, or none can be
+    # called. Such an object never changes its address: it is passed and returned in place.
+    trivial_for_calls: bool = True
+    # None when trivial. It has a body if an object of the class is destroyed anywhere.
+    destructor: Function | None = None
+    # As a kernel parameter, each field is a C parameter of its own ([[cxx2cl::unpack]]).
+    unpack: bool = False
+
+    # What sema asks of the layout...
+    pod: bool = True  # a POD in C++03's sense, whose tail padding is never reused
+    packed: bool = False
+    pack: int | None = None  # #pragma pack
+    min_align: int | None = None
+    # ...and what sema.layout answers, by the Itanium C++ ABI.
+    size: int = 0
+    data_size: int = 0  # without reusable tail padding
+    align: int = 1
+    empty: bool = False
+
+
+@record
+class Enum(Entity):
+    name: str
+    loc: Location
+    parent: Entity | None
+    scoped: bool
+    underlying: Scalar
+    fixed: bool  # the underlying type is written or implied by `class`
+    scope: Scope
+    type: EnumType = None  # type: ignore[assignment]  # set at once; it points back here
+    enumerators: list[Enumerator] = fresh(factory=list)
+
+
+@record
+class Enumerator(Entity):
+    name: str
+    loc: Location
+    parent: Enum
+    type: Type
+    value: int
+
+
+@record
+class MemberInit:
+    """One step of a constructor. `target` is None when it delegates.
+
+    A path of several fields reaches a member of an anonymous union or struct. A reference
+    field's `value` is the glvalue that it binds.
+    """
+
+    target: list[Field] | Base | None
+    value: tree.Expr
+
+
+@record
+class Function(Entity):
+    """`name` is as in C++: `f`, `operator+`, `X` for a constructor, `~X`, `operator int`.
+
+    A constructor runs `inits`, which are complete and in order, and then `body`. A destructor's
+    `body` is only what the user wrote: its fields and then its bases are destroyed after it, last
+    first (a union destroys none). A function that is used and has no body is the driver's own.
+    """
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    type: FunctionType  # `result` is final once there is a body
+    kind: str  # function, constructor, destructor or conversion
+    state: FunctionState  # sema's own
+    this: Variable | None = None  # a pointer; set for every non-static member
+    params: list[Variable] = fresh(factory=list)
+    inits: list[MemberInit] = fresh(factory=list)
+    body: tree.Block | None = None
+    args: tuple[TemplateArgument, ...] | None = None
+    constexpr: bool = False
+    inline: bool = False
+    kernel: bool = False
+    kernel_name: str | None = None  # set for the kernels that the output holds
+    attributes: list[Attribute] = fresh(factory=list)
+    comment: str | None = None
+
+
+@record
+class Alias(Entity):
+    """A typedef or an alias."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    type: Type = VOID
+    spelling: str | None = None  # see Variable
+
+
+@record
+class Program:
+    kernels: list[Function]  # in source order
+    # The user's other functions that have a body and belong to no template, in source order.
+    functions: list[Function]
+    classes: list[Class]  # every complete class
+    pragmas: list[str]  # program-scope `OPENCL ...` pragmas, in order
+    # A size that holds only with 64-bit pointers was folded into the program.
+    pointer_size_observed: bool = False

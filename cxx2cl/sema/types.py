@@ -1,0 +1,258 @@
+"""C++ types. They are interned: compare them with `is`.
+
+A qualified type has the same class as its `bare` form, so `isinstance` needs no unwrapping.
+An array's qualifiers are its element's. A space appears only where the user wrote one.
+`size_t` is `ulong`, and a pointer takes eight bytes.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from cxx2cl.opencl.spaces import Space
+from cxx2cl.record import record, replace
+
+if TYPE_CHECKING:
+    from cxx2cl.sema.entities import Class, Enum
+    from cxx2cl.sema.tree import Expr
+
+T = TypeVar("T", bound="Type")
+
+
+class Type:
+    __slots__ = ("bare", "builtin", "const", "dependent", "derived", "space", "volatile")
+    const: bool
+    volatile: bool
+    space: Space | None
+    bare: Self  # without const, volatile and space
+    dependent: bool  # mentions a template parameter; no such type leaves sema
+    builtin: bool  # mentions nothing that a program declares, so it outlives the run
+    derived: dict[object, Any]  # the interned types that are made from this one
+
+
+@record
+class Scalar(Type):
+    """`name` is the C++ type, `c_name` its OpenCL C spelling: `long long` is `long` there."""
+
+    name: str
+    c_name: str
+    kind: str  # void, bool, int, float or null (std::nullptr_t)
+    size: int
+    signed: bool
+    rank: int
+
+
+@record
+class Vector(Type):
+    element: Scalar
+    lanes: int
+
+
+@record
+class Opaque(Type):
+    """An image, `sampler_t` or `event_t`."""
+
+    name: str
+    access: str | None  # an image's read_only, write_only or read_write
+
+
+@record
+class Pointer(Type):
+    target: Type
+
+
+@record
+class Reference(Type):
+    target: Type
+    rvalue: bool
+
+
+@record
+class MemberPointer(Type):
+    owner: Type
+    target: Type
+
+
+@record
+class Array(Type):
+    element: Type
+    length: int | None
+    bound: Expr | None  # the bound, when it uses a kept macro; `length` is then the default
+
+
+@record
+class FunctionType(Type):
+    result: Type
+    params: tuple[Type, ...]
+    variadic: bool
+    this_const: bool
+    this_volatile: bool
+    this_space: Space | None
+    ref: str | None  # `&` or `&&`
+
+
+@record
+class ClassType(Type):
+    decl: Class
+
+
+@record
+class EnumType(Type):
+    decl: Enum
+
+
+def new_type(made: T, *parts: Type, builtin: bool = True, dependent: bool = False) -> T:
+    """Finish an unqualified type that is built from `parts`."""
+    made.const = made.volatile = False
+    made.space = None
+    made.bare = made
+    for part in parts:
+        dependent = dependent or part.dependent
+        builtin = builtin and part.builtin
+    made.dependent, made.builtin, made.derived = dependent, builtin, {}
+    return made
+
+
+def with_qualifiers(t: T, const: bool, volatile: bool, space: Space | None) -> T:
+    """`t` with exactly these qualifiers. References and functions take none."""
+    if (t.const, t.volatile, t.space) == (const, volatile, space):
+        return t
+    if isinstance(t, (Reference, FunctionType)):
+        return t
+    bare = t.bare
+    if not (const or volatile or space):
+        return bare
+    key = (const, volatile, space)
+    found: T | None = bare.derived.get(key)
+    if found is None:
+        made = new_type(replace(bare), bare)
+        made.const, made.volatile, made.space, made.bare = const, volatile, space, bare
+        if isinstance(made, Array):
+            made.element = with_qualifiers(made.element, const, volatile, space)
+        found = bare.derived.setdefault(key, made)
+    return found
+
+
+def qualified(t: T, const: bool = False, volatile: bool = False, space: Space | None = None) -> T:
+    """`t` with these qualifiers added."""
+    return with_qualifiers(t, t.const or const, t.volatile or volatile, space or t.space)
+
+
+def qualified_like(t: T, model: Type) -> T:
+    return qualified(t, model.const, model.volatile, model.space)
+
+
+def without_space(t: T) -> T:
+    return with_qualifiers(t, t.const, t.volatile, None) if t.space else t
+
+
+def _intern(owner: Type, key: object, made: T, *parts: Type) -> T:
+    interned: T = owner.derived.setdefault(key, new_type(made, owner, *parts))
+    return interned
+
+
+def pointer_to(target: Type) -> Pointer:
+    return target.derived.get("*") or _intern(target, "*", Pointer(target))
+
+
+def reference_to(target: Type, rvalue: bool = False) -> Reference:
+    if isinstance(target, Reference):
+        target, rvalue = target.target, rvalue and target.rvalue
+    key = "&&" if rvalue else "&"
+    return target.derived.get(key) or _intern(target, key, Reference(target, rvalue))
+
+
+def member_pointer(owner: Type, target: Type) -> MemberPointer:
+    return _intern(owner, ("::*", target), MemberPointer(owner, target), target)
+
+
+def vector_of(element: Scalar, lanes: int) -> Vector:
+    key = ("vector", lanes)
+    return element.derived.get(key) or _intern(element, key, Vector(element, lanes))
+
+
+def array_of(element: Type, length: int | None, bound: Expr | None = None) -> Array:
+    bare = element.bare
+    key = ("[]", length, bound)
+    made: Array = bare.derived.get(key) or _intern(bare, key, Array(bare, length, bound))
+    return qualified_like(made, element)
+
+
+def function_type(
+    result: Type,
+    params: tuple[Type, ...],
+    variadic: bool = False,
+    this_const: bool = False,
+    this_volatile: bool = False,
+    this_space: Space | None = None,
+    ref: str | None = None,
+) -> FunctionType:
+    key = (result, params, variadic, this_const, this_volatile, this_space, ref)
+    # Kept on a type of this run, if there is one, so that it dies with the run.
+    owner = next((p for p in params if not p.builtin), result)
+    return owner.derived.get(key) or _intern(owner, key, FunctionType(*key), result, *params)
+
+
+def opaque(name: str, access: str | None = None) -> Opaque:
+    return _intern(VOID, (name, access), Opaque(name, access))
+
+
+def _scalar(name: str, kind: str, size: int, signed: bool, rank: int, c_name: str = "") -> Scalar:
+    return new_type(Scalar(name, c_name or name, kind, size, signed, rank))
+
+
+VOID = _scalar("void", "void", 1, False, 0)
+NULLPTR = _scalar("std::nullptr_t", "null", 8, False, 0, "ulong")
+BOOL = _scalar("bool", "bool", 1, False, 1)
+CHAR = _scalar("char", "int", 1, True, 2)
+SCHAR = _scalar("signed char", "int", 1, True, 2, "char")
+UCHAR = _scalar("uchar", "int", 1, False, 2)
+SHORT = _scalar("short", "int", 2, True, 3)
+USHORT = _scalar("ushort", "int", 2, False, 3)
+INT = _scalar("int", "int", 4, True, 4)
+UINT = _scalar("uint", "int", 4, False, 4)
+LONG = _scalar("long", "int", 8, True, 5)
+ULONG = _scalar("ulong", "int", 8, False, 5)
+LONGLONG = _scalar("long long", "int", 8, True, 6, "long")
+ULONGLONG = _scalar("unsigned long long", "int", 8, False, 6, "ulong")
+HALF = _scalar("half", "float", 2, True, 10)
+FLOAT = _scalar("float", "float", 4, True, 11)
+DOUBLE = _scalar("double", "float", 8, True, 12)
+CHAR16 = _scalar("char16_t", "int", 2, False, 3, "ushort")
+CHAR32 = _scalar("char32_t", "int", 4, False, 4, "uint")
+WCHAR = _scalar("wchar_t", "int", 4, True, 4, "int")
+
+INTEGERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG)
+SCALARS = {t.name: t for t in (VOID, BOOL, *INTEGERS, HALF, FLOAT, DOUBLE)}
+
+
+def integer_of(size: int, signed: bool) -> Scalar:
+    return next(t for t in INTEGERS if t.size == size and t.signed == signed)
+
+
+def is_integer(t: Type) -> bool:
+    """Whether `t` is an integer type or bool."""
+    return isinstance(t, Scalar) and t.kind in ("int", "bool")
+
+
+def is_floating(t: Type) -> bool:
+    return isinstance(t, Scalar) and t.kind == "float"
+
+
+def is_arithmetic(t: Type) -> bool:
+    return isinstance(t, Scalar) and t.kind in ("int", "bool", "float")
+
+
+def non_reference(t: Type) -> Type:
+    return t.target if isinstance(t, Reference) else t
+
+
+def innermost(t: Type) -> Type:
+    """The element type behind any number of array dimensions."""
+    while isinstance(t, Array):
+        t = t.element
+    return t
+
+
+def class_of(t: Type) -> Class | None:
+    return t.decl if isinstance(t, ClassType) else None
