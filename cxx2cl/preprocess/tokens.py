@@ -14,6 +14,11 @@ PUNCT = "punct"  # digraphs have their usual spelling; ">>" is one token
 PRAGMA = "pragma"  # the text after `#pragma`, or of `_Pragma`, for the pragmas that go on
 END = "end"  # the last token of the input
 
+# These kinds never leave the preprocessor.
+STRAY = "stray"  # text that is no token; an error unless it is skipped or stringified
+HIDDEN = "hidden"  # a macro's name, met inside that macro, which is never expanded again
+SYMBOL = "symbol"  # a macro's name that stands for its value, which only the driver will supply
+
 
 @record
 class Token(Location):
@@ -30,3 +35,20 @@ class Preprocessed:
     tokens: list[Token]
     files: list[str]  # the path of every file read, the main one first
     system_files: set[str]  # those of `files` that are system headers
+
+
+def made_at(where: Location, kind: str, text: str, spaced: bool = True) -> Token:
+    """A new token in the place of `where`."""
+    return Token(where.file, where.line, where.column, where.expansion, None, kind, text, spaced)
+
+
+def copied(tokens: list[Token]) -> list[Token]:
+    return [
+        Token(t.file, t.line, t.column, t.expansion, t.comment, t.kind, t.text, t.spaced)
+        for t in tokens
+    ]
+
+
+def spelling(tokens: list[Token]) -> str:
+    """The tokens on one line, with a space wherever the source has white space."""
+    return "".join([" " + t.text if t.spaced else t.text for t in tokens]).lstrip(" ")

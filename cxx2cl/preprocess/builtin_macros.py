@@ -1,0 +1,128 @@
+"""The macros that exist before the first line is read."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable
+
+from cxx2cl.options import Options
+from cxx2cl.preprocess.macros import Computed, MacroTable, Symbol
+from cxx2cl.preprocess.tokens import NUMBER, STRING, Token, made_at
+from cxx2cl.source.location import SourceFile
+
+try:  # STAND-IN
+    from cxx2cl.opencl.constants import CONSTANTS
+except ImportError:
+    CONSTANTS = {}
+try:  # STAND-IN
+    from cxx2cl.opencl.macros import predefined
+except ImportError:
+
+    def predefined(options: Options) -> dict[str, str]:
+        return {"__OPENCL_VERSION__": "120"} | ({"__cplusplus": "201703L"} if options.cxx else {})
+
+
+Compute = Callable[[Token, list[Token]], list[Token]]
+
+_CPP_ATTRIBUTES = {
+    "deprecated": 201309,
+    "fallthrough": 201603,
+    "likely": 201803,
+    "maybe_unused": 201603,
+    "nodiscard": 201603,
+    "noreturn": 200809,
+    "unlikely": 201803,
+}
+_ATTRIBUTES = (
+    "aligned always_inline const deprecated ext_vector_type fallthrough mangled_name noinline "
+    "opencl_unroll_hint overloadable packed pure reqd_work_group_size unused vec_type_hint "
+    "work_group_size_hint"
+)
+_FEATURES = (
+    "cxx_aggregate_nsdmi cxx_alias_templates cxx_alignas cxx_alignof cxx_attributes cxx_auto_type "
+    "cxx_binary_literals cxx_constexpr cxx_decltype cxx_decltype_auto "
+    "cxx_default_function_template_args cxx_defaulted_functions cxx_delegating_constructors "
+    "cxx_deleted_functions cxx_explicit_conversions cxx_generalized_initializers "
+    "cxx_generic_lambdas cxx_inheriting_constructors cxx_init_captures cxx_inline_namespaces "
+    "cxx_lambdas cxx_noexcept cxx_nonstatic_member_init cxx_nullptr cxx_range_for "
+    "cxx_raw_string_literals cxx_reference_qualified_functions cxx_relaxed_constexpr "
+    "cxx_return_type_deduction cxx_rvalue_references cxx_static_assert cxx_strong_enums "
+    "cxx_trailing_return cxx_unrestricted_unions cxx_user_literals cxx_variable_templates "
+    "cxx_variadic_templates"
+)
+_BUILTINS = "__builtin_expect __builtin_offsetof"
+
+
+def define_builtins(macros: MacroTable, main: SourceFile, options: Options) -> None:
+    """Add the macros that have no body: computed ones, OpenCL's constants and the kept macros."""
+    counter = itertools.count()
+    values: dict[str, Callable[[Token], int | str]] = {
+        "__LINE__": lambda name: name.site.line,
+        "__COUNTER__": lambda name: next(counter),
+        # The output is the same on any day and from any folder.
+        "__FILE__": lambda name: os.path.basename(name.site.file.name),
+        "__FILE_NAME__": lambda name: os.path.basename(name.site.file.name),
+        "__BASE_FILE__": lambda name: os.path.basename(main.name),
+        "__DATE__": lambda name: "??? ?? ????",
+        "__TIME__": lambda name: "??:??:??",
+        "__TIMESTAMP__": lambda name: "??? ??? ?? ??:??:?? ????",
+    }
+    for name, value in values.items():
+        macros[name] = Computed(name, compute=_literal(value))
+    features = _FEATURES if options.cxx else ""
+    for name, answers in {
+        "__has_cpp_attribute": _CPP_ATTRIBUTES,
+        "__has_attribute": dict.fromkeys(_ATTRIBUTES.split(), 1),
+        "__has_builtin": dict.fromkeys(_BUILTINS.split(), 1),
+        "__has_feature": dict.fromkeys(features.split(), 1),
+        "__has_extension": dict.fromkeys(features.split(), 1),
+    }.items():
+        define_operator(macros, name, _query(answers))
+    for name, (type_name, number) in CONSTANTS.items():
+        integer = number if isinstance(number, int) else None
+        macros[name] = Symbol(name, value=integer, unsigned=type_name in ("uint", "ulong"))
+    for name in options.kept_macros:
+        macros[name] = Symbol(name, kept=True)
+
+
+def define_operator(macros: MacroTable, name: str, compute: Compute) -> None:
+    """Add a built-in that takes an operand in parentheses."""
+    macros[name] = Computed(name, parameters={"operand": 0}, variadic=True, compute=compute)
+
+
+def predefined_file(options: Options) -> SourceFile:
+    """The device's macros, as directives."""
+    lines = [_directive(name, body) for name, body in predefined(options).items()]
+    return SourceFile("<built-in>", "".join(lines), system=True)
+
+
+def command_line_files(options: Options) -> list[SourceFile]:
+    """Each -D and -U as a file of its own, so that none can run on into the next."""
+    return [SourceFile("<command line>", _directive(name, body)) for name, body in options.macros]
+
+
+def _directive(name: str, body: str | None) -> str:
+    line = f"#undef {name}" if body is None else f"#define {name} {body}"
+    return line.replace("\r", " ").replace("\n", " ") + "\n"
+
+
+def _literal(value_at: Callable[[Token], int | str]) -> Compute:
+    def compute(name: Token, operand: list[Token]) -> list[Token]:
+        value = value_at(name)
+        if isinstance(value, int):
+            return [made_at(name, NUMBER, str(value))]
+        data = value.encode("utf-8", "surrogateescape")
+        text = "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in data)
+        return [made_at(name, STRING, f'"{text}"')]
+
+    return compute
+
+
+def _query(answers: dict[str, int]) -> Compute:
+    def compute(name: Token, operand: list[Token]) -> list[Token]:
+        asked = "".join([token.text for token in operand])
+        asked = asked[2:-2] if asked.startswith("__") and asked.endswith("__") else asked
+        return [made_at(name, NUMBER, str(answers.get(asked, 0)))]
+
+    return compute

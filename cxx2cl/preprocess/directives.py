@@ -1,0 +1,259 @@
+"""Reads the files in order and obeys their directives."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from cxx2cl.options import Options
+from cxx2cl.preprocess import builtin_macros
+from cxx2cl.preprocess.expansion import Expander, is_defined, new_table
+from cxx2cl.preprocess.includes import Header, Headers, header_name
+from cxx2cl.preprocess.lexer import end_of, scan
+from cxx2cl.preprocess.macros import Symbol, macro_name, parse_definition, same_definition
+from cxx2cl.preprocess.pragmas import Pragmas
+from cxx2cl.preprocess.reader import CONTINUING, OPENING, Conditional, Reader, include_guard
+from cxx2cl.preprocess.strays import stray_error
+from cxx2cl.preprocess.tokens import (
+    HIDDEN,
+    NAME,
+    NUMBER,
+    STRAY,
+    STRING,
+    SYMBOL,
+    Preprocessed,
+    Token,
+    made_at,
+    spelling,
+)
+from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
+from cxx2cl.source.location import NOWHERE, Location, SourceFile
+
+Handler = Callable[[Token, list[Token]], None]  # takes the directive's name and the rest of it
+
+
+class Preprocessor:
+    def __init__(self, main: SourceFile, options: Options, reporter: Reporter) -> None:
+        self._main = main
+        self._options = options
+        self._reporter = reporter
+        self._macros = new_table()
+        self._expander = Expander(self._macros, options.limits, reporter)
+        self._headers = Headers(main, options)
+        self._pragmas = Pragmas(self._expander, reporter, self._once)
+        self._readers: list[Reader] = []
+        self._output: list[Token] = []
+        self._handlers: dict[str, Handler] = {
+            "define": self._define,
+            "undef": self._undef,
+            "include": self._include,
+            "include_next": self._include,
+            **dict.fromkeys(sorted(OPENING), self._if),
+            **dict.fromkeys(sorted(CONTINUING), self._else),
+            "endif": self._endif,
+            "line": self._line,
+            "error": self._error,
+            "warning": self._warning,
+            "ident": lambda directive, tokens: None,
+        }
+        builtin_macros.define_builtins(self._macros, main, options)
+        builtin_macros.define_operator(self._macros, "_Pragma", self._pragmas.operator)
+        builtin_macros.define_operator(self._macros, "__has_include", self._has_include)
+        builtin_macros.define_operator(self._macros, "__has_include_next", self._has_include)
+
+    def run(self) -> Preprocessed:
+        main = self._headers.main
+        self._read(main, builtin_macros.predefined_file(self._options))
+        for file in builtin_macros.command_line_files(self._options):
+            self._read(main, file)
+        for name in self._options.forced_includes:
+            self._force_include(name)
+        self._read(main, self._main)
+        tokens = self._finished(self._output)
+        read = self._headers.read
+        return Preprocessed([*tokens, end_of(self._main)], list(read), {p for p in read if read[p]})
+
+    def _read(self, header: Header, file: SourceFile) -> None:
+        self._readers.append(Reader(header, scan(file)))
+        self._drain()
+
+    def _drain(self) -> None:
+        while (tokens := self._next_text()) is not None:
+            self._output += self._expander.expand(tokens, self._next_text)
+
+    def _next_text(self) -> list[Token] | None:
+        """Obey directives up to the next tokens that are none."""
+        while self._readers:
+            group = self._readers[-1].next_group()
+            if group is None:
+                for conditional in self._readers.pop().conditionals:
+                    opening = conditional.opening
+                    self._reporter.report(SourceError(opening, f"#{opening.text} has no #endif"))
+            elif group[0].text != "#":
+                return group
+            elif len(group) > 1:
+                try:
+                    if group[1].text == "pragma":
+                        return self._pragmas.directive(group[0], group[2:])
+                    self._handlers.get(group[1].text, self._unknown)(group[1], group[2:])
+                except SourceError as error:
+                    self._reporter.report(error)
+        return None
+
+    def _finished(self, tokens: list[Token]) -> list[Token]:
+        """Leave only the kinds of token that the parser knows."""
+        internal, line = (HIDDEN, SYMBOL, STRAY), None
+        strays = False
+        for token in [token for token in tokens if token.kind in internal]:
+            if token.kind != STRAY:
+                token.kind = NAME
+            elif line != (token.file, token.line):  # a pair of curly quotes is one mistake
+                line, strays = (token.file, token.line), True
+                self._reporter.report(stray_error(token))
+        return [token for token in tokens if token.kind != STRAY] if strays else tokens
+
+    def _unknown(self, directive: Token, tokens: list[Token]) -> None:
+        if directive.kind == NUMBER:  # a line marker, as other preprocessors write them
+            return self._line(directive, [directive, *tokens])
+        from difflib import get_close_matches
+
+        similar = get_close_matches(directive.text.lower(), [*self._handlers, "pragma"], 1)
+        help = f"did you mean #{similar[0]}?" if similar else None
+        raise SourceError(directive, f"#{directive.text} is not a preprocessor directive", help)
+
+    def _define(self, directive: Token, tokens: list[Token]) -> None:
+        macro = parse_definition(directive, tokens)
+        old = self._macros.get(macro.name)
+        if isinstance(old, Symbol) and old.kept:
+            message = f"this definition is ignored: --keep-macro leaves '{macro.name}' open"
+            help = Note("help", f"put it under #ifndef {macro.name}")
+            return self._reporter.warn("macro-redefined", macro.location, message, help)
+        if old and not old.location.file.system and not same_definition(old, macro):
+            note = Note("note", "the earlier definition is here", old.location)
+            message = f"macro '{macro.name}' is redefined"
+            self._reporter.warn("macro-redefined", macro.location, message, note)
+        self._macros[macro.name] = macro
+
+    def _undef(self, directive: Token, tokens: list[Token]) -> None:
+        name = macro_name(directive, tokens).text
+        if is_defined(self._macros, name):
+            del self._macros[name]
+
+    def _if(self, directive: Token, tokens: list[Token]) -> None:
+        conditional = Conditional(directive, taken=False)
+        self._readers[-1].conditionals.append(conditional)
+        self._branch(conditional, directive, tokens)
+
+    def _else(self, directive: Token, tokens: list[Token]) -> None:
+        conditional = self._innermost(directive)
+        if conditional.otherwise is not None:
+            error = SourceError(directive, f"#{directive.text} comes after #else")
+            self._reporter.report(error.note(conditional.otherwise, "the #else is here"))
+        if directive.text == "else":
+            conditional.otherwise = directive
+            if tokens and tokens[0].text == "if":
+                help = Note("help", "to test another condition, write #elif")
+                self._reporter.warn("extra-tokens", tokens[0], "#else ignores this 'if'", help)
+        self._branch(conditional, directive, tokens)
+
+    def _endif(self, directive: Token, tokens: list[Token]) -> None:
+        self._innermost(directive)
+        self._readers[-1].conditionals.pop()
+
+    def _innermost(self, directive: Token) -> Conditional:
+        if not self._readers[-1].conditionals:
+            raise SourceError(directive, f"#{directive.text} has no #if before it in this file")
+        return self._readers[-1].conditionals[-1]
+
+    def _branch(self, conditional: Conditional, directive: Token, tokens: list[Token]) -> None:
+        try:
+            if not conditional.taken and self._holds(directive, tokens):
+                conditional.taken = True
+                return
+        except SourceError as error:
+            self._reporter.report(error)
+            conditional.taken = True  # either branch could bring errors that only follow from it
+        self._readers[-1].skip_branch()
+
+    def _holds(self, directive: Token, tokens: list[Token]) -> bool:
+        if directive.text == "else":
+            return True
+        if directive.text.endswith("def"):
+            name = macro_name(directive, tokens).text
+            if len(tokens) > 1:
+                message = f"#{directive.text} tests only '{name}' and ignores the rest"
+                self._reporter.warn("extra-tokens", tokens[1], message)
+            return is_defined(self._macros, name) != directive.text.endswith("ndef")
+        from cxx2cl.preprocess.conditions import holds
+
+        errors = self._reporter.errors
+        tokens = self._expander.expand_condition(tokens)
+        if self._reporter.errors > errors:
+            return False
+        return holds(directive, tokens, self._macros, self._options)
+
+    def _include(self, directive: Token, tokens: list[Token]) -> None:
+        name, quoted = self._header_name(directive, tokens)
+        includer = self._readers[-1].header
+        header = self._headers.find(name, quoted, includer, directive.text == "include_next")
+        if header is None:
+            raise self._headers.missing(tokens[0], name, quoted, includer)
+        self._enter(header, tokens[0].site)
+
+    def _force_include(self, name: str) -> None:
+        where = Location(SourceFile("<command line>", ""), 1, 1, None, None)
+        includer = Header("", "")  # the working folder is searched first
+        header = self._headers.find(name, True, includer, False)
+        if header is None:
+            raise self._headers.missing(NOWHERE, name, True, includer)
+        self._enter(header, where)
+        self._drain()
+
+    def _enter(self, header: Header, where: Location) -> None:
+        headers, limit = self._headers, self._options.limits.include_depth
+        guard = headers.guards.get(header.identity)
+        if header.identity in headers.once or (guard and guard in self._macros):
+            return
+        if len(self._readers) > limit:
+            error = FatalError(where, f"#include is nested more than {limit} deep")
+            if any(reader.header.identity == header.identity for reader in self._readers):
+                error.help(f"'{os.path.basename(header.path)}' includes itself; add #pragma once")
+            raise error.help("raise the limit with --max-include-depth")
+        groups = scan(headers.load(header, where))
+        if guard := include_guard(groups):
+            headers.guards[header.identity] = guard
+        self._readers.append(Reader(header, groups))
+
+    def _has_include(self, operator: Token, operand: list[Token]) -> list[Token]:
+        name, quoted = self._header_name(operator, operand)
+        includer = self._readers[-1].header if self._readers else self._headers.main
+        found = self._headers.find(name, quoted, includer, operator.text.endswith("_next"))
+        return [made_at(operator, NUMBER, "1" if found else "0")]
+
+    def _header_name(self, where: Token, tokens: list[Token]) -> tuple[str, bool]:
+        if tokens and tokens[0].kind == NAME:
+            tokens = self._expander.expand_argument(tokens)
+        if tokens and tokens[0].kind == STRAY:
+            raise stray_error(tokens[0])
+        return header_name(where, tokens)
+
+    def _once(self) -> None:
+        if self._readers:
+            self._headers.once.add(self._readers[-1].header.identity)
+
+    def _line(self, directive: Token, tokens: list[Token]) -> None:
+        words = self._expander.expand_argument(tokens)
+        digits = words[0].text if words else ""
+        named = len(words) > 1
+        if not (digits.isascii() and digits.isdigit() and len(digits) <= 10) or (
+            named and (words[1].kind != STRING or words[1].text[0] != '"')
+        ):
+            raise SourceError(directive, 'expected #line NUMBER or #line NUMBER "FILE"')
+        name = words[1].text[1:-1].replace("\\\\", "\\").replace('\\"', '"') if named else None
+        self._readers[-1].renumber(tokens[-1], int(digits), name)
+
+    def _error(self, directive: Token, tokens: list[Token]) -> None:
+        raise SourceError(directive, f"#error {spelling(tokens)}".rstrip())
+
+    def _warning(self, directive: Token, tokens: list[Token]) -> None:
+        self._reporter.warn("#warnings", directive, f"#warning {spelling(tokens)}".rstrip())

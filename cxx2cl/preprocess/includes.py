@@ -1,0 +1,108 @@
+"""Finding and reading headers."""
+
+from __future__ import annotations
+
+import os
+
+from cxx2cl.options import Options
+from cxx2cl.preprocess.tokens import STRING, Token, spelling
+from cxx2cl.record import record
+from cxx2cl.source.diagnostics import FatalError, SourceError
+from cxx2cl.source.files import read_source
+from cxx2cl.source.location import Location, SourceFile
+
+BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
+
+_COST_OF_AN_INCLUSION = 1024  # in bytes, so that the input limit also bounds tiny files
+
+
+@record
+class Header:
+    """A file, and how it was found."""
+
+    path: str
+    identity: str  # the same through any link
+    system: bool = False
+    position: int = -1  # of its folder in the search path; #include_next goes on after it
+
+    @property
+    def bundled(self) -> bool:
+        return self.system and self.path.startswith(BUNDLED + os.sep)
+
+
+def header_name(where: Location, tokens: list[Token]) -> tuple[str, bool]:
+    """The file that `tokens` name, and whether the name is in quotes."""
+    text = tokens[0].text if tokens and tokens[0].kind == STRING else spelling(tokens)
+    closer = {'"': '"', "<": ">"}.get(text[:1])
+    name, closed, _ = text[1:].partition(closer or " ")
+    if not closer or not closed or not name:
+        raise SourceError(tokens[0] if tokens else where, 'expected a header, as "FILE" or <FILE>')
+    return name.replace("\\", "/"), closer == '"'
+
+
+class Headers:
+    """The search path, and what is known about the files read so far."""
+
+    def __init__(self, main: SourceFile, options: Options) -> None:
+        self.main = Header(main.name, _identity(main.name))
+        self.read: dict[str, bool] = {main.name: False}  # path to whether it is a system header
+        self.once: set[str] = set()  # identities
+        self.guards: dict[str, str] = {}  # identity to the macro that empties the file
+        self._limit = options.limits.input_bytes
+        self._size = len(main.text)
+        self._path = [(folder, False) for folder in options.include_dirs]
+        self._path += [(folder, True) for folder in (*options.system_dirs, BUNDLED)]
+        self._texts: dict[str, SourceFile] = {}
+        self._identities: dict[str, str | None] = {}
+
+    def find(self, name: str, quoted: bool, includer: Header, onward: bool) -> Header | None:
+        for folder, system, position in self._places(quoted, includer, onward):
+            path = os.path.join(folder, name)
+            if path not in self._identities:
+                self._identities[path] = _identity(path) if os.path.isfile(path) else None
+            identity = self._identities[path]
+            if identity is not None and not (onward and identity == includer.identity):
+                return Header(path, identity, system, position)
+        return None
+
+    def missing(self, where: Location, name: str, quoted: bool, includer: Header) -> FatalError:
+        from cxx2cl.preprocess.missing_headers import missing_header
+
+        folders = [place[0] for place in self._places(quoted, includer, False)]
+        return missing_header(where, name, [f for f in folders if f != BUNDLED], BUNDLED)
+
+    def load(self, header: Header, where: Location) -> SourceFile:
+        """One more inclusion of `header`."""
+        if header.identity not in self._texts:
+            self._texts[header.identity] = read_source(header.path, self._limit, where)
+        file = self._texts[header.identity]
+        self.read.setdefault(header.path, header.system)
+        self._size += max(len(file.text), _COST_OF_AN_INCLUSION)
+        if self._size > self._limit:
+            raise FatalError(
+                where,
+                f"the source and its headers pass the input limit of {self._limit} bytes",
+                "raise the limit with --max-input-bytes",
+            )
+        # A standard header's name says nothing of where cxx2cl is installed.
+        name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
+        return SourceFile(name, file.text, where, header.system, file.encoding)
+
+    def _places(self, quoted: bool, includer: Header, onward: bool) -> list[tuple[str, bool, int]]:
+        places = [(folder, system, i) for i, (folder, system) in enumerate(self._path)]
+        if includer.bundled:
+            return places[-1:]  # a user's file named `utility` is not the library's
+        if onward:
+            return places[includer.position + 1 :]
+        beside = (os.path.dirname(includer.path), includer.system, includer.position)
+        # Drivers get text, not a file, so kernels count on the working folder and on either form.
+        lenient = [(os.path.dirname(self.main.path), False, -1), ("", False, -1)]
+        return [beside, *places, *lenient] if quoted else [*places, beside, *lenient]
+
+
+def _identity(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return path
+    return f"{status.st_dev}:{status.st_ino}" if status.st_ino else os.path.realpath(path)

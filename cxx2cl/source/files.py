@@ -1,0 +1,107 @@
+"""Bytes to text, for files as people save them."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+
+from cxx2cl.record import record
+from cxx2cl.source.diagnostics import FatalError
+from cxx2cl.source.location import Location, SourceFile
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+# Byte pairs that Western text does not have: a control or rare sign of Windows-1252 that leads a
+# pair, two high bytes of which the first is no letter, or a high byte and a final backslash.
+_JAPANESE = (
+    rb"[\x81-\x84\x87-\x89\x8b\x8d\x8f\x90\x95\x98\x9b\x9d][\x40-\x7e]"
+    rb"|[\x81-\x9f][\x80-\xbf]|[\x81-\x9f\xe0-\xfc]\\(?:[\r\n]|\Z)"
+)
+
+
+@record
+class RenumberedFile(SourceFile):
+    """The part of a file after `#line`. Line `n` of it is line `n - shift` of `text`."""
+
+    shift: int = 0
+
+
+def read_source(path: str, limit: int, included_from: Location | None = None) -> SourceFile:
+    """Read a file of at most `limit` bytes."""
+    if os.path.isdir(path):
+        raise FatalError(included_from, f"cannot read '{path}': it is a folder, not a file")
+    try:
+        with open(path, "rb") as stream:
+            data = bytearray()
+            while len(data) <= limit and (piece := stream.read(1 << 20)):
+                data += piece
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise FatalError(included_from, f"cannot read '{path}': {reason.lower()}") from None
+    if len(data) > limit:
+        raise FatalError(
+            included_from,
+            f"'{path}' is larger than the input limit of {limit} bytes",
+            "raise the limit with --max-input-bytes",
+        )
+    return decode_source(path, bytes(data), included_from)
+
+
+def decode_source(name: str, data: bytes, included_from: Location | None = None) -> SourceFile:
+    """Decode a file. Encoding a part of it with `.encoding` and surrogateescape gives its bytes."""
+    try:
+        text, encoding = _decode(data)
+    except UnicodeDecodeError as error:
+        message = f"cannot read '{name}': byte {error.start} is not valid {error.encoding.upper()}"
+        raise FatalError(included_from, message) from None
+    text = text.rstrip("\0\x1a\r\n") + "\n" if _ends_in_padding(text) else text
+    if "\0" in text:
+        raise FatalError(included_from, f"cannot read '{name}': {_why_not_text(data)}")
+    if "\r" in text:
+        # "\r\r\n" is what a second conversion to CRLF leaves.
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return SourceFile(name, text, included_from, False, encoding)
+
+
+def source_line(location: Location) -> str | None:
+    """The text of the line that `location` is on, if there is one."""
+    file = location.file
+    number = location.line - (file.shift if isinstance(file, RenumberedFile) else 0)
+    lines = file.text.split("\n", number) if file.text and number > 0 else []
+    return lines[number - 1] if 0 < number <= len(lines) else None
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding), "utf-8"  # a kernel's strings are never wide
+    if data.startswith(codecs.BOM_UTF8):
+        return data.decode("utf-8-sig", "surrogateescape"), "utf-8"
+    try:
+        return data.decode("utf-8"), "utf-8"
+    except UnicodeDecodeError:
+        pass
+    # Shift-JIS must be told apart, because the second byte of a character may be a backslash.
+    if re.search(_JAPANESE, data):
+        text = data.decode("cp932", "replace")
+        if "\ufffd" not in text:
+            return text, "cp932"
+    return data.decode("cp1252", "surrogateescape"), "cp1252"
+
+
+def _ends_in_padding(text: str) -> bool:
+    return text.rstrip("\r\n").endswith(("\0", "\x1a"))
+
+
+def _why_not_text(data: bytes) -> str:
+    start = data[:16]
+    if any(half and not any(half) for half in (start[::2], start[1::2])) and any(start):
+        return "it looks like UTF-16 without a byte order mark; save it as UTF-8"
+    return "it is a binary file, not source text"
