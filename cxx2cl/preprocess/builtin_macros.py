@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 
 from cxx2cl.options import Options
-from cxx2cl.preprocess.macros import Computed, MacroTable, Symbol
+from cxx2cl.preprocess.macros import Compute, Computed, MacroTable, Symbol, define_operator
 from cxx2cl.preprocess.tokens import NUMBER, STRING, Token, made_at
 from cxx2cl.source.location import SourceFile
 
@@ -22,8 +22,6 @@ except ImportError:
     def predefined(options: Options) -> dict[str, str]:
         return {"__OPENCL_VERSION__": "120"} | ({"__cplusplus": "201703L"} if options.cxx else {})
 
-
-Compute = Callable[[Token, list[Token]], list[Token]]
 
 _CPP_ATTRIBUTES = {
     "deprecated": 201309,
@@ -84,11 +82,6 @@ def define_builtins(macros: MacroTable, main: SourceFile, options: Options) -> N
         macros[name] = Symbol(name, value=integer, unsigned=type_name in ("uint", "ulong"))
     for name in options.kept_macros:
         macros[name] = Symbol(name, kept=True)
-
-
-def define_operator(macros: MacroTable, name: str, compute: Compute) -> None:
-    """Add a built-in that takes an operand in parentheses."""
-    macros[name] = Computed(name, parameters={"operand": 0}, variadic=True, compute=compute)
 
 
 def predefined_file(options: Options) -> SourceFile:

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from cxx2cl.options import Options
 from cxx2cl.preprocess import builtin_macros
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table
 from cxx2cl.preprocess.includes import Header, Headers, header_name
 from cxx2cl.preprocess.lexer import end_of, scan
-from cxx2cl.preprocess.macros import Symbol, macro_name, parse_definition, same_definition
+from cxx2cl.preprocess.macros import (
+    MacroTable,
+    Symbol,
+    define_operator,
+    macro_name,
+    parse_definition,
+    same_definition,
+)
 from cxx2cl.preprocess.pragmas import Pragmas
 from cxx2cl.preprocess.reader import CONTINUING, OPENING, Conditional, Reader, include_guard
 from cxx2cl.preprocess.strays import stray_error
 from cxx2cl.preprocess.tokens import (
+    DEFERRED,
     HIDDEN,
     NAME,
     NUMBER,
@@ -28,6 +37,9 @@ from cxx2cl.preprocess.tokens import (
 )
 from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
 from cxx2cl.source.location import NOWHERE, Location, SourceFile
+
+if TYPE_CHECKING:
+    from cxx2cl.preprocess.library import Library
 
 Handler = Callable[[Token, list[Token]], None]  # takes the directive's name and the rest of it
 
@@ -43,6 +55,8 @@ class Preprocessor:
         self._pragmas = Pragmas(self._expander, reporter, self._once)
         self._readers: list[Reader] = []
         self._output: list[Token] = []
+        self._predefined: MacroTable = {}
+        self._library: Library | None = None  # from the first standard header on
         self._handlers: dict[str, Handler] = {
             "define": self._define,
             "undef": self._undef,
@@ -57,19 +71,22 @@ class Preprocessor:
             "ident": lambda directive, tokens: None,
         }
         builtin_macros.define_builtins(self._macros, main, options)
-        builtin_macros.define_operator(self._macros, "_Pragma", self._pragmas.operator)
-        builtin_macros.define_operator(self._macros, "__has_include", self._has_include)
-        builtin_macros.define_operator(self._macros, "__has_include_next", self._has_include)
+        define_operator(self._macros, "_Pragma", self._pragmas.operator)
+        define_operator(self._macros, "__has_include", self._has_include)
+        define_operator(self._macros, "__has_include_next", self._has_include)
 
     def run(self) -> Preprocessed:
         main = self._headers.main
         self._read(main, builtin_macros.predefined_file(self._options))
+        self._predefined = dict(self._macros)
         for file in builtin_macros.command_line_files(self._options):
             self._read(main, file)
         for name in self._options.forced_includes:
             self._force_include(name)
         self._read(main, self._main)
-        tokens = self._finished(self._output)
+        tokens = self._finished(
+            self._library.merged(self._output) if self._library else self._output
+        )
         read = self._headers.read
         return Preprocessed([*tokens, end_of(self._main)], list(read), {p for p in read if read[p]})
 
@@ -89,6 +106,8 @@ class Preprocessor:
                 for conditional in self._readers.pop().conditionals:
                     opening = conditional.opening
                     self._reporter.report(SourceError(opening, f"#{opening.text} has no #endif"))
+            elif self._library and group[0].kind == DEFERRED:
+                self._library.defer(group[0], len(self._output))
             elif group[0].text != "#":
                 return group
             elif len(group) > 1:
@@ -133,11 +152,17 @@ class Preprocessor:
             message = f"macro '{macro.name}' is redefined"
             self._reporter.warn("macro-redefined", macro.location, message, note)
         self._macros[macro.name] = macro
+        self._changed(macro.name)
 
     def _undef(self, directive: Token, tokens: list[Token]) -> None:
         name = macro_name(directive, tokens).text
         if is_defined(self._macros, name):
             del self._macros[name]
+            self._changed(name)
+
+    def _changed(self, name: str) -> None:
+        if self._library and self._readers[-1].header.bundled:
+            self._library.copy_macro(name, self._macros)
 
     def _if(self, directive: Token, tokens: list[Token]) -> None:
         conditional = Conditional(directive, taken=False)
@@ -219,10 +244,17 @@ class Preprocessor:
             if any(reader.header.identity == header.identity for reader in self._readers):
                 error.help(f"'{os.path.basename(header.path)}' includes itself; add #pragma once")
             raise error.help("raise the limit with --max-include-depth")
-        groups = scan(headers.load(header, where))
+        file = headers.load(header, where)
+        groups = self._scan_standard_header(file) if header.bundled else scan(file)
         if guard := include_guard(groups):
             headers.guards[header.identity] = guard
         self._readers.append(Reader(header, groups))
+
+    def _scan_standard_header(self, file: SourceFile) -> list[list[Token]]:
+        from cxx2cl.preprocess.library import Library
+
+        self._library = self._library or Library(self._predefined, self._options, self._reporter)
+        return self._library.scan(file)
 
     def _has_include(self, operator: Token, operand: list[Token]) -> list[Token]:
         name, quoted = self._header_name(operator, operand)

@@ -9,6 +9,8 @@ from cxx2cl.record import fresh, record
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import NOWHERE, Location
 
+Compute = Callable[[Token, list[Token]], list[Token]]
+
 
 @record
 class Macro:
@@ -25,7 +27,7 @@ class Macro:
 class Computed(Macro):
     """A built-in such as `__LINE__`. It gets its own name and its operand, unexpanded."""
 
-    compute: Callable[[Token, list[Token]], list[Token]] | None = None
+    compute: Compute | None = None
 
 
 @record
@@ -38,6 +40,11 @@ class Symbol(Macro):
 
 
 MacroTable = dict[str, Macro]
+
+
+def define_operator(macros: MacroTable, name: str, compute: Compute) -> None:
+    """Add a built-in that takes an operand in parentheses."""
+    macros[name] = Computed(name, parameters={"operand": 0}, variadic=True, compute=compute)
 
 
 def macro_name(directive: Token, tokens: list[Token]) -> Token:

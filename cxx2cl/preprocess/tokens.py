@@ -17,6 +17,7 @@ END = "end"  # the last token of the input
 # These kinds never leave the preprocessor.
 STRAY = "stray"  # text that is no token; an error unless it is skipped or stringified
 HIDDEN = "hidden"  # a macro's name, met inside that macro, which is never expanded again
+DEFERRED = "deferred"  # declarations of a standard header, not yet tokenized
 SYMBOL = "symbol"  # a macro's name that stands for its value, which only the driver will supply
 
 
