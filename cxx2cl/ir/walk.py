@@ -1,0 +1,100 @@
+"""Visiting and rewriting the IR without naming each kind of node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, Final, TypeVar
+
+from cxx2cl.ir import nodes as ir
+
+Node = ir.Expr | ir.Stmt
+N = TypeVar("N", bound=Node)
+
+# The fields that hold a node's children, in source order. Each holds a node, None, a list of
+# nodes, or a list of (text, node) pairs.
+_CHILDREN: Final[dict[type, tuple[str, ...]]] = {
+    **dict.fromkeys((ir.Literal, ir.Symbol, ir.Null, ir.String, ir.Var), ()),
+    **dict.fromkeys((ir.Label, ir.Goto, ir.Break, ir.Continue, ir.Pragma), ()),
+    **dict.fromkeys((ir.Evaluate, ir.Case, ir.Return), ("value",)),
+    ir.Member: ("object",),
+    ir.Deref: ("pointer",),
+    ir.Index: ("base", "index"),
+    ir.Swizzle: ("vector",),
+    ir.AddressOf: ("object",),
+    ir.Cast: ("operand",),
+    ir.Unary: ("operand",),
+    ir.Step: ("target",),
+    ir.Binary: ("left", "right"),
+    ir.Assign: ("target", "value"),
+    ir.Conditional: ("condition", "then", "otherwise"),
+    ir.Call: ("args",),
+    ir.Builtin: ("args",),
+    ir.VectorLiteral: ("parts",),
+    ir.Braces: ("items",),
+    ir.Block: ("body",),
+    ir.Declare: ("init",),
+    ir.If: ("condition", "then", "otherwise"),
+    ir.Loop: ("pragmas", "init", "condition", "step", "body"),
+    ir.Switch: ("value", "body"),
+    ir.Asm: ("outputs", "inputs"),
+}
+
+
+def children(node: Node) -> list[Node]:
+    """The expressions and statements directly under `node`."""
+    found: list[Node] = []
+    for field in _CHILDREN[type(node)]:
+        value = getattr(node, field)
+        if type(value) is not list:
+            if value is not None:
+                found.append(value)
+        elif value and type(value[0]) is tuple:
+            found += [child for _, child in value if child is not None]
+        else:
+            found += value
+    return found
+
+
+def walk(root: Node) -> Iterator[Node]:
+    """`root` and everything under it, parents first, in source order, without recursion."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        if _CHILDREN[type(node)]:
+            stack += reversed(children(node))
+
+
+def map_children(node: N, change: Callable[[Any], Node]) -> N:
+    """Replace each child of `node` by `change(child)`, in place. Returns `node`."""
+    for field in _CHILDREN[type(node)]:
+        value = getattr(node, field)
+        if type(value) is not list:
+            if value is not None:
+                setattr(node, field, change(value))
+        elif value and type(value[0]) is tuple:
+            setattr(node, field, [(text, child and change(child)) for text, child in value])
+        else:
+            setattr(node, field, [change(child) for child in value])
+    return node
+
+
+def rewrite(root: Node, change: Callable[[Any], Node]) -> Any:
+    """Replace every node by `change(node)`, in place, children first. Returns the new root."""
+
+    def visit(node: Node) -> Node:
+        return change(map_children(node, visit))
+
+    return visit(root)
+
+
+def copy(root: N, change: Callable[[Any], Node] | None = None) -> N:
+    """A deep copy that shares variables, functions and types. `change` is as in `rewrite`."""
+
+    def visit(node: Any) -> Any:
+        made = type(node)(*[getattr(node, field) for field in node.__match_args__])
+        map_children(made, visit)
+        return change(made) if change else made
+
+    copied: N = visit(root)
+    return copied
