@@ -1,0 +1,202 @@
+"""Compiler flags to Options. The commands and the Python interface share them."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from cxx2cl.options import Limits, Options
+from cxx2cl.record import fields
+
+_IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
+_STANDARDS = ["CLC++", "CLC++1.0", "CLC++2021", "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"]
+_MAX_RESPONSE_FILES = 200
+
+
+class FlagCommand(click.Command):
+    """A command that reads flags as C compilers do: `@file`, `-Ipath`, `-O`, `-cl-anything`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name: not param.is_flag
+            for param in self.get_params(ctx)
+            if isinstance(param, click.Option)
+            for name in param.opts + param.secondary_opts
+        }
+        return super().parse_args(ctx, _separate(_expand_files(args), takes_value))
+
+
+def _expand_files(args: list[str]) -> list[str]:
+    expanded: list[str] = []
+    waiting, files = args[::-1], 0
+    while waiting:
+        arg = waiting.pop()
+        if not arg.startswith("@"):
+            expanded.append(arg)
+            continue
+        files += 1
+        if files > _MAX_RESPONSE_FILES:
+            raise click.UsageError(f"'{arg}' names itself, or too many other files of flags")
+        try:
+            with open(arg[1:], encoding="utf-8-sig", errors="surrogateescape") as file:
+                waiting += reversed(split(file.read()))
+        except OSError as error:
+            raise click.UsageError(f"cannot read '{arg}': {error.strerror}") from None
+    return expanded
+
+
+def split(text: str) -> list[str]:
+    """Flags in one string, quoted as for a shell."""
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise click.UsageError(f"cannot split the flags: {str(error).lower()}") from None
+
+
+def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
+    """Spell each one-dash flag so that click takes it whole, never as a run of letters."""
+    joinable = [n for n, value in takes_value.items() if value and not n.startswith("--")]
+    separated: list[str] = []
+    rest = iter(args)
+    for arg in rest:
+        if arg == "--":
+            return [*separated, arg, *rest]
+        if arg in ("-O", "-W"):
+            separated += [arg, "1" if arg == "-O" else "extra"]
+        elif arg == "-w":
+            separated += ["-W", "no-everything"]
+        elif arg.startswith("-U") and "-U" in takes_value:
+            # -D and -U act in the order given, so they share one list.
+            separated += ["-D", "-" + (arg[2:] or next(rest, ""))]
+        elif arg in takes_value:
+            separated.append(arg)
+            if takes_value[arg] and (value := next(rest, None)) is not None:
+                separated.append(value)
+        elif arg.startswith("--") or arg == "-" or not arg.startswith("-"):
+            separated.append(arg)
+        elif arg.startswith("-cl-std="):
+            separated += arg.split("=", 1)
+        elif arg.startswith("-cl-"):
+            separated += ["--driver-option", arg]
+        elif name := next((name for name in joinable if arg.startswith(name)), None):
+            separated += [name, arg[len(name) :]]
+        else:
+            raise click.NoSuchOption(arg)
+    return separated
+
+
+def option(*names: str, help: str | None = None, **settings: Any) -> click.Option:
+    """An option that is left out of `--help` unless it has a help text."""
+    return click.Option(names, help=help, hidden=help is None, **settings)
+
+
+def _list(*names: str, help: str | None = None, metavar: str | None = None) -> click.Option:
+    return option(*names, help=help, metavar=metavar, multiple=True)
+
+
+def language_flags() -> list[click.Parameter]:
+    """The flags that decide what the source means. `to_options` takes their values."""
+    return [
+        _list("-I", "include_dirs", metavar="DIR", help="Search DIR for headers."),
+        _list("-isystem", "system_dirs", metavar="DIR", help="Like -I, with no warnings."),
+        _list("-include", "forced_includes", metavar="FILE", help="Read FILE first."),
+        _list("-D", "macros", metavar="NAME[=VALUE]", help="Define a macro."),
+        option("-U", metavar="NAME", help="Undefine a macro.", expose_value=False),
+        _list(
+            "--keep-macro",
+            "kept_macros",
+            metavar="NAME=N",
+            help="Leave NAME in the output as a macro that the host can set; N is its default.",
+        ),
+        option(
+            "--macros-from",
+            metavar="DEVICE",
+            help="Take cl_khr_fp64 and the other driver macros from a real device.",
+        ),
+        option(
+            "-cl-std",
+            "standard",
+            type=click.Choice(_STANDARDS, case_sensitive=False),
+            metavar="STD",
+            help="The input's language: CLC++2021 (the default), or a C version such as CL1.2.",
+        ),
+        option("-x", "language", type=click.Choice(["clc++", "clcpp", "c++", "cl"])),
+        _list(
+            "--instantiate",
+            metavar="NAME=TEMPLATE",
+            help="Make a kernel from a template: 'sum_f=sum<float>'.",
+        ),
+        option("--all-spaces", is_flag=True, help="Emit global, local and private method clones."),
+        _list("-W", "warnings", metavar="NAME", help="-Wdynamic-space, -Wno-NAME, -Werror."),
+        option("-w", is_flag=True, help="No warnings.", expose_value=False),
+        option("-O", metavar="LEVEL", expose_value=False),
+        _list("--driver-option", "driver_options"),
+        *[
+            option("--max-" + name.replace("_", "-"), type=click.IntRange(min=1), metavar="N")
+            for name in fields(Limits)
+        ],
+    ]
+
+
+def to_options(values: dict[str, Any]) -> Options:
+    """Options from the values of `language_flags`."""
+    limits = {name: values[f"max_{name}"] for name in fields(Limits) if values[f"max_{name}"]}
+    options = Options(
+        include_dirs=list(values["include_dirs"]),
+        system_dirs=list(values["system_dirs"]),
+        forced_includes=list(values["forced_includes"]),
+        macros=[_macro(text) for text in values["macros"]],
+        kept_macros=dict(map(_kept_macro, values["kept_macros"])),
+        standard=values["standard"] or "CLC++2021",
+        warnings=list(values["warnings"]),
+        driver_options=list(values["driver_options"]),
+        all_spaces=values["all_spaces"],
+        limits=Limits(**limits),
+    )
+    for text in values["instantiate"]:
+        name, _, template = text.partition("=")
+        add_instantiation(options, name.strip(), template.strip())
+    if values["macros_from"] is not None:
+        from cxx2cl.host.devices import macros_of
+
+        options.device_macros = macros_of(values["macros_from"])
+    return options
+
+
+def add_instantiation(options: Options, name: str, template: str) -> None:
+    if not re.fullmatch(_IDENTIFIER, name) or not template:
+        raise click.UsageError(
+            f"--instantiate needs a kernel's name and a template, as in 'sum_f=sum<float>', "
+            f"not '{name}'"
+        )
+    if options.instantiate.setdefault(name, template) != template:
+        raise click.UsageError(f"--instantiate gives two kernels the name '{name}'")
+
+
+def parse(flags: str | Sequence[str]) -> Options:
+    """Options from language flags alone. Raises click.UsageError."""
+    command = FlagCommand("cxx2cl", params=language_flags(), add_help_option=False)
+    args = split(flags) if isinstance(flags, str) else list(flags)
+    return to_options(command.make_context("cxx2cl", args).params)
+
+
+def _macro(text: str) -> tuple[str, str | None]:
+    if text.startswith("-"):
+        if not re.fullmatch(r"[^\W\d]\w*", text[1:]):
+            raise click.UsageError(f"-U needs a macro's name, not '{text[1:]}'")
+        return text[1:], None
+    name, equals, body = text.partition("=")
+    if not re.fullmatch(r"[^\W\d][\w$]*(\(.*\))?", name.strip()):
+        raise click.UsageError(f"-D needs NAME or NAME=VALUE, not '{text}'")
+    return name.strip(), body if equals else "1"
+
+
+def _kept_macro(text: str) -> tuple[str, int]:
+    found = re.fullmatch(rf"({_IDENTIFIER})=(-?(?:0|[1-9][0-9]{{0,9}}|0[xX][0-9a-fA-F]+))", text)
+    if not found or not -(2**31) <= int(found[2], 0) < 2**31:
+        raise click.UsageError(f"--keep-macro needs a name and an int, as in TILE=16, not '{text}'")
+    return found[1], int(found[2], 0)

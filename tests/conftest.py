@@ -1,0 +1,21 @@
+import os
+
+import pytest
+
+os.environ["CXX2CL_CHECK"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="rewrite the golden outputs")
+
+
+@pytest.fixture
+def golden(request):
+    """Compare text with a file, or with --update-golden write it there."""
+
+    def compare(path, text):
+        if request.config.getoption("--update-golden"):
+            path.write_text(text)
+        assert text == path.read_text(), "if the change is intended, run pytest --update-golden"
+
+    return compare

@@ -1,0 +1,58 @@
+"""The child process of a Driver: pickled jobs in, pickled buffers or an error's text out."""
+
+import os
+import pickle
+import sys
+import warnings
+
+os.environ["PYOPENCL_NO_CACHE"] = "1"
+
+import numpy as np
+import pyopencl as cl
+
+
+def open_context(name):
+    for platform in cl.get_platforms():
+        if name.lower() in platform.name.lower():
+            return cl.Context(platform.get_devices()[:1])
+    raise LookupError(f"no OpenCL platform matches {name!r}")
+
+
+def execute(context, code, options, name, size, group, args):
+    program = cl.Program(context, code).build(options, cache_dir=False)
+    if name is None:
+        return sorted(filter(None, program.kernel_names.split(";")))
+    kernel, queue = cl.Kernel(program, name), cl.CommandQueue(context)
+    buffers = []
+    for index, arg in enumerate(args):
+        if isinstance(arg, np.ndarray):
+            flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+            buffers.append((arg, cl.Buffer(context, flags, hostbuf=arg)))
+            kernel.set_arg(index, buffers[-1][1])
+        else:
+            kernel.set_arg(index, cl.LocalMemory(arg) if isinstance(arg, int) else arg.tobytes())
+    cl.enqueue_nd_range_kernel(queue, kernel, size, group)
+    for array, buffer in buffers:
+        cl.enqueue_copy(queue, array, buffer)
+    queue.finish()
+    return [array for array, _ in buffers]
+
+
+def main():
+    warnings.simplefilter("ignore")
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a kernel's printf goes to the log
+    context = None
+    while sys.stdin.buffer.peek(1):
+        job = pickle.load(sys.stdin.buffer)
+        try:
+            context = context or open_context(sys.argv[1])
+            answer = execute(context, *job)
+        except Exception as error:
+            answer = str(error)
+        pickle.dump(answer, answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

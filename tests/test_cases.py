@@ -1,0 +1,9 @@
+"""Every program under cases/ computes its recorded values, or is refused at its marked line."""
+
+import pytest
+from harness import cases
+
+
+@pytest.mark.parametrize("case", cases.find(), ids=lambda case: case.name)
+def test_case(case):
+    case.check()
