@@ -6,22 +6,12 @@ import itertools
 import os
 from collections.abc import Callable
 
+from cxx2cl.opencl.constants import CONSTANTS
+from cxx2cl.opencl.macros import predefined
 from cxx2cl.options import Options
 from cxx2cl.preprocess.macros import Compute, Computed, MacroTable, Symbol, define_operator
 from cxx2cl.preprocess.tokens import NUMBER, STRING, Token, made_at
 from cxx2cl.source.location import SourceFile
-
-try:  # STAND-IN
-    from cxx2cl.opencl.constants import CONSTANTS
-except ImportError:
-    CONSTANTS = {}
-try:  # STAND-IN
-    from cxx2cl.opencl.macros import predefined
-except ImportError:
-
-    def predefined(options: Options) -> dict[str, str]:
-        return {"__OPENCL_VERSION__": "120"} | ({"__cplusplus": "201703L"} if options.cxx else {})
-
 
 _CPP_ATTRIBUTES = {
     "deprecated": 201309,
@@ -78,6 +68,8 @@ def define_builtins(macros: MacroTable, main: SourceFile, options: Options) -> N
     }.items():
         define_operator(macros, name, _query(answers))
     for name, (type_name, number) in CONSTANTS.items():
+        if name.islower():
+            continue  # an enumerator
         integer = number if isinstance(number, int) else None
         macros[name] = Symbol(name, value=integer, unsigned=type_name in ("uint", "ulong"))
     for name in options.kept_macros:

@@ -78,7 +78,9 @@ class _Condition:
         while (level := _PRECEDENCE.get(name := self._next(), -1)) >= lowest:
             token = self._pending.pop()
             if name == "?":
+                self._descend(token)
                 left = self._choice(left[0] != 0, live)
+                self._depth -= 1
             elif name in ("&&", "||"):
                 decided = (left[0] != 0) == (name == "||")
                 right = self._binary(level + 1, live and not decided)
@@ -100,11 +102,7 @@ class _Condition:
         name = self._next()
         if name not in ("(", "+", "-", "~", "!"):
             return self._primary(live)
-        token = self._pending.pop()
-        self._depth += 1
-        if self._depth > self._limit:
-            message = f"this condition is nested more than {self._limit} deep"
-            raise FatalError(token, message, "raise the limit with --max-nesting")
+        self._descend(self._pending.pop())
         number, unsigned = self._binary(0, live) if name == "(" else self._unary(live)
         self._depth -= 1
         if name == "(":
@@ -112,6 +110,12 @@ class _Condition:
         if name == "!":
             return int(number == 0), False
         return _wrap({"-": -number, "~": ~number}.get(name, number), unsigned)
+
+    def _descend(self, token: Token) -> None:
+        self._depth += 1
+        if self._depth > self._limit:
+            message = f"this condition is nested more than {self._limit} deep"
+            raise FatalError(token, message, "raise the limit with --max-nesting")
 
     def _primary(self, live: bool) -> Value:
         token = self._pending[-1]
@@ -193,9 +197,9 @@ def _integer(token: Token) -> Value:
             raise ValueError(suffix)
         number = int(digits.replace("_", "?"), base)
     except ValueError:
-        raise SourceError(token, f"#if takes only integers, and '{token.text}' is none") from None
+        raise SourceError(token, "#if takes only integers of at most 64 bits") from None
     if number >> 64:
-        raise SourceError(token, f"{token.text} does not fit in 64 bits")
+        raise SourceError(token, "this number does not fit in 64 bits")
     return number, "u" in suffix or number >= 1 << 63
 
 

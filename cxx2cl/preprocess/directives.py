@@ -264,7 +264,7 @@ class Preprocessor:
 
     def _header_name(self, where: Token, tokens: list[Token]) -> tuple[str, bool]:
         if tokens and tokens[0].kind == NAME:
-            tokens = self._expander.expand_argument(tokens)
+            tokens = self._expander.expand(tokens)
         if tokens and tokens[0].kind == STRAY:
             raise stray_error(tokens[0])
         return header_name(where, tokens)
@@ -274,7 +274,7 @@ class Preprocessor:
             self._headers.once.add(self._readers[-1].header.identity)
 
     def _line(self, directive: Token, tokens: list[Token]) -> None:
-        words = self._expander.expand_argument(tokens)
+        words = self._expander.expand(tokens)
         digits = words[0].text if words else ""
         named = len(words) > 1
         if not (digits.isascii() and digits.isdigit() and len(digits) <= 10) or (

@@ -170,7 +170,7 @@ class Expander:
                 if token is _MARKER:
                     self._active.pop().active = False
                     continue
-                if macros[text].active:
+                if macros[text].active and token.kind == NAME:
                     token.kind = HIDDEN
             elif text == "(":
                 depth += 1

@@ -13,7 +13,10 @@ from cxx2cl.source.location import Location, SourceFile
 
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
 
-_COST_OF_AN_INCLUSION = 1024  # in bytes, so that the input limit also bounds tiny files
+# How a file counts against the input limit each time that it is read again. Files that include
+# each other without end must reach the limit within seconds, however small they are.
+_REREAD_FACTOR = 8
+_REREAD_BYTES = 2048
 
 
 @record
@@ -56,7 +59,7 @@ class Headers:
         self._identities: dict[str, str | None] = {}
 
     def find(self, name: str, quoted: bool, includer: Header, onward: bool) -> Header | None:
-        for folder, system, position in self._places(quoted, includer, onward):
+        for folder, system, position in self._places(name, quoted, includer, onward):
             path = os.path.join(folder, name)
             if path not in self._identities:
                 self._identities[path] = _identity(path) if os.path.isfile(path) else None
@@ -68,16 +71,18 @@ class Headers:
     def missing(self, where: Location, name: str, quoted: bool, includer: Header) -> FatalError:
         from cxx2cl.preprocess.missing_headers import missing_header
 
-        folders = [place[0] for place in self._places(quoted, includer, False)]
+        folders = [place[0] for place in self._places(name, quoted, includer, False)]
         return missing_header(where, name, [f for f in folders if f != BUNDLED], BUNDLED)
 
     def load(self, header: Header, where: Location) -> SourceFile:
         """One more inclusion of `header`."""
-        if header.identity not in self._texts:
-            self._texts[header.identity] = read_source(header.path, self._limit, where)
-        file = self._texts[header.identity]
+        file = self._texts.get(header.identity)
+        if file is None:
+            file = self._texts[header.identity] = read_source(header.path, self._limit, where)
+            self._size += len(file.text)
+        else:
+            self._size += _REREAD_FACTOR * len(file.text) + _REREAD_BYTES
         self.read.setdefault(header.path, header.system)
-        self._size += max(len(file.text), _COST_OF_AN_INCLUSION)
         if self._size > self._limit:
             raise FatalError(
                 where,
@@ -88,12 +93,16 @@ class Headers:
         name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
         return SourceFile(name, file.text, where, header.system, file.encoding)
 
-    def _places(self, quoted: bool, includer: Header, onward: bool) -> list[tuple[str, bool, int]]:
+    def _places(
+        self, name: str, quoted: bool, includer: Header, onward: bool
+    ) -> list[tuple[str, bool, int]]:
         places = [(folder, system, i) for i, (folder, system) in enumerate(self._path)]
         if includer.bundled:
             return places[-1:]  # a user's file named `utility` is not the library's
         if onward:
             return places[includer.position + 1 :]
+        if not quoted and "." not in name:
+            return places  # a program called `vector` in the working folder is no header
         beside = (os.path.dirname(includer.path), includer.system, includer.position)
         # Drivers get text, not a file, so kernels count on the working folder and on either form.
         lenient = [(os.path.dirname(self.main.path), False, -1), ("", False, -1)]

@@ -23,14 +23,14 @@ _TOKEN = re.compile(
     | \.?[0-9](?:[eEpP][+-]|'?\w|[.$])*+
     | (?:{_LETTER}++|{_UNIVERSAL})++
     | //.* | /\*(?s:.*?)(?:\*/|\Z)
-    | \#[ \t]*include(?:_next)?[ \t]*<[^>\n]*>
+    | \#[ \t]*include(?:_next)?[ \t]*<[^>\n]{{0,4096}}>
     | \.\.\. | ->\*? | \.\* | :: | \+\+ | -- | && | \|\| | \#\# | <<=? | >>=? | [-+*/%^&|<>=!]=
     | <:(?!:[^:>]) | :> | <% | %> | %:(?:%:)?
     | ["'].* | . | \Z
     )""",
     re.VERBOSE,
 )
-_SPLICE = re.compile(r"(\\[ \t]*\n)")
+_SPLICE = re.compile(r"(\\[ \t]*(?:\n|\Z))")
 
 _PUNCTUATORS = (
     "( ) [ ] { } , ; . ... -> ->* .* : :: ? ~ ! + - * / % ^ & | < > = ++ -- && || << >> "
@@ -98,7 +98,7 @@ def _kind_of(text: str) -> str:
         return NAME
     if text[0] in "0123456789.":
         return NUMBER
-    if re.fullmatch(r"""(?s)\w*R".*\).*"\w*|\w*"(?:[^"\\]|\\.)*+"\w*""", text):
+    if re.fullmatch(r"""(?s)\w*R"([^(]*+)\(.*\)\1"\w*|\w*"(?:[^"\\]|\\.)*+"\w*""", text):
         return STRING
     if re.fullmatch(r"\w*'(?:[^'\\]|\\.)*+'\w*", text):
         return CHAR

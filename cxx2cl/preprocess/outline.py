@@ -18,6 +18,7 @@ _NOISE = re.compile(rf"\[\[.*?\]\]|\b(?:decltype|alignas|__attribute__) ?\({_NES
 _ANGLES = re.compile(rf"<(?:[^<>()]++|\({_NESTED}\))*+>")
 _DECLARATOR = re.compile(r"([\w\s:*&]*?)\b(\w+)\s*(?:[(={;\[]|:(?!:))")
 _DEDUCED = re.compile(r"(?:^|,)\s*(?:const )?(\w+)<(?:const )?(\w+)[.,>]")
+_OBJECT_AFTER_BODY = re.compile(r"\}\s*\w+;$")
 _WORD = re.compile(r"\w+")
 
 
@@ -32,7 +33,7 @@ class Piece:
 
 
 def outline(text: str) -> list[Piece] | None:
-    """The pieces of a header; None if a directive other than #pragma stands inside a declaration."""
+    """The pieces of a header; None if a directive, #pragma aside, splits a declaration."""
     pieces: list[Piece] = []
     lines: list[str] = []
     declared: tuple[str, ...] = ()
@@ -77,15 +78,16 @@ def _ends_declaration(lines: list[str], last: str) -> bool:
 def _identify(piece: Piece) -> None:
     """Find the name that a declaration declares, and the templates that it applies to."""
     text = piece.text.strip()
-    if _MACRO_CALL.fullmatch(text):
+    if _MACRO_CALL.fullmatch(text) or _OBJECT_AFTER_BODY.search(text[-80:]):
         return
     head = _NOISE.sub(" ", text[:600])
     before, operator, after = head.partition("{")[0].partition("operator")
     if operator and "(" not in _without_angles(before) and not after[:1].isidentifier():
         piece.subjects = _subjects(before, after.partition("(")[2])
         return
-    match = _DECLARATOR.match(_without_angles(head))
-    if match is None:
+    flat = _without_angles(head)
+    match = _DECLARATOR.match(flat)
+    if match is None or re.match(r"[^({]*=[^({]*,", flat):  # the latter declares several names
         return
     specifiers, name = match[1].split(), match[2]
     is_class = not {"struct", "class", "union"}.isdisjoint(specifiers)

@@ -35,10 +35,13 @@ class Pragmas:
         words = tuple(token.text for token in tokens[:2])
         if words == ("GCC", "unroll"):
             return self.directive(where, tokens[1:])
+        if words == ("clang", "fp") and "contract" in (texts := [t.text for t in tokens]):
+            state = "OFF" if "off" in texts[texts.index("contract") :][:3] else "ON"
+            return [made_at(where, PRAGMA, f"OPENCL FP_CONTRACT {state}")]
         for size in (1, 2):
             if words[:size] in _PASSED:
                 rest = tokens[size:]
-                rest = self._expander.expand_argument(rest) if _PASSED[words[:size]] else rest
+                rest = self._expander.expand(rest) if _PASSED[words[:size]] else rest
                 pragma = made_at(where, PRAGMA, on_one_line(tokens[:size] + rest))
                 pragma.comment = where.comment
                 return [pragma]

@@ -67,8 +67,7 @@ class Substitution:
         token = body[index]
         index += 1
         if token.text in self._parameters:
-            tokens = copied(self._argument(self._parameters[token.text], raw))
-            self._spend(len(tokens))
+            tokens = self._copy(self._parameters[token.text], raw)
         elif token.text == "#" and self._macro.parameters is not None:
             tokens, index = self._operand(body, index, raw=True)
             tokens = [self._stringify(token, tokens)]
@@ -81,6 +80,11 @@ class Substitution:
         tokens = tokens or [self._made(token, _PLACEMARKER, "")]
         tokens[0].spaced = token.spaced
         return tokens, index
+
+    def _copy(self, position: int, raw: bool) -> list[Token]:
+        tokens = self._argument(position, raw)
+        self._spend(len(tokens))
+        return copied(tokens)
 
     def _argument(self, position: int, raw: bool) -> list[Token]:
         if position == len(self._arguments):
@@ -98,15 +102,15 @@ class Substitution:
             index += 1
         last = len(self._parameters) - 1
         variable = self._macro.variadic and self._parameters.get(body[index].text) == last
-        right, index = self._operand(body, index, raw=True)
         if variable and result[-1].text == ",":
             # GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if they are left out.
             if len(self._arguments) == last:
-                result.pop()
-            result += right
-        else:
-            result[-1] = self._paste(operator, result[-1], right[0])
-            result += right[1:]
+                result[-1] = self._made(result[-1], _PLACEMARKER, "")
+            result += self._copy(last, raw=True)
+            return index + 1
+        right, index = self._operand(body, index, raw=True)
+        result[-1] = self._paste(operator, result[-1], right[0])
+        result += right[1:]
         return index
 
     def _paste(self, operator: Token, left: Token, right: Token) -> Token:

@@ -18,12 +18,15 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
-# Byte pairs that Western text does not have: a control or rare sign of Windows-1252 that leads a
-# pair, two high bytes of which the first is no letter, or a high byte and a final backslash.
+# Byte pairs that Western text does not have: a control or rare sign of Windows-1252 before a
+# letter, or two high bytes that are no letters.
 _JAPANESE = (
     rb"[\x81-\x84\x87-\x89\x8b\x8d\x8f\x90\x95\x98\x9b\x9d][\x40-\x7e]"
-    rb"|[\x81-\x9f][\x80-\xbf]|[\x81-\x9f\xe0-\xfc]\\(?:[\r\n]|\Z)"
+    rb"|[\x81-\x9f][\x80-\xbf]"
 )
+# Read as Western text, this would join the next line to a comment.
+_FINAL_BACKSLASH = rb"[\x81-\x9f\xe0-\xfc]\\[ \t]*(?:[\r\n]|\Z)"
+_SHIFT_JIS_CHARACTER = rb"(?s)[\x81-\x9f\xe0-\xfc][\x40-\x7e\x80-\xfc]|."
 
 
 @record
@@ -89,11 +92,20 @@ def _decode(data: bytes) -> tuple[str, str]:
     except UnicodeDecodeError:
         pass
     # Shift-JIS must be told apart, because the second byte of a character may be a backslash.
-    if re.search(_JAPANESE, data):
-        text = data.decode("cp932", "replace")
-        if "\ufffd" not in text:
-            return text, "cp932"
+    japanese = re.search(_JAPANESE, data) and "\ufffd" not in data.decode("cp932", "replace")
+    if japanese or re.search(_FINAL_BACKSLASH, data):
+        return _shift_jis(data), "cp932"
     return data.decode("cp1252", "surrogateescape"), "cp1252"
+
+
+def _shift_jis(data: bytes) -> str:
+    """Some characters have two codes; those whose code would not come back stay as bytes."""
+    parts = []
+    for code in re.findall(_SHIFT_JIS_CHARACTER, data):
+        text = code.decode("cp932", "surrogateescape")
+        exact = text.encode("cp932", "surrogateescape") == code or code.endswith(b"\\")
+        parts.append(text if exact else code.decode("ascii", "surrogateescape"))
+    return "".join(parts)
 
 
 def _ends_in_padding(text: str) -> bool:
