@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cxx2cl.options import Options
 from cxx2cl.preprocess import builtin_macros
+from cxx2cl.preprocess.device_tests import DeviceTests
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table
 from cxx2cl.preprocess.includes import Header, Headers, header_name
 from cxx2cl.preprocess.lexer import end_of, scan
@@ -53,6 +55,7 @@ class Preprocessor:
         self._expander = Expander(self._macros, options.limits, reporter)
         self._headers = Headers(main, options)
         self._pragmas = Pragmas(self._expander, reporter, self._once)
+        self._device = DeviceTests(self._macros, options, reporter)
         self._readers: list[Reader] = []
         self._output: list[Token] = []
         self._predefined: MacroTable = {}
@@ -79,6 +82,7 @@ class Preprocessor:
         main = self._headers.main
         self._read(main, builtin_macros.predefined_file(self._options))
         self._predefined = dict(self._macros)
+        self._device.settled.clear()
         for file in builtin_macros.command_line_files(self._options):
             self._read(main, file)
         for name in self._options.forced_includes:
@@ -158,9 +162,10 @@ class Preprocessor:
         name = macro_name(directive, tokens).text
         if is_defined(self._macros, name):
             del self._macros[name]
-            self._changed(name)
+        self._changed(name)
 
     def _changed(self, name: str) -> None:
+        self._device.settled.add(name)
         if self._library and self._readers[-1].header.bundled:
             self._library.copy_macro(name, self._macros)
 
@@ -208,6 +213,8 @@ class Preprocessor:
             if len(tokens) > 1:
                 message = f"#{directive.text} tests only '{name}' and ignores the rest"
                 self._reporter.warn("extra-tokens", tokens[1], message)
+            if self._choice_matters():
+                self._device.check_name(tokens[0])
             return is_defined(self._macros, name) != directive.text.endswith("ndef")
         from cxx2cl.preprocess.conditions import holds
 
@@ -215,7 +222,15 @@ class Preprocessor:
         tokens = self._expander.expand_condition(tokens)
         if self._reporter.errors > errors:
             return False
-        return holds(directive, tokens, self._macros, self._options)
+        evaluate = partial(holds, directive, macros=self._macros, options=self._options)
+        result = evaluate(tokens)
+        if self._choice_matters():
+            self._device.check_condition(tokens, evaluate)
+        return result
+
+    def _choice_matters(self) -> bool:
+        reader = self._readers[-1]
+        return not reader.header.system and not reader.only_pragmas_follow()
 
     def _include(self, directive: Token, tokens: list[Token]) -> None:
         name, quoted = self._header_name(directive, tokens)

@@ -196,7 +196,9 @@ class Expander:
             raise SourceError(operator, "'defined' needs the name of a macro")
         if parenthesised and take().text != ")":
             raise SourceError(name, f"expected ')' after 'defined({name.text}'")
-        return made_at(operator, NUMBER, "1" if is_defined(self.macros, name.text) else "0")
+        answer = made_at(operator, NUMBER, "1" if is_defined(self.macros, name.text) else "0")
+        answer.expansion = Expansion(name.text, name)  # says which macro was asked about
+        return answer
 
     def _spend(self, tokens: int) -> None:
         self._budget -= tokens

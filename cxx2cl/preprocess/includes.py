@@ -15,7 +15,7 @@ BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)
 
 # How a file counts against the input limit each time that it is read again. Files that include
 # each other without end must reach the limit within seconds, however small they are.
-_REREAD_FACTOR = 8
+_REREAD_FACTOR = 16
 _REREAD_BYTES = 2048
 
 

@@ -45,6 +45,14 @@ class Reader:
             depth += (name in OPENING) - (name == "endif")
             self._groups.pop()
 
+    def only_pragmas_follow(self) -> bool:
+        """Whether the rest of the current conditional holds nothing but pragmas."""
+        for group in reversed(self._groups):
+            name = _directive_name(group)
+            if name != "pragma" and name not in CONTINUING:
+                return name == "endif"
+        return False
+
     def renumber(self, last: Token, number: int, name: str | None) -> None:
         """Give the line after that of the token `last` this number, and the file this name."""
         file = last.file

@@ -60,10 +60,10 @@ PROGRAMS = st.builds(
     st.lists(sequences(WORDS), min_size=2, max_size=4).map(" ; ".join),
 )
 
-NUMBERS = ["0", "1", "2", "7", "63", "1u", "0u", "0x7fffffffffffffff", "0xffffffffffffffff", "'a'", "true", "x", "defined(x)"]
-OPERATORS = ["+", "-", "*", "/", "%", "<<", ">>", "<", "<=", ">", ">=", "==", "!=", "&", "|", "^", "&&", "||"]
+NUMBERS = split("0 1 2 7 63 1u 0u 0x7fffffffffffffff 0xffffffffffffffff 'a' true x")
+OPERATORS = split("+ - * / % << >> < <= > >= == != & | ^ && ||")
 CONDITIONS = st.recursive(
-    st.sampled_from(NUMBERS),
+    st.sampled_from([*NUMBERS, "defined(x)"]),
     lambda inner: st.one_of(
         st.builds("{} {} {}".format, inner, st.sampled_from(OPERATORS), inner),
         st.builds("{}({})".format, st.sampled_from(["", "-", "~", "!"]), inner),

@@ -107,16 +107,12 @@ def test_text_gives_the_same_tokens_again(pieces):
     assert words(to_text(tokens(source))) == balanced
 
 
-FRAGMENTS = (
-    (
-        "#define #if #ifdef #else #elif #endif #undef #line #pragma #include # ## ( ( ) ) , ... A B "
-        "F(x) F( x __VA_ARGS__ __VA_OPT__ defined _Pragma __has_include __LINE__ 1 0 'a' '' \"s\" "
-        '" \' \\ < > ? : / ! R"( /* */ // unroll push_macro \\u0023 é ’'  # noqa: RUF001
-    ).split()
-    + ["\n"] * 8
-    + [" "] * 8
-    + ["\n#define F(x,...) ", "\n#define A ", "\n#if "]
-)
+WORDS = r"""
+    #define #if #ifdef #else #elif #endif #undef #line #pragma #include # ## ( ( ) ) , ... A B
+    F(x) F( x __VA_ARGS__ __VA_OPT__ defined _Pragma __has_include __LINE__ 1 0 'a' '' "s"
+    " ' \ < > ? : / ! R"( /* */ // unroll push_macro \u0023 é € cl_khr_fp16
+"""
+FRAGMENTS = [*WORDS.split(), *"\n " * 8, "\n#define F(x,...) ", "\n#define A ", "\n#if "]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)

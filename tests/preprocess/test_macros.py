@@ -251,3 +251,31 @@ def test_a_kept_macro_stays_a_name():
 )
 def test_a_kept_macro_has_no_value(source, message):
     assert message in report(source, **KEPT)
+
+
+@pytest.mark.parametrize(
+    ("test", "guess"),
+    [
+        ("ifdef cl_khr_fp16", "does not define 'cl_khr_fp16'"),
+        ("if cl_khr_fp16", "does not define 'cl_khr_fp16'"),
+        ("if defined(cl_khr_fp16) && defined(cl_khr_subgroups)", "does not define 'cl_khr_fp16'"),
+        ("if __OPENCL_VERSION__ >= CL_VERSION_2_0", "has __OPENCL_VERSION__ 120"),
+    ],
+)
+def test_a_guess_about_the_device_is_reported(test, guess):
+    source = f"#{test}\na\n#endif\n"
+    assert f"warning: assuming that the device {guess} [-Wdevice-macro]" in report(source)
+    assert report(source, device_macros={}) == ""
+    assert report(source, macros=[("cl_khr_fp16", None), ("__OPENCL_VERSION__", "120")]) == ""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#if defined(cl_khr_fp64) || defined(cl_amd_fp64)\na\n#endif",
+        "#if defined(__OPENCL_VERSION__) && __OPENCL_VERSION__ >= 110\na\n#endif",
+        "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif",
+    ],
+)
+def test_a_guess_that_changes_nothing_is_not_reported(source):
+    assert report(source) == ""
