@@ -15,9 +15,10 @@ _SPACE = r" \t\f\v\xa0\u2000-\u200b\u202f\u3000\ufeff"
 _LETTER = r"[\w$\u0300-\u036f]"
 _UNIVERSAL = r"\\u[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}"
 
+# The first line is a short cut for most tokens, which more than halves the time of matching.
 _TOKEN = re.compile(
     rf"""([{_SPACE}]*+)(
-      [(),;\[\]{{}}\n]
+      [(),;\[\]{{}}\n] | [a-zA-Z_][a-zA-Z_0-9]*+(?=[ -!#%&(-/:-?\[\]\n])
     | (?:u8|[uUL])?R"([^\s()\\]{{0,16}})\((?s:.*?)(?:\)\3"(?:_\w*)?|\Z)
     | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')(?:_\w*)?
     | \.?[0-9](?:[eEpP][+-]|'?\w|[.$])*+
