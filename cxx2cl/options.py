@@ -16,7 +16,7 @@ class Limits:
     template_depth: int = 1024
     instantiations: int = 50_000
     constexpr_depth: int = 512
-    constexpr_steps: int = 2_000_000
+    constexpr_steps: int = 25_000_000
     clones: int = 20_000
     errors: int = 20
 

@@ -1,0 +1,87 @@
+"""Calls. A frame holds the result, `this`, the parameters, and then the local variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
+
+from cxx2cl.sema import tree
+from cxx2cl.sema.consteval.failure import Failure
+from cxx2cl.sema.consteval.memory import Place, Storage, Value
+from cxx2cl.sema.types import VOID, Type, class_of, innermost
+from cxx2cl.source.location import Location
+
+if TYPE_CHECKING:
+    from cxx2cl.sema.consteval.compiler import Compiler, Init
+
+RESULT: Final = 0  # the value, or for a class the place to build it in
+THIS: Final = 1
+FIRST_PARAMETER: Final = 2
+COST: Final = 12  # in steps
+
+
+def needs_destructor(t: Type, loc: Location) -> Failure | None:
+    cls = class_of(innermost(t))
+    if cls is None or cls.destructor is None:
+        return None
+    return Failure(loc, f"a constant expression cannot run the destructor of '{cls.name}'")
+
+
+def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
+    """A closure that takes a frame and, to build a class, its place. It gives the result."""
+    function, loc, machine = expr.function, expr.loc, c.machine
+    if not function.constexpr:
+        hint = None if function.loc.file.system else "declare it constexpr"
+        return c.fail(Failure(loc, f"'{function.name}' is not a constexpr function", hint))
+    for t in function.type.params:
+        if failure := needs_destructor(t, loc):
+            return c.fail(failure)
+    steps = _arguments(c, expr)
+    given = FIRST_PARAMETER + len(function.type.params)
+    destination = THIS if isinstance(expr, tree.Construct) else RESULT
+
+    def run(frame: Storage, place: Place | None = None) -> Value:
+        items: list[Value] = [None] * given
+        items[destination] = place
+        callee = Storage(items)
+        for init, slot in steps:
+            init(frame, callee, slot)
+        body = machine.body(function, loc)
+        items += [None] * body.locals
+        machine.depth += 1
+        try:
+            if machine.depth > machine.limits.constexpr_depth:
+                machine.too_deep(loc)
+            if not body.run(callee) and function.type.result.bare is not VOID:
+                raise Failure(function.loc, f"'{function.name}' ends without returning a value")
+        except Failure as failure:
+            failure.calls.append((loc, function))
+            raise
+        machine.depth -= 1
+        return items[RESULT]
+
+    return run
+
+
+def _arguments(c: Compiler, expr: tree.Call | tree.Construct) -> list[tuple[Init, int]]:
+    """What initialises each slot of the callee's frame, in the order of evaluation."""
+    steps: list[tuple[Init, int]] = []
+    if isinstance(expr, tree.Call) and expr.object is not None:
+        locate = c.place(expr.object)
+
+        def bind(frame: Storage, callee: Storage, slot: int) -> None:
+            callee.items[slot] = locate(frame)
+
+        steps.append((bind, THIS))
+    params = expr.function.type.params
+    for index, arg in enumerate(expr.args):
+        if index < len(params):
+            steps.append((c.init(params[index], arg), FIRST_PARAMETER + index))
+        else:
+            steps.append((_discarded(c, arg), RESULT))
+    return steps[::-1] if expr.order == "backward" else steps
+
+
+def _discarded(c: Compiler, arg: tree.Expr) -> Init:
+    run = c.effect(arg)
+    return lambda frame, callee, slot: run(frame)

@@ -1,0 +1,179 @@
+"""Sizes, alignments and offsets, as the Itanium C++ ABI gives them on x86-64."""
+
+from __future__ import annotations
+
+from cxx2cl.sema.entities import Base, Class, Field
+from cxx2cl.sema.types import (
+    NULLPTR,
+    Array,
+    ClassType,
+    EnumType,
+    FunctionType,
+    MemberPointer,
+    Pointer,
+    Reference,
+    Scalar,
+    Type,
+    Vector,
+    class_of,
+    innermost,
+)
+from cxx2cl.source.diagnostics import SourceError
+
+_POINTER_SIZE = 8
+
+
+def size_of(t: Type) -> int:
+    """The bytes that an object of type `t` takes. A reference takes a pointer's."""
+    if isinstance(t, Scalar):
+        return t.size
+    if isinstance(t, Vector):
+        return t.element.size * (4 if t.lanes == 3 else t.lanes)
+    if isinstance(t, ClassType):
+        return t.decl.size
+    if isinstance(t, Array):
+        return size_of(t.element) * (t.length or 0)
+    if isinstance(t, EnumType):
+        return t.decl.underlying.size
+    if isinstance(t, MemberPointer) and isinstance(t.target, FunctionType):
+        return 2 * _POINTER_SIZE
+    return _POINTER_SIZE
+
+
+def align_of(t: Type) -> int:
+    t = innermost(t)
+    if isinstance(t, ClassType):
+        return t.decl.align
+    return _POINTER_SIZE if isinstance(t, MemberPointer) else size_of(t)
+
+
+def holds_pointer(t: Type) -> bool:
+    """Whether the size of `t` depends on the size of a pointer."""
+    t = innermost(t).bare
+    if not isinstance(t, ClassType):
+        return isinstance(t, (Pointer, Reference, MemberPointer)) or t is NULLPTR
+    known: bool | None = t.derived.get("holds pointer")
+    if known is None:
+        known = False
+        for part in [base.decl.type for base in t.decl.bases] + [f.type for f in t.decl.fields]:
+            known = known or holds_pointer(part)
+        if t.decl.complete:
+            t.derived["holds pointer"] = known
+    return known
+
+
+def lay_out(cls: Class) -> None:
+    """Fill in the size and alignment of `cls`, and the offsets of its bases and fields."""
+    layout = _Layout(cls)
+    for base in cls.bases:
+        layout.place_base(base)
+    for field in cls.fields:
+        if field.bits is None:
+            layout.place_field(field)
+        else:
+            layout.place_bit_field(field, field.bits)
+    cls.empty = all(b.decl.empty for b in cls.bases) and all(f.bits == 0 for f in cls.fields)
+    cls.align = layout.align
+    cls.size = _round_up(max(layout.size, int(cls.empty)), layout.align)
+    cls.data_size = 0 if cls.empty else cls.size if cls.pod else layout.size
+
+
+class _Layout:
+    """A class whose parts are being placed, in order."""
+
+    def __init__(self, cls: Class) -> None:
+        self.cls = cls
+        self.size = 0
+        self.align = cls.min_align or 1
+        self._next_bit = 0  # the first bit after the data; stays 0 in a union
+        # Two empty objects of one class need two addresses. Only an empty base overlaps other
+        # parts, so no clash lies at or past `_horizon`, where the last of them can end.
+        self._empties: set[tuple[int, Class]] = set()
+        self._horizon = max([b.decl.size for b in cls.bases if b.decl.empty], default=0)
+
+    def place_base(self, base: Base) -> None:
+        decl = base.decl
+        if decl.empty and self._claim(decl.type, 0):
+            base.offset, align = 0, decl.align
+        else:
+            align = self._capped(decl.align)
+            base.offset = self._first_fit(decl.type, align)
+        self.align = max(self.align, align)
+        if decl.empty:
+            self.size = max(self.size, base.offset + decl.size)
+        else:
+            self._end_data(8 * (base.offset + decl.data_size))
+
+    def place_field(self, field: Field) -> None:
+        inner = class_of(innermost(field.type))
+        packed = field.packed or (self.cls.packed and (not inner or inner.pod or inner.packed))
+        align = self._capped(max(1 if packed else align_of(field.type), field.align or 1))
+        field.offset = self._first_fit(field.type, align)
+        self.align = max(self.align, align)
+        self._end_data(8 * (field.offset + size_of(field.type)))
+
+    def place_bit_field(self, field: Field, bits: int) -> None:
+        unit = size_of(field.type)
+        if bits > 8 * unit:
+            raise SourceError(
+                field.loc,
+                f"a bit-field of {bits} bits is wider than its type",
+                f"use at most {8 * unit} bits",
+            )
+        packed, pack = field.packed or self.cls.packed, self.cls.pack
+        align = max(unit, field.align or 1)
+        start = self._next_bit
+        if bits == 0 or (not packed and not pack and start % (8 * align) + bits > 8 * unit):
+            start = _round_up(start, 8 * align)
+        elif field.align and field.align == self._capped(field.align):
+            start = _round_up(start, 8 * field.align)
+        field.offset, field.bit_offset = divmod(start, 8)
+        if field.name:
+            needed = (field.align or 1) if packed and not pack else self._capped(align)
+            self.align = max(self.align, needed)
+        self._end_data(start + bits)
+
+    def _capped(self, align: int) -> int:
+        return min(align, self.cls.pack or align)
+
+    def _end_data(self, bit: int) -> None:
+        self.size = max(self.size, (bit + 7) // 8)
+        if self.cls.key != "union":
+            self._next_bit = bit
+
+    def _first_fit(self, t: Type, align: int) -> int:
+        offset = _round_up((self._next_bit + 7) // 8, align)
+        while not self._claim(t, offset):
+            offset += align
+        return offset
+
+    def _claim(self, t: Type, offset: int) -> bool:
+        """Take the addresses of the empty objects in a `t` at `offset`, if all are free."""
+        if not self._horizon:
+            return True
+        empty = isinstance(t, ClassType) and t.decl.empty
+        horizon = max(self._horizon, offset + size_of(t)) if empty else self._horizon
+        found: list[tuple[int, Class]] = []
+        _find_empties(t, offset, horizon, found)
+        if not self._empties.isdisjoint(found):
+            return False
+        self._empties.update(found)
+        self._horizon = horizon
+        return True
+
+
+def _find_empties(t: Type, offset: int, horizon: int, found: list[tuple[int, Class]]) -> None:
+    cls = class_of(innermost(t))
+    if cls is None or cls.size == 0:
+        return
+    for start in range(offset, min(horizon, offset + size_of(t)), cls.size):
+        if cls.empty:
+            found.append((start, cls))
+        for base in cls.bases:
+            _find_empties(base.decl.type, start + base.offset, horizon, found)
+        for field in cls.fields:
+            _find_empties(field.type, start + field.offset, horizon, found)
+
+
+def _round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple

@@ -1,0 +1,237 @@
+"""The values and types of number, character and string literals."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from cxx2cl.sema import tree
+from cxx2cl.sema.floats import round_ratio
+from cxx2cl.sema.types import (
+    CHAR,
+    CHAR16,
+    CHAR32,
+    DOUBLE,
+    FLOAT,
+    HALF,
+    INT,
+    LONG,
+    LONGLONG,
+    UINT,
+    ULONG,
+    ULONGLONG,
+    WCHAR,
+)
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
+
+# Patterns are compiled on first use: most kernels need few of them.
+_DECIMAL = r"(\d*)(\.\d*)?(?:[eE]([+-]?\d+))?"
+_HEXADECIMAL = r"0[xX]([\da-fA-F]*)(\.[\da-fA-F]*)?(?:[pP]([+-]?\d+))?"
+_ESCAPE = r"(?s)(\\(?:[0-7]{1,3}|x[\da-fA-F]*|u[\da-fA-F]{0,4}|U[\da-fA-F]{0,8}|.))"
+
+_MAX_DIGITS = 4000
+_FLOAT_TYPES = {"": DOUBLE, "l": DOUBLE, "f": FLOAT, "h": HALF}
+# By suffix: the types that an integer may have, in order. A decimal one skips the unsigned.
+_INTEGER_TYPES = {
+    "": (INT, UINT, LONG, ULONG),
+    "l": (LONG, ULONG),
+    "ll": (LONGLONG, ULONGLONG),
+    "u": (UINT, ULONG),
+    "ul": (ULONG,),
+    "lu": (ULONG,),
+    "ull": (ULONGLONG,),
+    "llu": (ULONGLONG,),
+}
+_CHARACTER_TYPES = {"": CHAR, "u8": CHAR, "u": CHAR16, "U": CHAR32, "L": WCHAR}
+_CONTROLS = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "e": 27, "E": 27}
+
+
+def split_suffix(text: str) -> tuple[str, str]:
+    """A number, character or string token, apart from its user-defined suffix, and that suffix."""
+    if text[0] in "0123456789.":
+        digits, mark, rest = text.partition("_")
+        return digits, mark + rest
+    end = max(text.rfind("'"), text.rfind('"')) + 1
+    return text[:end], text[end:]
+
+
+def number(node: NumberLiteral) -> tree.Literal:
+    text = node.text
+    if len(text) < 10 and text.isascii() and text.isdigit() and (text[0] != "0" or text == "0"):
+        return tree.Literal(node.loc, INT, tree.PRVALUE, int(text), text)
+    text, user_suffix = split_suffix(text)
+    if len(text) > _MAX_DIGITS:
+        raise SourceError(node.loc, f"a number may have at most {_MAX_DIGITS} digits")
+    hexadecimal = text[:2] in ("0x", "0X")
+    if "'" in text:
+        text = _without_separators(node.loc, text, hexadecimal)
+    parts = re.match(_HEXADECIMAL if hexadecimal else _DECIMAL, text, re.ASCII)
+    assert parts is not None
+    if text[:2] in ("0b", "0B"):
+        rest = text[2:].lstrip("0123456789")
+        literal = _integer(node.loc, text.removesuffix(rest), rest, 2)
+    elif parts[2] or parts[3]:
+        literal = _floating(node.loc, parts, hexadecimal)
+    else:
+        base = 16 if hexadecimal else 8 if text[0] == "0" else 10
+        literal = _integer(node.loc, parts[0], text[parts.end() :], base)
+    if user_suffix:
+        literal.text = None
+        if isinstance(literal.value, int):
+            literal.type = ULONGLONG
+    return literal
+
+
+def _without_separators(loc: Location, text: str, hexadecimal: bool) -> str:
+    digit = r"[\da-fA-F]" if hexadecimal else r"\d"
+    text = re.sub(f"(?<={digit})'(?={digit})", "", text)
+    if "'" in text:
+        raise SourceError(loc, "a digit separator must stand between two digits")
+    return text
+
+
+def _integer(loc: Location, digits: str, suffix: str, base: int) -> tree.Literal:
+    types = _INTEGER_TYPES.get(suffix.lower())
+    if types is None or "lL" in suffix or "Ll" in suffix:
+        error = SourceError(loc, f"invalid suffix '{suffix}' on the integer {digits}")
+        if suffix in ("f", "F", "h", "H") and base in (8, 10):
+            error.help(f"a floating number needs a point: write {digits}.0{suffix}")
+        raise error
+    try:
+        value = int(digits, base)
+    except ValueError:
+        name = {2: "binary", 8: "octal", 16: "hexadecimal"}[base]
+        hint = "a number that starts with 0 is octal: remove the 0" if base == 8 else None
+        raise SourceError(loc, f"'{digits}' is not a valid {name} number", hint) from None
+    if value >> 64:
+        raise SourceError(loc, f"the integer {digits} does not fit in 64 bits")
+    # OpenCL C has no binary numbers, and its `long` is as wide as `long long`.
+    text = None if base == 2 else digits + suffix.replace("ll", "l").replace("LL", "L")
+    signed_only = base == 10 and types[0].signed
+    for t in types:
+        if value >> (8 * t.size - t.signed) == 0 and (t.signed or not signed_only):
+            return tree.Literal(loc, t, tree.PRVALUE, value, text)
+    return tree.Literal(loc, types[-1], tree.PRVALUE, value)
+
+
+def _floating(loc: Location, parts: re.Match[str], hexadecimal: bool) -> tree.Literal:
+    text, suffix = parts[0], parts.string[parts.end() :]
+    fraction = (parts[2] or ".")[1:]
+    if not parts[1] + fraction:
+        raise SourceError(loc, f"the number {parts.string} has no digits")
+    if hexadecimal and not parts[3]:
+        raise SourceError(
+            loc, "a hexadecimal floating number needs an exponent", f"write {text}p0{suffix}"
+        )
+    t = _FLOAT_TYPES.get(suffix.lower())
+    if t is None:
+        if suffix[0] in "eE" and not parts[3]:
+            raise SourceError(loc, f"the exponent of {parts.string} has no digits")
+        raise SourceError(loc, f"invalid suffix '{suffix}' on the floating number {text}")
+    try:
+        value = float.fromhex(text) if hexadecimal else float(text)
+    except OverflowError:
+        value = math.inf
+    if t is not DOUBLE and 0 < value < math.inf:
+        digits = int(parts[1] + fraction, 16 if hexadecimal else 10)
+        radix, digit_weight = (2, 4) if hexadecimal else (10, 1)
+        exponent = int(parts[3] or 0) - digit_weight * len(fraction)
+        scale = radix ** abs(exponent)
+        above, below = (digits * scale, 1) if exponent >= 0 else (digits, scale)
+        value = round_ratio(above, below, t.size)
+    spelling = text if t is DOUBLE else text + suffix
+    return tree.Literal(loc, t, tree.PRVALUE, value, None if value == math.inf else spelling)
+
+
+def character(node: CharLiteral) -> tree.Literal:
+    text = split_suffix(node.text)[0]
+    prefix, _, body = text[:-1].partition("'")
+    t = _CHARACTER_TYPES[prefix]
+    units: list[int] = []
+    for part in _unescape(node.loc, body, 8 * t.size):
+        if isinstance(part, int):
+            units.append(part)
+            continue
+        encoded = list(_encode(part, node.loc, prefix)) if t is CHAR else [ord(c) for c in part]
+        if len(encoded) > len(part) or max(encoded) >> (8 * t.size):
+            raise SourceError(
+                node.loc, f"{text} does not fit in a '{t.name}'", "use a string, or write U'...'"
+            )
+        units += encoded
+    if not units:
+        raise SourceError(node.loc, "a character literal cannot be empty")
+    value = units[0]
+    if len(units) > 1:
+        if prefix or len(units) > 4:
+            raise SourceError(
+                node.loc, f"{text} holds too many characters", "a string takes double quotes"
+            )
+        t, value = INT, int.from_bytes(bytes(units), "big")
+    if t.signed and value >> (8 * t.size - 1):
+        value -= 1 << (8 * t.size)
+    portable = re.fullmatch(r"'(?:[ -\[\]-~]|\\[abfnrtv0\\'\"])'", text)
+    return tree.Literal(node.loc, t, tree.PRVALUE, value, text if portable else None)
+
+
+def string_bytes(node: StringLiteral) -> bytes:
+    """The bytes of adjacent string tokens, without the final NUL."""
+    pieces = [split_suffix(piece)[0][:-1].partition('"') for piece in node.pieces]
+    prefixes = {prefix.removesuffix("R") for prefix, _, _ in pieces}
+    if prefixes - {"", "u8"}:
+        raise SourceError(
+            node.loc, "wide strings are not supported", "remove the L, u or U before the quote"
+        )
+    data = bytearray()
+    for prefix, _, body in pieces:
+        if prefix.endswith("R"):
+            fence = body.index("(") + 1
+            parts: list[int | str] = [body[fence:-fence]]
+        else:
+            parts = _unescape(node.loc, body, 8)
+        for part in parts:
+            if isinstance(part, int):
+                data.append(part)
+            else:
+                data += _encode(part, node.loc, max(prefixes))
+    return bytes(data)
+
+
+class _Universal(str):
+    """A character that was written as \\u or \\U. It is UTF-8 in a file of any encoding."""
+
+
+def _encode(text: str, loc: Location, prefix: str) -> bytes:
+    encoding = "utf-8" if prefix or isinstance(text, _Universal) else loc.file.encoding
+    try:
+        return text.encode(encoding, "surrogateescape")
+    except UnicodeEncodeError:  # the text came through a macro, from a file in another encoding
+        return text.encode("utf-8", "surrogateescape")
+
+
+def _unescape(loc: Location, body: str, bits: int) -> list[int | str]:
+    """Runs of text, and the code units of `bits` bits that escapes give."""
+    parts = re.split(_ESCAPE, body) if "\\" in body else [body]
+    return [_escape(loc, part, bits) if i % 2 else part for i, part in enumerate(parts) if part]
+
+
+def _escape(loc: Location, escape: str, bits: int) -> int | str:
+    mark, digits = escape[1], escape[2:]
+    if mark in "uU":
+        code = int(digits, 16) if len(digits) == (4 if mark == "u" else 8) else -1
+        if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
+            raise SourceError(
+                loc,
+                f"'{escape}' names no Unicode character",
+                "write \\u and four hexadecimal digits, or \\\\ for a backslash",
+            )
+        return _Universal(chr(code))
+    if mark not in "x01234567":
+        return _CONTROLS.get(mark, mark)
+    if escape == "\\x":
+        raise SourceError(loc, "'\\x' needs hexadecimal digits", "write \\\\ for a backslash")
+    code = int(digits, 16) if mark == "x" else int(escape[1:], 8)
+    if code >> bits:
+        raise SourceError(loc, f"the escape '{escape}' does not fit in {bits} bits")
+    return code
