@@ -115,7 +115,7 @@ def language_flags() -> list[click.Parameter]:
         option(
             "--macros-from",
             metavar="DEVICE",
-            help="Take cl_khr_fp64 and the other driver macros from a real device.",
+            help="Take driver macros, such as cl_khr_fp64, from the device so named, or 'best'.",
         ),
         option(
             "-cl-std",
@@ -161,7 +161,7 @@ def to_options(values: dict[str, Any]) -> Options:
         name, _, template = text.partition("=")
         add_instantiation(options, name.strip(), template.strip())
     if values["macros_from"] is not None:
-        from cxx2cl.host.devices import macros_of
+        from cxx2cl.host.process import macros_of
 
         options.device_macros = macros_of(values["macros_from"])
     return options

@@ -2,7 +2,7 @@
 
 The stages recurse as deeply as the input nests, and they allocate millions of nodes that all stay
 alive. So they run on a thread with a big stack, while the recursion limit is high and the garbage
-collector rarely wakes. Both settings belong to the whole process: the last run to end restores them.
+collector rarely wakes. Both settings belong to the process, so the last run to end restores them.
 """
 
 from __future__ import annotations

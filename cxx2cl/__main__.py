@@ -1,0 +1,22 @@
+"""The `cxx2cl` program."""
+
+import os
+import sys
+
+
+def main() -> None:
+    try:
+        from cxx2cl.cli import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    # Freeing the compiler's trees node by node can take longer than writing the output did.
+    # Everything is flushed by now, but a profiler or coverage tool needs a normal exit.
+    if sys.gettrace() or sys.getprofile():
+        sys.exit(status)
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""What a stage made, as text."""
+
+from __future__ import annotations
+
+from cxx2cl.guard import guarded
+from cxx2cl.pipeline import Run
+
+
+def dump(run: Run, stage: str) -> str:
+    """`stage` is a stage's name, or `text` for preprocessed source."""
+    text = guarded(lambda: _text(run, stage))
+    return text if text.endswith("\n") or not text else text + "\n"
+
+
+def _text(run: Run, stage: str) -> str:
+    if stage == "text":
+        from cxx2cl.preprocess.text import to_text
+
+        return to_text(run.tokens.tokens)
+    if stage == "tokens":
+        return "".join([f"{token}\t{token.kind}\t{token.text}\n" for token in run.tokens.tokens])
+    if stage == "syntax":
+        from cxx2cl.syntax.dump import dump as dump_syntax
+
+        return dump_syntax(run.syntax)
+    if stage == "typed":
+        from cxx2cl.sema.dump import dump as dump_typed
+
+        return dump_typed(run.typed)
+    from cxx2cl.ir.printer import dump as dump_ir
+
+    return dump_ir(run.ir if stage == "ir" else run.spaces)

@@ -1,0 +1,130 @@
+"""What the commands that read a source file share: input, diagnostics and exit statuses."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any, NoReturn, Self
+
+import click
+
+from cxx2cl import flags, pipeline
+from cxx2cl.cli.output import write_all
+from cxx2cl.guard import InternalError
+from cxx2cl.source.diagnostics import Diagnostic, FatalError, Note, SourceError
+from cxx2cl.source.files import decode_source, read_source
+from cxx2cl.source.location import SourceFile
+
+SOURCE_ERROR = 1
+VERIFICATION_FAILED = 3
+INTERNAL_ERROR = 4
+INTERRUPTED = 130  # as a shell reports SIGINT
+BROKEN_PIPE = 141  # and SIGPIPE
+
+HELP_FLAGS = {"help_option_names": ["-h", "--help"]}
+
+
+def source_parameters() -> list[click.Parameter]:
+    """The parameters whose values a Session takes."""
+    return [
+        click.Argument(["source"], metavar="IN"),
+        flags.option("-o", "output", metavar="OUT", help="Write to OUT, not to standard output."),
+        *flags.language_flags(),
+        flags.option(
+            "--diagnostics-format",
+            type=click.Choice(["text", "json"]),
+            default="text",
+            help="How errors and warnings are printed.",
+        ),
+    ]
+
+
+class Session:
+    """One command's run. Leaving the `with` block reports what went wrong and sets the status."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.options = flags.to_options(values)
+        self.source: str = values["source"]
+        self.output: str = "-" if values["output"] is None else values["output"]
+        self.inputs: list[str] = []
+        self._json = values["diagnostics_format"] == "json"
+        self._held: list[Diagnostic] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        status = None
+        expected = (click.exceptions.Exit, click.UsageError, BrokenPipeError)
+        if isinstance(error, SourceError):
+            self.report([error.diagnostic])
+            status = SOURCE_ERROR
+        elif isinstance(error, Exception) and not isinstance(error, expected):
+            self._report_internal(error)
+            status = INTERNAL_ERROR
+        if self._json:
+            import json
+
+            from cxx2cl.source.render import to_json
+
+            click.echo(json.dumps([to_json(diagnostic) for diagnostic in self._held]), err=True)
+        if status is not None:
+            self.stop(status)
+
+    def translate(self, last: str = "output") -> pipeline.Run:
+        """Run the pipeline. If the source has errors, the command ends here."""
+        run = pipeline.translate(self._read(), self.options, last)
+        self.report(run.diagnostics)
+        if run.failed:
+            self.stop(SOURCE_ERROR)
+        self.inputs = run.tokens.files[self.source == "-" :]
+        return run
+
+    def write(self, texts: dict[str, str], if_changed: bool = False) -> None:
+        """Write each text to its path, never over a file that was read."""
+        write_all(texts, self.inputs, if_changed)
+
+    def report(self, diagnostics: list[Diagnostic]) -> None:
+        if self._json:
+            self._held += diagnostics
+        elif diagnostics:
+            from cxx2cl.source.render import render
+
+            colour = _wants_colour()
+            for diagnostic in diagnostics:
+                program = "cxx2cl: " if diagnostic.location is None else ""
+                click.echo(program + render(diagnostic, colour), err=True, color=colour)
+
+    def stop(self, status: int) -> NoReturn:
+        raise click.exceptions.Exit(status)
+
+    def _read(self) -> SourceFile:
+        limit = self.options.limits.input_bytes
+        if self.source != "-":
+            return read_source(self.source, limit)
+        if sys.stdin is None:
+            raise FatalError(None, "cannot read standard input: it is closed")
+        data = bytearray()
+        while len(data) <= limit and (piece := sys.stdin.buffer.read(1 << 20)):
+            data += piece
+        if len(data) > limit:
+            message = f"standard input is larger than the input limit of {limit} bytes"
+            raise FatalError(None, message, "raise the limit with --max-input-bytes")
+        return decode_source("<stdin>", bytes(data))
+
+    def _report_internal(self, error: Exception) -> None:
+        if os.environ.get("CXX2CL_TRACEBACK"):
+            import traceback
+
+            traceback.print_exception(error.__cause__ or error, limit=-60)
+        fault = error if isinstance(error, InternalError) else InternalError(error)
+        advice = Note("help", "this is a bug in cxx2cl; CXX2CL_TRACEBACK=1 shows where")
+        message = f"internal error: {fault.summary}"
+        self.report([Diagnostic("error", message, fault.location, [advice])])
+
+
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    terminal = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    return terminal or bool(os.environ.get("FORCE_COLOR"))

@@ -1,0 +1,1 @@
+"""The host's side: verification, struct layouts and the Python interface."""

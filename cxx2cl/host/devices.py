@@ -1,0 +1,121 @@
+"""Choosing devices and asking their drivers questions, through pyopencl."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from typing import Any
+
+import pyopencl as cl
+
+from cxx2cl.opencl.macros import DEFAULT_DEVICE
+
+_KINDS = ("GPU", "accelerator", "CPU", "simulator")  # the best first
+
+# Asked for besides the device's extensions. The first two have a number as their value.
+_VERSION_MACROS = ("__OPENCL_VERSION__", "__NV_CL_C_VERSION")
+_FLAG_MACROS = "__EMBEDDED_PROFILE__ __AMDGCN__ __GPU__ __CPU__ FP_FAST_FMA FP_FAST_FMAF"
+
+_NATIVE_PROBE = """
+template <class T> struct Box { T value; T* get() { return &value; } };
+kernel void probe(global Box<int>* box) { *box->get() = 1; }
+"""
+
+
+def ranked() -> list[cl.Device]:
+    """Every device that can compile, the best first."""
+    found: list[cl.Device] = []
+    with contextlib.suppress(cl.Error):
+        for platform in cl.get_platforms():
+            with contextlib.suppress(cl.Error):
+                found += [d for d in platform.get_devices() if d.available and d.compiler_available]
+    return sorted(found, key=lambda device: _KINDS.index(_kind(device)))
+
+
+def choose(found: list[cl.Device], wanted: str | None) -> list[cl.Device]:
+    """The devices with `wanted` in their names; by default PYOPENCL_CTX's, or else the best."""
+    names = "; ".join(map(title, found))
+    if wanted == "all":
+        return found
+    if wanted not in (None, "best"):
+        matches = [device for device in found if str(wanted).lower() in _search_text(device)]
+        if not matches:
+            raise LookupError(f"no device matches '{wanted}'. The devices are: {names}")
+        return matches
+    if setting := os.environ.get("PYOPENCL_CTX"):
+        try:
+            return list(cl.create_some_context(False, setting.split(":")).devices)
+        except (RuntimeError, cl.Error):
+            message = f"no device matches PYOPENCL_CTX={setting}. The devices are: {names}"
+            raise LookupError(message) from None
+    return found[:1]
+
+
+def title(device: cl.Device) -> str:
+    return f"{device.name.strip()} ({device.platform.name.strip()})"
+
+
+def describe(device: cl.Device) -> dict[str, Any]:
+    attempts = (
+        try_build(device, _NATIVE_PROBE, [f"-cl-std={standard}"], ["probe"])
+        for standard in ("CLC++2021", "CLC++")
+    )
+    return {
+        "name": device.name.strip(),
+        "platform": device.platform.name.strip(),
+        "kind": _kind(device),
+        "language": " ".join(device.opencl_c_version.split()[:3]),
+        "native": any(attempt["error"] is None for attempt in attempts),
+    }
+
+
+def try_build(
+    device: cl.Device, code: str, options: list[str], kernels: list[str]
+) -> dict[str, Any]:
+    """Build `code` and create each kernel. `kernel` in the result is one that was not created."""
+    result: dict[str, Any] = {"device": title(device), "error": None, "kernel": None, "log": ""}
+    try:
+        context = cl.Context([device])
+        program = cl.Program(context, code).build(options)
+        result["log"] = program.get_build_info(device, cl.program_build_info.LOG)
+        for name in kernels:
+            result["kernel"] = name
+            cl.Kernel(program, name)
+    except cl.Error as error:
+        # pyopencl puts the driver's log after its own first line.
+        result["error"], _, log = str(error).partition("\n")
+        result["log"] = log or result["log"]
+    return result
+
+
+def macros(device: cl.Device) -> dict[str, str]:
+    """The driver's own macros under OpenCL C 1.2.
+
+    Its list of extensions would not do: some are defined only for later versions. So each macro
+    that is defined declares a kernel, and the kernels' names are the answer.
+    """
+    extensions = [name for name in device.extensions.split() if name.isidentifier()]
+    names = [*_VERSION_MACROS, *DEFAULT_DEVICE, *_FLAG_MACROS.split(), *extensions]
+    names = list(dict.fromkeys(names))
+    lines = ["#define JOIN(a, b) a##b", "#define NAME(a, b) JOIN(a, b)"]
+    for index, name in enumerate(names):
+        value = name if name in _VERSION_MACROS else "1"
+        lines += [f"#ifdef {name}", f"kernel void NAME(m{index}_, {value})(int x) {{}}", "#endif"]
+    context = cl.Context([device])
+    program = cl.Program(context, "\n".join(lines)).build(["-cl-std=CL1.2", "-w"])
+    found = re.findall(r"m(\d+)_(\d+)", str(program.get_info(cl.program_info.KERNEL_NAMES)))
+    return dict(sorted((names[int(index)], value) for index, value in found))
+
+
+def _kind(device: cl.Device) -> str:
+    if "oclgrind" in device.platform.name.lower():
+        return "simulator"  # it claims to be every kind
+    if device.type & cl.device_type.GPU:
+        return "GPU"
+    return "CPU" if device.type & cl.device_type.CPU else "accelerator"
+
+
+def _search_text(device: cl.Device) -> str:
+    # PoCL spells its short name only in its version.
+    return f"{title(device)} {device.platform.version} {_kind(device)}".lower()
