@@ -1,0 +1,53 @@
+"""IR to OpenCL C.
+
+The survey finds what the module mentions, the namer names it, and the rest prints it.
+"""
+
+from __future__ import annotations
+
+from cxx2cl.emit.declarators import Declarators
+from cxx2cl.emit.definitions import write_types
+from cxx2cl.emit.expressions import Expressions
+from cxx2cl.emit.names import Named, choose_names
+from cxx2cl.emit.page import Page
+from cxx2cl.emit.preamble import requirements, write_preamble
+from cxx2cl.emit.statements import Statements
+from cxx2cl.emit.survey import Survey
+from cxx2cl.ir.nodes import Module
+from cxx2cl.options import Options
+from cxx2cl.record import record
+from cxx2cl.source.diagnostics import Reporter
+from cxx2cl.source.location import Location
+
+__all__ = ["Output", "emit"]
+
+
+@record
+class Output:
+    code: str
+    lines: list[Location | None]  # where each line of `code` came from
+    names: dict[Named, str]  # of each function, struct, enum, field and variable
+    needs: list[str]  # the extensions that a device must have, and "CL2.0" if 1.2 is not enough
+
+
+def emit(module: Module, options: Options, reporter: Reporter) -> Output:
+    survey = Survey(module)
+    names = choose_names(module, survey, reporter)
+    declarators = Declarators(names, survey.addressed)
+    expressions = Expressions(names, declarators)
+
+    # The parts are written last first, because each holds only what the later ones spelled.
+    code = Page()
+    statements = Statements(code, declarators, expressions, names)
+    statements.constants(module.constants)
+    for function in module.functions:
+        statements.function(function)
+    types = Page()
+    write_types(types, survey, declarators, names)
+    needs = requirements(survey, declarators.spelled)
+    page = Page()
+    write_preamble(page, module, survey, needs)
+
+    page.append(types)
+    page.append(code)
+    return Output("\n".join(page.lines) + "\n", page.origins, names, needs)

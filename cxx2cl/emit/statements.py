@@ -1,0 +1,252 @@
+"""Functions, statements and variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from cxx2cl.emit import literals
+from cxx2cl.emit.declarators import Declarators
+from cxx2cl.emit.expressions import Expressions
+from cxx2cl.emit.names import Named
+from cxx2cl.emit.page import INDENT, WIDTH, Page
+from cxx2cl.emit.precedence import ASSIGNMENT, POSTFIX, at_least
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.types import BOOL, VOID, Type
+from cxx2cl.source.location import Location
+
+
+class Statements:
+    def __init__(
+        self,
+        page: Page,
+        declarators: Declarators,
+        expressions: Expressions,
+        names: dict[Named, str],
+    ) -> None:
+        self._page = page
+        self._types = declarators
+        self._print = expressions
+        self._names = names
+
+    # Program scope
+
+    def constants(self, variables: list[ir.Variable]) -> None:
+        self._print.constant = True
+        for variable in variables:
+            self._page.comment(variable.comment, variable.loc)
+            self._variable(variable, variable.init, variable.loc)
+        self._print.constant = False
+
+    def function(self, function: ir.Function) -> None:
+        page = self._page
+        page.gap()
+        page.comment(function.comment, function.loc)
+        parameters = [" ".join(self._types.variable(p)) for p in function.params]
+        parameters += ["..."] * function.variadic
+        declarator = f"{self._names[function]}({', '.join(parameters) or 'void'})"
+        head = self._types.declare(function.result, declarator)
+        specifier = "__kernel " if function.kernel else "static " if function.body else ""
+        if function.attributes:
+            attributes = ", ".join([self._attribute(a) for a in function.attributes])
+            page.line(f"{specifier}__attribute__(({attributes}))", function.loc)
+            specifier = ""
+        if function.body is None:
+            page.line(f"{head};", function.loc)
+            return
+        page.open(specifier + head, function.loc)
+        self._sequence(_flattened(function.body.body))
+        page.close()
+
+    def _attribute(self, attribute: ir.Attribute) -> str:
+        args = [
+            self._types.name(a) if isinstance(a, Type) else self._print.number(a)
+            for a in attribute.args
+        ]
+        return f"{attribute.name}({', '.join(args)})" if args else attribute.name
+
+    # Sequences
+
+    def _body(self, block: ir.Block) -> None:
+        """What stands between braces that are already written."""
+        statements = _flattened(block.body)
+        while len(statements) == 1 and type(statements[0]) is ir.Block:
+            statements = _flattened(statements[0].body)
+        self._sequence(statements)
+
+    def _sequence(self, statements: list[ir.Stmt]) -> None:
+        for index, statement in enumerate(statements):
+            if statement.loc.comment:
+                self._page.comment(statement.loc.comment, statement.loc)
+            if isinstance(statement, ir.Case | ir.Label):
+                self._label(statement, statements[index + 1 : index + 2])
+            else:
+                _WRITERS[type(statement)](self, statement)
+
+    def _label(self, s: ir.Case | ir.Label, following: list[ir.Stmt]) -> None:
+        if isinstance(s, ir.Label):
+            text = self._names[s.name]
+        else:
+            text = "default" if s.value is None else f"case {self._print.number(s.value)}"
+        # C99 allows a label only on a statement.
+        labelled = following and not isinstance(following[0], ir.Declare | ir.Pragma)
+        self._page.dedent()
+        self._page.line(f"{text}:" if labelled else f"{text}:;", s.loc)
+        self._page.indent += INDENT
+
+    def _block(self, s: ir.Block) -> None:
+        self._page.open("", s.loc)
+        self._body(s)
+        self._page.close()
+
+    # Simple statements
+
+    def _declare(self, s: ir.Declare) -> None:
+        if s.variable.comment != s.loc.comment:
+            self._page.comment(s.variable.comment, s.variable.loc)
+        self._variable(s.variable, s.init, s.loc)
+
+    def _variable(self, variable: ir.Variable, init: ir.Expr | None, loc: Location) -> None:
+        page, head = self._page, " ".join(self._types.variable(variable))
+        if not isinstance(init, ir.Braces):
+            page.line(f"{head} = {self._print.item(init)};" if init else f"{head};", loc)
+            return
+        items = self._print.items(init)
+        line = f"{head} = {{{items}}};"
+        if len(page.indent) + len(line) <= WIDTH:
+            page.line(line, loc)
+        else:
+            page.open(f"{head} =", loc)
+            page.line(items, loc, hang="")
+            page.close(";", loc)
+
+    def _evaluate(self, s: ir.Evaluate) -> None:
+        self._page.line(f"{self._print.value(s.value)[0]};", s.loc)
+
+    def _return(self, s: ir.Return) -> None:
+        if s.value is not None and s.value.type is not VOID:
+            self._page.line(f"return {self._print.item(s.value)};", s.loc)
+            return
+        if s.value is not None:  # C does not return a void expression
+            self._evaluate(ir.Evaluate(s.loc, s.value))
+        self._page.line("return;", s.loc)
+
+    def _goto(self, s: ir.Goto) -> None:
+        self._page.line(f"goto {self._names[s.name]};", s.loc)
+
+    def _break(self, s: ir.Break) -> None:
+        self._page.line("break;", s.loc)
+
+    def _continue(self, s: ir.Continue) -> None:
+        self._page.line("continue;", s.loc)
+
+    def _pragma(self, s: ir.Pragma) -> None:
+        self._page.pragma(s.text, s.loc)
+
+    def _asm(self, s: ir.Asm) -> None:
+        outputs = [f"{_constraint(c)}({self._print.value(e)[0]})" for c, e in s.outputs]
+        inputs = [f"{_constraint(c)}({self._print.exact(e)[0]})" for c, e in s.inputs]
+        groups = [outputs, inputs, [_constraint(clobber) for clobber in s.clobbers]]
+        while groups and not groups[-1]:
+            groups.pop()
+        operands = "".join(f" : {', '.join(group)}".rstrip() for group in groups)
+        keyword = "__asm__ volatile" if s.volatile else "__asm__"
+        self._page.line(f"{keyword}({literals.string(s.template)}{operands});", s.loc)
+
+    # Control flow
+
+    def _if(self, s: ir.If) -> None:
+        page = self._page
+        page.open(f"if ({self._print.condition(s.condition)})", s.loc)
+        self._body(s.then)
+        while s.otherwise and (rest := _flattened(s.otherwise.body)):
+            page.dedent()
+            if len(rest) > 1 or not isinstance(rest[0], ir.If):
+                page.open("} else", s.otherwise.loc)
+                self._body(s.otherwise)
+                break
+            s = rest[0]
+            page.open(f"}} else if ({self._print.condition(s.condition)})", s.loc)
+            page.comment(s.loc.comment, s.loc)
+            self._body(s.then)
+        page.close()
+
+    def _switch(self, s: ir.Switch) -> None:
+        promoted_bool = isinstance(s.value, ir.Cast) and s.value.operand.type is BOOL
+        value = self._print.exact(s.value) if promoted_bool else self._print.value(s.value)
+        self._page.open(f"switch ({at_least(ASSIGNMENT, value)})", s.loc)
+        self._body(s.body)
+        self._page.close()
+
+    def _loop(self, s: ir.Loop) -> None:
+        page = self._page
+        clause = self._first_clause(s.init)
+        if clause is None:
+            page.open("", s.loc)
+            self._sequence(s.init)
+        for name, argument in s.pragmas:
+            count = "" if argument is None else at_least(POSTFIX, self._print.converted(argument))
+            page.pragma(f"{name} {count}", s.loc)
+        condition = "" if s.condition is None else self._print.condition(s.condition)
+        if s.kind == "for":
+            step = "" if s.step is None else self._print.value(s.step)[0]
+            rest = f" {condition}".rstrip() + ";" + f" {step}".rstrip()
+            page.open(f"for ({clause or ''};{rest})", s.loc)
+        else:
+            page.open("do" if s.kind == "do" else f"while ({condition})", s.loc)
+        self._body(s.body)
+        if s.kind == "do" and s.condition is not None:
+            page.close(f" while ({condition});", s.condition.loc)
+        else:
+            page.close()
+        if clause is None:
+            page.close()
+
+    def _first_clause(self, init: list[ir.Stmt]) -> str | None:
+        """The start of a `for`, or None if one clause cannot hold these statements."""
+        values = [s.value for s in init if isinstance(s, ir.Evaluate)]
+        if len(values) == len(init):
+            return ", ".join([self._print.value(value)[0] for value in values])
+        declares = [s for s in init if isinstance(s, ir.Declare)]
+        parts = [self._types.variable(s.variable) for s in declares]
+        if len(declares) < len(init) or len({specifiers for specifiers, _ in parts}) > 1:
+            return None
+        declarators = [
+            f"{declarator} = {self._print.item(s.init)}" if s.init else declarator
+            for s, (_, declarator) in zip(declares, parts, strict=True)
+        ]
+        return f"{parts[0][0]} {', '.join(declarators)}"
+
+
+def _flattened(statements: list[ir.Stmt]) -> list[ir.Stmt]:
+    """Without the braces of blocks that scope nothing."""
+    flat: list[ir.Stmt] = []
+    for statement in statements:
+        if type(statement) is ir.Block and not any(
+            isinstance(inner, ir.Declare | ir.Pragma) for inner in statement.body
+        ):
+            flat += _flattened(statement.body)
+        else:
+            flat.append(statement)
+    return flat
+
+
+def _constraint(text: str) -> str:
+    """An operand's constraint or a clobber, which may already be quoted."""
+    return text if text.endswith('"') else literals.string(text.encode())
+
+
+_WRITERS: Final[dict[type, Callable[[Statements, Any], None]]] = {
+    ir.Block: Statements._block,
+    ir.Declare: Statements._declare,
+    ir.Evaluate: Statements._evaluate,
+    ir.Return: Statements._return,
+    ir.Goto: Statements._goto,
+    ir.Break: Statements._break,
+    ir.Continue: Statements._continue,
+    ir.Pragma: Statements._pragma,
+    ir.Asm: Statements._asm,
+    ir.If: Statements._if,
+    ir.Switch: Statements._switch,
+    ir.Loop: Statements._loop,
+}
