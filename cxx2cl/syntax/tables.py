@@ -1,0 +1,213 @@
+"""The LALR tables: built by lark, stored as plain data, decoded a row at a time.
+
+Building takes seconds and loading a millisecond. A wheel ships the tables beside its grammar:
+
+    python -m cxx2cl.syntax.tables OUTPUT
+
+A checkout builds them on first use and keeps them with its bytecode or in the user's cache.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import marshal
+import os
+import re
+import sys
+from functools import cache
+from typing import Any, TypeAlias
+
+import lark
+from lark.parsers.lalr_analysis import Reduce, Shift
+
+STARTS = ("translation_unit", "function_body", "lone_expression", "lone_name", "attribute_group")
+_FORMAT = b"1"
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+# A state's actions: for each symbol, (Shift, state) or (Reduce, rule).
+Row: TypeAlias = dict[str, tuple[object, Any]]
+
+
+class Rule:
+    """One alternative of a rule, in the shape that lark's parser reads."""
+
+    __slots__ = ("builder", "expansion", "holes", "name", "origin")
+
+    def __init__(self, name: str, size: int, builder: str, holes: tuple[int, ...]) -> None:
+        self.name = name
+        self.origin = self
+        self.expansion = range(size)
+        self.builder = builder  # empty when the first child is handed on
+        self.holes = holes  # where an absent `[optional]` child stands
+
+
+class Rows(dict[int, Row]):
+    def __init__(self, packed: list[str], symbols: list[str], rules: list[Rule]) -> None:
+        self._packed = packed
+        self._symbols = symbols
+        self._actions: list[tuple[object, Any]] = [(Shift, n) for n in range(len(packed))]
+        self._actions += [(Reduce, rule) for rule in rules]
+
+    def __missing__(self, state: int) -> Row:
+        codes = [ord(code) for code in self._packed[state]]
+        pairs = zip(codes[::2], codes[1::2], strict=True)
+        row = self[state] = {self._symbols[s]: self._actions[a] for s, a in pairs}
+        return row
+
+
+class Tables:
+    """A terminal with one spelling goes by that spelling; the others by their grammar name."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.rules = [Rule(*fields) for fields in data["rules"]]
+        self.states = Rows(data["rows"], data["symbols"], self.rules)
+        self.start_states: dict[str, int] = data["starts"]
+        self.end_states: dict[str, int] = data["ends"]
+        self.terminals: dict[str, str] = data["terminals"]  # by spelling
+
+
+def grammar_path() -> str:
+    installed = os.path.join(_PACKAGE, "grammar", "cxx2cl.lark")
+    if os.path.exists(installed):
+        return installed
+    return os.path.join(os.path.dirname(_PACKAGE), "grammar", "cxx2cl.lark")
+
+
+@cache
+def load() -> Tables:
+    return Tables(read_or_build(grammar_path(), _cache_folders()))
+
+
+def read_or_build(path: str, folders: list[str]) -> dict[str, Any]:
+    with open(path, "rb") as file:
+        grammar = file.read()
+    name = f"tables-{_digest(grammar).hex()[:16]}-lark{lark.__version__}"
+    cached = [os.path.join(folder, name) for folder in folders]
+    for candidate in [os.path.splitext(path)[0] + ".tables", *cached]:
+        if data := _read(candidate, grammar):
+            return data
+    data = build(grammar.decode())
+    for candidate in cached:
+        with contextlib.suppress(OSError):
+            _write(candidate, grammar, data)
+            break
+    return data
+
+
+def write_tables(output: str) -> None:
+    """Store the tables for a wheel, in which they belong at cxx2cl/grammar/cxx2cl.tables."""
+    with open(grammar_path(), "rb") as file:
+        grammar = file.read()
+    _write(output, grammar, build(grammar.decode()))
+
+
+def _cache_folders() -> list[str]:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folders = [os.path.join(_PACKAGE, "syntax", "__pycache__"), os.path.join(home, "cxx2cl")]
+    return [folder for folder in folders if os.path.isabs(folder)]
+
+
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(_FORMAT + content).digest()
+
+
+def _read(path: str, grammar: bytes) -> dict[str, Any] | None:
+    """The stored tables, unless they are missing, damaged or made from another grammar."""
+    try:
+        with open(path, "rb") as file:
+            digest, payload = file.read(32), file.read()
+    except OSError:
+        return None
+    return marshal.loads(payload) if digest == _digest(grammar + payload) else None
+
+
+def _write(path: str, grammar: bytes, data: dict[str, Any]) -> None:
+    payload = marshal.dumps(data, 2)  # this version gives the same bytes on every run
+    os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+    temporary = f"{path}.{os.urandom(8).hex()}"
+    try:
+        with open(temporary, "xb") as file:
+            file.write(_digest(grammar + payload) + payload)
+        os.replace(temporary, path)
+    finally:
+        with contextlib.suppress(OSError):
+            os.remove(temporary)
+
+
+class _NoLexer(lark.lexer.Lexer):
+    """The preprocessor makes the tokens."""
+
+    def __init__(self, conf: object) -> None:
+        pass
+
+    def lex(self, lexer_state: object, parser_state: object) -> Any:
+        return iter(())
+
+
+def compile_grammar(grammar: str) -> lark.Lark:
+    return lark.Lark(
+        grammar, parser="lalr", lexer=_NoLexer, start=list(STARTS), keep_all_tokens=True
+    )
+
+
+def build(grammar: str) -> dict[str, Any]:
+    parser: Any = compile_grammar(grammar)
+    table = parser.parser.parser._parse_table
+    spellings = {terminal.name: _spellings(terminal.pattern) for terminal in parser.terminals}
+    renamed = {name: texts[0] for name, texts in spellings.items() if len(texts) == 1}
+    states = _number_states(table)
+    rules = {rule: len(states) + n for n, rule in enumerate(parser.rules)}
+    symbols = sorted({str(symbol) for row in table.states.values() for symbol in row})
+    codes = {symbol: chr(n) for n, symbol in enumerate(symbols)}
+    rows = [
+        "".join(
+            codes[symbol] + chr(states[target] if action is Shift else rules[target])
+            for symbol, (action, target) in sorted(table.states[state].items())
+        )
+        for state in states
+    ]
+    return {
+        "rows": rows,
+        "symbols": [renamed.get(symbol, symbol) for symbol in symbols],
+        "rules": [_rule_fields(rule) for rule in rules],
+        "starts": {start: states[table.start_states[start]] for start in STARTS},
+        "ends": {start: states[table.end_states[start]] for start in STARTS},
+        "terminals": {
+            text: renamed.get(name, str(name))
+            for name, texts in sorted(spellings.items())
+            for text in texts
+        },
+    }
+
+
+def _spellings(pattern: Any) -> list[str]:
+    if pattern.type == "str":
+        return [str(pattern.value)]
+    choices = re.findall(r"(?:\\.|[^|\\])+", pattern.value.removeprefix("(?:").removesuffix(")"))
+    return sorted(re.sub(r"\\(.)", r"\1", choice) for choice in choices)
+
+
+def _number_states(table: Any) -> dict[int, int]:
+    """Number the states breadth first, because lark's own order depends on hashes."""
+    order = [table.start_states[start] for start in STARTS]
+    numbers = {state: n for n, state in enumerate(order)}
+    for state in order:
+        for _, (action, target) in sorted(table.states[state].items()):
+            if action is Shift and target not in numbers:
+                numbers[target] = len(order)
+                order.append(target)
+    return numbers
+
+
+def _rule_fields(rule: Any) -> tuple[str, int, str, tuple[int, ...]]:
+    name = str(rule.origin.name)
+    builder = str(rule.alias or ("" if rule.options.expand1 else name))
+    holes = tuple(n for n, absent in enumerate(rule.options.empty_indices) if absent)
+    return name, len(rule.expansion), builder, holes
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit("usage: python -m cxx2cl.syntax.tables OUTPUT")
+    write_tables(sys.argv[1])
