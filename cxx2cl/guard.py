@@ -14,7 +14,7 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import TypeVar
 
-from cxx2cl.source.diagnostics import FatalError, SourceError
+from cxx2cl.source.diagnostics import Diagnostic, FatalError, Note, SourceError
 from cxx2cl.source.location import Location
 
 T = TypeVar("T")
@@ -28,9 +28,11 @@ class InternalError(Exception):
     """A fault in cxx2cl itself. Its cause is the original exception."""
 
     def __init__(self, cause: BaseException) -> None:
-        self.location = _last_location(cause.__traceback__)
-        self.summary = f"{type(cause).__name__}: {cause}".split("\n")[0][:200].rstrip(": ")
-        super().__init__(f"{self.location or 'cxx2cl'}: internal error: {self.summary}")
+        location = _last_location(cause.__traceback__)
+        summary = f"{type(cause).__name__}: {cause}".split("\n")[0][:200].rstrip(": ")
+        advice = Note("help", "this is a bug in cxx2cl; CXX2CL_TRACEBACK=1 shows where")
+        self.diagnostic = Diagnostic("error", f"internal error: {summary}", location, [advice])
+        super().__init__(f"{location or 'cxx2cl'}: {self.diagnostic.message}")
 
 
 class _Interpreter:

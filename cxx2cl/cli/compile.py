@@ -14,7 +14,7 @@ from cxx2cl.cli.session import HELP_FLAGS, VERIFICATION_FAILED, Session, source_
 from cxx2cl.flags import FlagCommand, option
 from cxx2cl.pipeline import Run
 
-_HELP = """Turn the C++ kernel code in IN into plain OpenCL C 1.2, and check that a driver builds it.
+_HELP = """Turn C++ kernel code into plain OpenCL C 1.2, and check that a driver builds it.
 
 \b
 Examples:

@@ -20,7 +20,7 @@ def _text(run: Run, stage: str) -> str:
     if stage == "tokens":
         return "".join([f"{token}\t{token.kind}\t{token.text}\n" for token in run.tokens.tokens])
     if stage == "syntax":
-        from cxx2cl.syntax.dump import dump as dump_syntax
+        from cxx2cl.syntax.unparse import dump as dump_syntax
 
         return dump_syntax(run.syntax)
     if stage == "typed":

@@ -11,7 +11,7 @@ import click
 from cxx2cl import flags, pipeline
 from cxx2cl.cli.output import write_all
 from cxx2cl.guard import InternalError
-from cxx2cl.source.diagnostics import Diagnostic, FatalError, Note, SourceError
+from cxx2cl.source.diagnostics import Diagnostic, FatalError, SourceError
 from cxx2cl.source.files import decode_source, read_source
 from cxx2cl.source.location import SourceFile
 
@@ -118,9 +118,7 @@ class Session:
 
             traceback.print_exception(error.__cause__ or error, limit=-60)
         fault = error if isinstance(error, InternalError) else InternalError(error)
-        advice = Note("help", "this is a bug in cxx2cl; CXX2CL_TRACEBACK=1 shows where")
-        message = f"internal error: {fault.summary}"
-        self.report([Diagnostic("error", message, fault.location, [advice])])
+        self.report([fault.diagnostic])
 
 
 def _wants_colour() -> bool:

@@ -35,6 +35,8 @@ def _answers() -> Iterator[tuple[str, Any]]:
     if not found:
         yield "no driver", "no OpenCL driver was found"
         return
+    needs = request.get("needs", [])
+    found.sort(key=lambda device: bool(devices.lacks(device, needs)))
     try:
         chosen = devices.choose(found, request.get("device"))
     except LookupError as error:
@@ -43,7 +45,9 @@ def _answers() -> Iterator[tuple[str, Any]]:
     for device in {"verify": chosen, "macros": chosen[:1], "survey": found}[request["task"]]:
         yield "trying", devices.title(device)
         if request["task"] == "verify":
-            yield "result", devices.try_build(device, **request["program"])
+            options = [devices.standard(device, needs), *request["options"]]
+            code, kernels = request["code"], request["kernels"]
+            yield "result", devices.try_build(device, code, options, kernels, needs)
         elif request["task"] == "macros":
             yield "result", devices.macros(device)
         else:

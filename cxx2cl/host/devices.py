@@ -19,7 +19,7 @@ _FLAG_MACROS = "__EMBEDDED_PROFILE__ __AMDGCN__ __GPU__ __CPU__ FP_FAST_FMA FP_F
 
 _NATIVE_PROBE = """
 template <class T> struct Box { T value; T* get() { return &value; } };
-kernel void probe(global Box<int>* box) { *box->get() = 1; }
+kernel void probe(global int* out) { *((global Box<int>*)out)->get() = 1; }
 """
 
 
@@ -56,10 +56,15 @@ def title(device: cl.Device) -> str:
     return f"{device.name.strip()} ({device.platform.name.strip()})"
 
 
+def identity(device: cl.Device) -> str:
+    """It changes whenever the driver's macros may."""
+    return f"{title(device)} {device.version} {device.driver_version} {device.extensions}"
+
+
 def describe(device: cl.Device) -> dict[str, Any]:
     attempts = (
-        try_build(device, _NATIVE_PROBE, [f"-cl-std={standard}"], ["probe"])
-        for standard in ("CLC++2021", "CLC++")
+        try_build(device, _NATIVE_PROBE, [f"-cl-std={name}"], ["probe"], [])
+        for name in ("CLC++2021", "CLC++")
     )
     return {
         "name": device.name.strip(),
@@ -70,23 +75,46 @@ def describe(device: cl.Device) -> dict[str, Any]:
     }
 
 
+def lacks(device: cl.Device, needs: list[str]) -> list[str]:
+    """Those of an output's needs that the device does not claim to meet."""
+    has = device.extensions.split() + ["CL2.0"] * ("C 1." not in device.opencl_c_version)
+    return [need for need in needs if need not in has]
+
+
+def standard(device: cl.Device, needs: list[str]) -> str:
+    """The flag for the version of OpenCL C to build with."""
+    if "CL2.0" not in needs:
+        return "-cl-std=CL1.2"
+    # A 3.0 device that does not take 2.0 may have the same features as options of 3.0.
+    optional = lacks(device, ["CL2.0"]) and device.version.startswith("OpenCL 3")
+    return "-cl-std=CL3.0" if optional else "-cl-std=CL2.0"
+
+
 def try_build(
-    device: cl.Device, code: str, options: list[str], kernels: list[str]
+    device: cl.Device, code: str, options: list[str], kernels: list[str], needs: list[str]
 ) -> dict[str, Any]:
-    """Build `code` and create each kernel. `kernel` in the result is one that was not created."""
-    result: dict[str, Any] = {"device": title(device), "error": None, "kernel": None, "log": ""}
+    """Build `code` and create each kernel. The result is as from `attempt`."""
+    result = attempt(device, needs)
     try:
         context = cl.Context([device])
         program = cl.Program(context, code).build(options)
-        result["log"] = program.get_build_info(device, cl.program_build_info.LOG)
         for name in kernels:
             result["kernel"] = name
             cl.Kernel(program, name)
     except cl.Error as error:
-        # pyopencl puts the driver's log after its own first line.
-        result["error"], _, log = str(error).partition("\n")
-        result["log"] = log or result["log"]
+        return result | failure(error)
     return result
+
+
+def attempt(device: cl.Device, needs: list[str]) -> dict[str, Any]:
+    """The record of a build. After an `error`, `kernel` is the one that could not be created."""
+    return {"device": title(device), "lacks": lacks(device, needs), "error": None, "kernel": None}
+
+
+def failure(error: cl.Error) -> dict[str, str]:
+    # pyopencl repeats its own message, and puts the driver's log after it.
+    summary, _, log = str(error).partition("\n")
+    return {"error": summary.partition(" - ")[0], "log": log}
 
 
 def macros(device: cl.Device) -> dict[str, str]:

@@ -1,41 +1,60 @@
-"""A driver's build log as diagnostics at the user's lines."""
+"""A driver's refusal as diagnostics at the user's lines."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from typing import Any
 
+from cxx2cl.pipeline import Run
 from cxx2cl.source.diagnostics import Diagnostic, Note
-from cxx2cl.source.location import Location
 
-# `#line` would be simpler, but NVIDIA's messages ignore it.
+# `#line` in the output would be simpler, but NVIDIA's messages ignore it.
 _FORMATS = (
-    r"^error: .*?:(\d+):\d+(?: <Spelling=.*?>)?: (.*)",  # PoCL
-    r"^.*?:(\d+):\d+: (?:fatal )?error: (.*)",  # Clang's own: NVIDIA, Intel, ROCm, Oclgrind
-    r'^".*", line (\d+): (?:catastrophic )?error: (.*)',  # AMD's older compiler
+    r"error: .*?:(\d+):\d+(?: <Spelling=.*?>)?: (.*)",  # PoCL
+    r".*?:(\d+):\d+: (?:fatal )?error: (.*)",  # Clang's own: NVIDIA, Intel, ROCm, Oclgrind
+    r'".*", line (\d+): (?:catastrophic )?error: (.*)',  # AMD's older compiler
 )
+_ADDED_BY_PYOPENCL = ("Build on <pyopencl", "(options: ", "(source saved as ")
 _MOST_ERRORS = 10
 _MOST_LINES = 20
 
 
-def explain_log(
-    device: str, log: str, code: str, origin: Callable[[int], Location | None]
-) -> list[Diagnostic]:
-    """The errors that name a line. `origin` gives the source of a line of `code`, from 0."""
-    generated = code.split("\n")
-    diagnostics = []
-    for entry in log.splitlines():
+def refusal(run: Run, attempt: dict[str, Any]) -> list[Diagnostic]:
+    """The errors for a failed `devices.attempt`."""
+    log = [x for x in attempt["log"].splitlines() if x and not x.startswith(_ADDED_BY_PYOPENCL)]
+    errors = _at_lines(run, attempt["device"], log) or [_as_a_whole(run, attempt, log)]
+    if attempt["lacks"]:
+        lacked = " and ".join(attempt["lacks"])
+        errors[0].notes.append(Note("note", f"the program needs {lacked}, which the device lacks"))
+    return errors
+
+
+def _at_lines(run: Run, device: str, log: list[str]) -> list[Diagnostic]:
+    generated = run.output.code.split("\n")
+    errors = []
+    for entry in log:
         found = next((m for pattern in _FORMATS if (m := re.match(pattern, entry))), None)
-        if found and 0 < (number := int(found[1])) <= len(generated):
+        if found and 0 < (number := int(found[1])) <= len(run.output.lines):
             text = generated[number - 1].strip()[:200]
             note = Note("note", f"line {number} of the output is: {text}")
             message = f"{device} refused the output: {found[2]}"
-            diagnostics.append(Diagnostic("error", message, origin(number - 1), [note]))
-    return diagnostics[:_MOST_ERRORS]
+            errors.append(Diagnostic("error", message, run.output.lines[number - 1], [note]))
+    return errors[:_MOST_ERRORS]
 
 
-def excerpt(log: str) -> list[Note]:
-    """The log as it is, without what pyopencl adds to it."""
-    added = ("Build on <pyopencl", "(options: ", "(source saved as ")
-    lines = [line for line in log.splitlines() if line.strip() and not line.startswith(added)]
-    return [Note("note", "\n".join(["the driver says:", *lines[:_MOST_LINES]]))] if lines else []
+def _as_a_whole(run: Run, attempt: dict[str, Any], log: list[str]) -> Diagnostic:
+    functions, names, kernel = run.spaces.functions, run.output.names, attempt["kernel"]
+    undefined = [function for function in functions if function.body is None]
+    notes = [Note("note", "\n".join(["the driver says:", *log[:_MOST_LINES]]))] if log else []
+    if kernel is None:
+        # A linker names no line, but it names the function that it lacks.
+        words = set(re.findall(r"\w+", " ".join(log)))
+        where = next((f.loc for f in undefined if names[f] in words), None)
+        problem = "refused the output"
+    else:
+        where = next(f.loc for f in functions if f.kernel and names[f] == kernel)
+        notes += [
+            Note("note", f"'{names[f]}' has no body", f.loc) for f in undefined[:_MOST_ERRORS]
+        ]
+        problem = f"cannot create the kernel '{kernel}'"
+    return Diagnostic("error", f"{attempt['device']} {problem}: {attempt['error']}", where, notes)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from typing import Any, Self
+from typing import Self
 
-from cxx2cl.host.driver_log import excerpt, explain_log
+from cxx2cl.host.driver_log import refusal
 from cxx2cl.host.process import HOW_TO_GET_A_DRIVER, DriverProcess
 from cxx2cl.options import Options
 from cxx2cl.pipeline import Run
@@ -38,50 +37,37 @@ class Verifier:
         self._process.__exit__()
 
     def verify(self, run: Run, options: Options, timeout: int | None) -> Verdict:
-        kernels = [function.name.base for function in run.spaces.functions if function.kernel]
-        program = {
+        kernels = [run.output.names[f] for f in run.spaces.functions if f.kernel]
+        request = {
+            "task": "verify",
+            "device": self._device,
             "code": run.output.code,
-            "options": ["-cl-std=CL1.2", *options.driver_options],
+            "needs": run.output.needs,
+            "options": options.driver_options,
             "kernels": kernels,
         }
-        request = {"task": "verify", "device": self._device, "program": program}
         reply = self._process.ask(request, timeout or 60 + len(run.output.lines) // 100)
         verdict = Verdict()
         for result in reply.results:
             if result["error"] is None:
                 what = ", ".join(kernels) or "a program with no kernel"
                 verdict.progress.append(f"built {what} on {result['device']}")
+            elif result["lacks"] and not self._required:
+                why = f"it needs {' and '.join(result['lacks'])}, which {result['device']} lacks"
+                verdict.diagnostics.append(self._unverified(why, "choose another --device"))
             else:
-                verdict.diagnostics += _refusal(run, result)
+                verdict.diagnostics += refusal(run, result)
         if reply.no_driver is not None:
-            verdict.diagnostics.append(self._unverified(reply.no_driver))
+            verdict.diagnostics.append(self._unverified(reply.no_driver, HOW_TO_GET_A_DRIVER))
         if reply.breakdown is not None:
             advice = "try another --device, a longer --verify-timeout, or --no-verify"
             message = f"verification failed: {reply.breakdown}"
             verdict.diagnostics.append(Diagnostic("error", message, None, [Note("help", advice)]))
         return verdict
 
-    def _unverified(self, why: str) -> Diagnostic:
+    def _unverified(self, why: str, remedy: str) -> Diagnostic:
         if self._required:
-            advice = Note("help", HOW_TO_GET_A_DRIVER)
+            advice = Note("help", remedy)
             return Diagnostic("error", f"cannot verify the output: {why}", None, [advice])
-        advice = Note("help", f"{HOW_TO_GET_A_DRIVER}, or pass --no-verify")
+        advice = Note("help", f"{remedy}, or pass --no-verify")
         return Diagnostic("warning", f"the output is not verified: {why}", None, [advice])
-
-
-def _refusal(run: Run, result: dict[str, Any]) -> list[Diagnostic]:
-    device, log, kernel = result["device"], result["log"], result["kernel"]
-    functions = run.spaces.functions
-    if kernel is not None:
-        where = next(f.loc for f in functions if f.kernel and f.name.base == kernel)
-        message = f"{device} cannot create the kernel '{kernel}': {result['error']}"
-        return [Diagnostic("error", message, where, excerpt(log))]
-    lines = run.output.lines
-    found = explain_log(device, log, run.output.code, lambda i: lines[i] if lines[i:] else None)
-    if found:
-        return found
-    # A linker names no line, but it names the function that it lacks.
-    words = set(re.findall(r"\w+", log))
-    missing = next((f.loc for f in functions if f.body is None and f.name.base in words), None)
-    message = f"{device} refused the output: {result['error']}"
-    return [Diagnostic("error", message, missing, excerpt(log))]

@@ -29,8 +29,10 @@ class Local(int):
 
 
 def platforms():
-    """Parts of the names of the platforms under test."""
-    return os.environ.get("CXX2CL_TEST_PLATFORMS", "Oclgrind,Portable").split(",")
+    """Parts of the names of the platforms under test: Oclgrind, and PoCL if it is installed."""
+    if chosen := os.environ.get("CXX2CL_TEST_PLATFORMS"):
+        return chosen.split(",")
+    return ["Oclgrind"] + ["Portable"] * any(Path("/etc/OpenCL/vendors").glob("*pocl*"))
 
 
 class Driver:

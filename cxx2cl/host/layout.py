@@ -1,0 +1,158 @@
+"""The host's view of a class: flat members at explicit offsets, under the user's names.
+
+    struct Body { float3 position; };  struct Particle : Body { bool alive; };
+
+has `position` at 0, as four floats, and `alive` at 16, in 32 bytes. Lowering gives each struct
+these offsets, whatever unions and padding C needs for that, so they are read from the typed tree.
+"""
+
+from __future__ import annotations
+
+import re
+
+from cxx2cl.record import fresh, record
+from cxx2cl.sema import describe
+from cxx2cl.sema import types as st
+from cxx2cl.sema.entities import Class, Field, Program
+from cxx2cl.sema.layout import size_of
+
+
+@record
+class Member:
+    """`shape` elements, each a struct or `lanes` scalars. Three lanes take the room of four."""
+
+    name: str
+    written: str  # the type in C++
+    offset: int
+    size: int
+    element: str | Layout  # a scalar's name in OpenCL C; a pointer is a ulong
+    lanes: int = 1
+    shape: list[int] = fresh(factory=list)
+    bits: tuple[int, int] | None = None  # a bit-field's first bit from `offset`, and its width
+
+
+@record
+class Layout:
+    name: str  # in C++
+    size: int
+    align: int
+    members: list[Member]
+
+    def storage(self) -> list[Member]:
+        """The members by offset, with each run of bit-fields as an array of its bytes."""
+        plain = [member for member in self.members if member.bits is None]
+        taken = {member.name for member in plain}
+        runs: list[Member] = []
+        for member in sorted(self.members, key=lambda member: member.offset):
+            if member.bits is None:
+                continue
+            if not runs or member.offset > runs[-1].offset + runs[-1].size:
+                runs.append(Member(unique("bits", taken), "", member.offset, 0, "uchar"))
+            run = runs[-1]
+            start = member.offset - run.offset
+            first = 8 * start + member.bits[0]
+            run.written += "; " * bool(run.written)
+            run.written += f"{member.name}: bits {first} to {first + member.bits[1] - 1}"
+            run.size = max(run.size, start + member.size)
+            run.shape = [run.size]
+        return sorted(plain + runs, key=lambda member: member.offset)
+
+
+class Layouts:
+    """Lays out classes on demand. `made` holds each after those that it contains."""
+
+    def __init__(self) -> None:
+        self.made: dict[Class, Layout] = {}
+
+    def of_kernels(self, program: Program) -> list[Layout]:
+        """Every class that a kernel takes, by value or in a buffer."""
+        for kernel in program.kernels:
+            for param in kernel.params:
+                self._visit(param.type)
+        return list(self.made.values())
+
+    def named(self, program: Program, name: str) -> Layout:
+        """The class with this name; its namespaces may be left out if no other has it."""
+        wanted = "".join(name.split())
+        names = {c: describe.type_name(c.type).replace(" ", "") for c in program.classes}
+        found = [decl for decl, text in names.items() if text == wanted]
+        found = found or [decl for decl, text in names.items() if text.endswith(f"::{wanted}")]
+        if len(found) == 1:
+            return self.of(found[0])
+        known = found or [c for c in names if c.name and not c.closure and not c.loc.file.system]
+        listed = ", ".join(describe.type_name(decl.type) for decl in known[:20]) or "none"
+        problem = "several classes are" if found else "no class is"
+        raise KeyError(f"{problem} named {name}; the program has {listed}")
+
+    def of(self, decl: Class) -> Layout:
+        if decl not in self.made:
+            parts = _parts(decl, 0, "")
+            # A member that a derived class hides takes its base's name as a prefix.
+            taken: set[str] = set()
+            members = [
+                self._member(field, offset, _visible_name(field.name, base, taken))
+                for field, offset, base in reversed(parts)
+            ]
+            name = describe.type_name(decl.type)
+            self.made[decl] = Layout(name, decl.size, decl.align, members[::-1])
+        return self.made[decl]
+
+    def _visit(self, t: st.Type) -> None:
+        while isinstance(t, st.Pointer | st.Reference | st.Array):
+            t = t.element if isinstance(t, st.Array) else t.target
+        decl = st.class_of(t)
+        if decl is not None and decl.unpack:
+            for field in decl.fields:
+                self._visit(field.type)
+        elif decl is not None and decl.complete:
+            self.of(decl)
+
+    def _member(self, field: Field, offset: int, name: str) -> Member:
+        t = field.type
+        member = Member(name, describe.type_name(t), offset, size_of(t), "ulong")
+        while isinstance(t, st.Array):
+            member.shape.append(t.length or 0)
+            t = t.element
+        if isinstance(t, st.Vector):
+            member.lanes, t = t.lanes, t.element
+        if isinstance(t, st.EnumType):
+            t = t.decl.underlying
+        if isinstance(t, st.Scalar):
+            member.element = t.c_name
+        elif isinstance(t, st.ClassType):
+            member.element = self.of(t.decl)
+        if field.bits is not None:
+            member.bits = field.bit_offset, field.bits
+            member.size = (field.bit_offset + field.bits + 7) // 8
+        return member
+
+
+def _parts(decl: Class, start: int, base: str) -> list[tuple[Field, int, str]]:
+    """Each named field of `decl`, its bases and its anonymous members, with offset and base."""
+    parts = []
+    for parent in decl.bases:
+        parts += _parts(parent.decl, start + parent.offset, parent.decl.name)
+    for field in decl.fields:
+        if field.name:
+            parts.append((field, start + field.offset, base))
+        elif anonymous := st.class_of(field.type):
+            parts += _parts(anonymous, start + field.offset, base)
+    return parts
+
+
+def _visible_name(name: str, base: str, taken: set[str]) -> str:
+    return unique(f"{base}_{name}" if name in taken and base else name, taken)
+
+
+def unique(wish: str, taken: set[str]) -> str:
+    name, count = wish, 1
+    while name in taken:
+        count += 1
+        name = f"{wish}_{count}"
+    taken.add(name)
+    return name
+
+
+def c_identifier(text: str) -> str:
+    """`geo::Pair<int, float>` gives `geo_Pair_int_float`."""
+    return text if text.isidentifier() else "_".join(re.findall(r"\w+", text))
