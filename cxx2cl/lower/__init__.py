@@ -1,0 +1,78 @@
+"""The typed tree to the IR: everything that C++ has and C lacks is spelled out, but for spaces."""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.lower.functions import Lowered
+from cxx2cl.lower.unit import Unit
+from cxx2cl.options import Options
+from cxx2cl.sema.entities import Class, Entity, Function, Program
+from cxx2cl.source.diagnostics import Reporter
+
+__all__ = ["lower"]
+
+
+def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
+    """Lower what the kernels reach. With no kernel, or `all_spaces`, also the user's other code."""
+    unit = Unit(program, options)
+    everything = options.all_spaces or not program.kernels
+    kernels = [unit.kernel(function) for function in program.kernels]
+    exported = _exported(unit, program.functions) if everything else []
+    reached = _reached([*kernels, *exported])
+    functions = [lowered for lowered in unit.lowered.values() if lowered in reached]
+    shapes = unit.types.shapes
+    for error in (*shapes.errors, *(error for lowered in functions for error in lowered.errors)):
+        reporter.report(error)
+    return ir.Module(
+        [lowered.function for lowered in functions],
+        unit.constants.variables,
+        [lowered.function for lowered in exported],
+        _structs(unit, program.classes) if everything else [],
+        list(program.pragmas),
+        unit.kept_macros,
+        program.pointer_size_observed or shapes.needs_wide_pointers,
+    )
+
+
+def _exported(unit: Unit, functions: list[Function]) -> list[Lowered]:
+    """A constexpr function that cannot run on a device is for the compiler alone."""
+    all_lowered = [unit.callee(function, function.loc) for function in functions]
+    failed: set[Lowered] = set()
+    for lowered in unit.lowered.values():
+        if lowered.errors or not failed.isdisjoint(lowered.callees):
+            failed.add(lowered)
+    pairs = zip(functions, all_lowered, strict=True)
+    return [
+        lowered for function, lowered in pairs if not (function.constexpr and lowered in failed)
+    ]
+
+
+def _reached(roots: list[Lowered]) -> set[Lowered]:
+    reached, stack = set(roots), list(roots)
+    while stack:
+        for callee in stack.pop().callees:
+            if callee not in reached:
+                reached.add(callee)
+                stack.append(callee)
+    return reached
+
+
+def _structs(unit: Unit, classes: list[Class]) -> list[it.Struct]:
+    shapes, structs = unit.types.shapes, []
+    for decl in classes:
+        if decl.name and not decl.loc.site.file.system and _is_plain(decl):
+            errors = len(shapes.errors)
+            struct = shapes.of(decl).struct
+            if len(shapes.errors) == errors:
+                structs.append(struct)
+    return structs
+
+
+def _is_plain(entity: Entity | None) -> bool:
+    """Whether `entity` belongs to no template and to no function."""
+    while entity is not None:
+        if isinstance(entity, Function) or (isinstance(entity, Class) and entity.args is not None):
+            return False
+        entity = entity.parent
+    return True

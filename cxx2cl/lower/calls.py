@@ -1,0 +1,107 @@
+"""Calls: `this` comes first, and a class that may not move travels by its address.
+
+    Pinned b = a.joined(Pinned(1), count);       // count is a const int&
+
+becomes
+
+    Pinned b;
+    Pinned pinned;
+    Pinned_Pinned(&pinned, 1);
+    Pinned_joined(&a, &b, &pinned, &count);
+    Pinned_destructor(&pinned);
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.walk import copy
+from cxx2cl.lower import copies, make, order, references, refusals
+from cxx2cl.lower.builder import Builder
+from cxx2cl.lower.types import is_handle, is_pinned
+from cxx2cl.opencl.builtins import is_pure
+from cxx2cl.sema import tree
+from cxx2cl.sema.entities import Class
+
+
+def call(b: Builder, e: tree.Call, result: ir.Expr | None = None) -> ir.Expr:
+    """`result` is where a pinned result is built."""
+    args = _arguments(b, e.object, e.args, e.order)
+    if result is not None:
+        args.insert(int(e.object is not None), make.address(copy(result)))
+    return b.call(e.loc, b.unit.callee(e.function, e.loc), args)
+
+
+def place(b: Builder, e: tree.Call) -> ir.Expr:
+    return call(b, e) if is_handle(e.type) else make.deref(call(b, e))
+
+
+def does_nothing(b: Builder, e: tree.Call) -> bool:
+    """Whether `e` calls a destructor that has no work."""
+    if e.function.kind != "destructor":
+        return False
+    assert isinstance(e.function.parent, Class)
+    return e.function.parent.destructor is None or b.unit.callee(e.function, e.loc).idle
+
+
+def builtin(b: Builder, e: tree.BuiltinCall) -> ir.Expr:
+    args = order.operands(b, e.args, b.value)
+    if not is_pure(e.name):
+        b.changes += 1
+    return ir.Builtin(e.loc, b.types.of(e.type, e.loc), e.name, args)
+
+
+def constructs_value(b: Builder, e: tree.Construct) -> bool:
+    """Whether `e` can be a call that returns the object."""
+    _refuse_code_addresses(e.args)
+    maker = None if e.zeroed else b.unit.maker(e.function, e.loc)
+    return maker is not None and not maker.idle
+
+
+def construct_value(b: Builder, e: tree.Construct) -> ir.Expr:
+    maker = b.unit.maker(e.function, e.loc)
+    assert maker is not None
+    return b.call(e.loc, maker, _arguments(b, None, e.args, e.order))
+
+
+def construct_in_place(b: Builder, target: ir.Expr, e: tree.Construct) -> None:
+    args = _arguments(b, None, e.args, e.order)
+    if e.zeroed:
+        copies.clear(b, target)
+    callee = b.unit.callee(e.function, e.loc)
+    if not callee.idle:
+        b.evaluate(b.call(e.loc, callee, [make.address(copy(target)), *args]))
+        return
+    for arg in args:
+        order.drop(b, arg)
+
+
+def _arguments(
+    b: Builder, owner: tree.Expr | None, args: list[tree.Expr], direction: str | None
+) -> list[ir.Expr]:
+    _refuse_code_addresses(args)
+
+    def lower(arg: tree.Expr) -> ir.Expr:
+        if arg.category != tree.PRVALUE:
+            return references.bind(b, arg)
+        if is_pinned(arg.type):
+            return make.address(b.place(tree.Materialize(arg.loc, arg.type, tree.XVALUE, arg)))
+        return b.value(arg)
+
+    everything = args if owner is None else [owner, *args]
+    if direction == "backward":
+        return order.operands(b, everything[::-1], lower, ordered=True)[::-1]
+    if owner is None or direction == "forward":
+        return order.operands(b, everything, lower, ordered=direction == "forward")
+    changes = b.changes
+    this = lower(owner)
+    mark = len(b.out)
+    values = order.operands(b, args, lower)
+    later = b.effects.of_all(values) if b.changes != changes else 0
+    return [order.ahead(b, this, mark, later), *values]
+
+
+def _refuse_code_addresses(args: list[tree.Expr]) -> None:
+    """Refuse at the argument, which is in the user's code even if the callee is not."""
+    for arg in args:
+        if refusals.is_code_address(arg.type):
+            raise refusals.function_pointer(arg.loc, arg.type)

@@ -1,0 +1,108 @@
+"""Local variables.
+
+    constexpr int count = factorial(4);
+    const Guard guard(log);
+
+become
+
+    const int count = 24;
+    Guard guard;                  // not const: its constructor and destructor write to it
+    Guard_Guard(&guard, log);
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.ir import walk
+from cxx2cl.lower import initialisers, make, references, refusals, scan
+from cxx2cl.lower.builder import Builder
+from cxx2cl.lower.lifetimes import destructor_of
+from cxx2cl.lower.types import is_handle
+from cxx2cl.sema import tree
+from cxx2cl.sema import types as st
+from cxx2cl.sema.entities import Variable
+from cxx2cl.source.diagnostics import SourceError
+
+
+def declare(b: Builder, s: tree.Declare) -> None:
+    variable = s.variable
+    if variable.constant is not None and refusals.is_code_address(variable.type):
+        return  # each use either was resolved or is refused
+    if s.value is None:
+        _local_memory(b, variable)
+        return
+    b.lifetimes.begin(s)
+    if is_handle(st.non_reference(variable.type)):
+        _handle(b, variable, s.value)
+    elif type(variable.type) is st.Reference:
+        made = b.variables.add(variable)
+        value = make.convert(references.bind(b, s.value), made.type)
+        b.out.append(ir.Declare(s.loc, made, value))
+    else:
+        place = _object(b, variable, _folded(variable) or s.value)
+        b.lifetimes.end()
+        b.lifetimes.track(place, variable.type, variable)
+        return
+    b.lifetimes.end()
+
+
+def _folded(variable: Variable) -> tree.Expr | None:
+    """The value that the compiler worked out, where the initialiser need not run on a device."""
+    constant = variable.constant
+    if constant is None or not variable.constexpr:
+        return None
+    # An address of a temporary is still this function's own.
+    return None if scan.contains(constant, tree.Materialize) else constant
+
+
+def _object(b: Builder, variable: Variable, value: tree.Expr) -> ir.Expr:
+    if variable.nrvo and b.result is not None:
+        b.variables.add_indirect(variable, b.result)
+        place = make.deref(make.var(variable.loc, b.result))
+        b.initialise(place, value)
+        return place
+    if variable.constant is not None and scan.contains(value, tree.Call):
+        value = variable.constant
+    made = b.variables.add(variable)
+    if destructor_of(variable.type):
+        made.const = False
+        b.variables.expose(made)
+    mark = len(b.out)
+    whole = type(made.type) in (it.Struct, it.Array)
+    initialisers.declare(b, made, value, in_place=whole and scan.mentions(value, variable))
+    if not whole and len(b.out) > mark + 1 and scan.mentions(value, variable):
+        _declare_first(b, mark, made)
+    return make.var(variable.loc, made)
+
+
+def _declare_first(b: Builder, mark: int, variable: ir.Variable) -> None:
+    """The statements that work out the initialiser of `variable` already use it."""
+    declaration = b.out.pop()
+    assert isinstance(declaration, ir.Declare) and declaration.init is not None
+    b.evaluate(make.assign(make.var(variable.loc, variable), declaration.init))
+    variable.const = False
+    b.out.insert(mark, ir.Declare(declaration.loc, variable))
+
+
+def _handle(b: Builder, variable: Variable, value: tree.Expr) -> None:
+    """A sampler's variable needs a constant. Any other is one more name for a parameter."""
+    handle = b.read(value)
+    if type(handle) is ir.Var:
+        b.variables.alias(variable, handle)
+        return
+    if any(type(node) is ir.Call for node in walk.walk(handle)) or type(handle) is not ir.Cast:
+        raise SourceError(
+            value.loc,
+            "an image or a sampler cannot be chosen at run time in OpenCL",
+            "branch around the calls that use it",
+        )
+    made = b.variables.add(variable)
+    b.out.append(ir.Declare(variable.loc, made, handle))
+
+
+def _local_memory(b: Builder, variable: Variable) -> None:
+    if b.local_memory.kernel and len(b.lifetimes.scopes) == 1:
+        b.out.append(ir.Declare(variable.loc, b.variables.add(variable)))
+    else:
+        b.local_memory.hoist(variable)

@@ -1,0 +1,131 @@
+"""What a piece of IR reads and writes, so that it is moved only when its order matters.
+
+    out[i] = next();        // `i` is private and nothing points to it: stays as it is
+    out[log->n] = next();   // `next` may change `log->n`: becomes two statements
+
+An effect is an integer that holds three sets of storage: what is read, what is written, and what is
+written outside any call. A set has one bit for all that a pointer can reach, and a bit for each
+other variable. Variables share bits in turn, which at worst costs a needless temporary.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Final
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import walk
+from cxx2cl.lower import make
+from cxx2cl.opencl.builtins import is_pure
+
+_WIDTH: Final = 256
+_SET: Final = (1 << _WIDTH) - 1
+
+MEMORY: Final = 1  # as an effect: reads memory
+_CHANGES_MEMORY: Final = MEMORY | MEMORY << _WIDTH
+_ANYTHING: Final = _SET | _SET << _WIDTH
+_OPAQUE: Final = (ir.Asm, ir.Goto, ir.Label, ir.Break, ir.Continue, ir.Return)
+
+
+def variable_bit(position: int) -> int:
+    return 2 << position % (_WIDTH - 1)
+
+
+def writes(effect: int) -> int:
+    return effect >> _WIDTH & _SET
+
+
+def writes_directly(effect: int) -> int:
+    return effect >> 2 * _WIDTH
+
+
+def conflict(first: int, second: int) -> bool:
+    """Whether it may matter which of the two comes first."""
+    return bool(writes(first) & (second | writes(second)) or writes(second) & first)
+
+
+class Effects:
+    """The effects of one function's IR. `storage` gives a variable's bit, or 0 if it is fixed."""
+
+    def __init__(
+        self, storage: Callable[[ir.Variable], int], summary: Callable[[ir.Function], int]
+    ) -> None:
+        self._storage = storage
+        self._summary = summary
+        self._known: dict[walk.Node, int] = {}
+
+    def of(self, node: walk.Node) -> int:
+        effect = self._known.get(node)
+        if effect is None:
+            effect = self._known[node] = self._compute(node)
+        return effect
+
+    def of_all(self, nodes: Iterable[walk.Node]) -> int:
+        effect = 0
+        for node in nodes:
+            effect |= self.of(node)
+        return effect
+
+    def of_finding(self, place: ir.Expr) -> int:
+        """The effect of working out where `place` is, without touching it."""
+        effect = 0
+        while (around := make.outer(place)) is not None:
+            if type(place) is ir.Index:
+                effect |= self.of(place.index)
+            place = around
+        if type(place) in (ir.Var, ir.Deref, ir.Index):
+            return effect | self.of_all(walk.children(place))
+        return effect | self.of(place)
+
+    def storage(self, place: ir.Expr) -> int:
+        place = make.root(place)
+        if type(place) is ir.Var:
+            return self._storage(place.variable)
+        return MEMORY if type(place) in (ir.Deref, ir.Index) else 0
+
+    def _compute(self, node: walk.Node) -> int:
+        if isinstance(node, (ir.Var, ir.Deref, ir.Index, ir.Member, ir.Swizzle)):
+            storage = self.storage(node)
+            volatile = _CHANGES_MEMORY if make.qualifiers(node)[1] else 0
+            return self.of_finding(node) | storage | volatile
+        if type(node) is ir.AddressOf:
+            return self.of_finding(node.object)
+        if type(node) is ir.Cast and make.is_decay(node):
+            return self.of_finding(node.operand)
+        effect = self.of_all(walk.children(node))
+        if isinstance(node, (ir.Assign, ir.Step)):
+            storage = self.storage(node.target)
+            return effect | storage << _WIDTH | storage << 2 * _WIDTH
+        if type(node) is ir.Call:
+            return effect | self._summary(node.function)
+        if type(node) is ir.Builtin and not is_pure(node.name):
+            return effect | (MEMORY if _only_reads(node.name) else _CHANGES_MEMORY)
+        return _ANYTHING if type(node) in _OPAQUE else effect
+
+
+def _only_reads(builtin: str) -> bool:
+    return builtin.startswith(("vload", "read_image", "get_image_"))
+
+
+class Summaries:
+    """What a call of each function does to memory. Its own variables do not count."""
+
+    def __init__(self) -> None:
+        self._known: dict[ir.Function, int] = {}
+
+    def of(self, function: ir.Function) -> int:
+        effect = self._known.get(function)
+        if effect is None:
+            effect = _CHANGES_MEMORY
+            if function.body is not None:
+                effect = self._of_body(function.body, Effects(lambda _: 0, self.of))
+            self._known[function] = effect
+        return effect
+
+    def _of_body(self, statement: walk.Node, effects: Effects) -> int:
+        if isinstance(statement, (ir.Expr, ir.Asm)):
+            return effects.of(statement) & _CHANGES_MEMORY
+        effect = 0
+        for child in walk.children(statement):
+            effect |= self._of_body(child, effects)
+        return effect

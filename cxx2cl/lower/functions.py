@@ -1,0 +1,215 @@
+"""Functions, constructors and destructors.
+
+    Vec::Vec(float x) : x(x), y(0) {}
+
+becomes, since a Vec may be copied and its constructor tells nobody where it is,
+
+    static Vec Vec_Vec(float x) { Vec self; self.x = x; self.y = 0.0f; return self; }
+
+Any other constructor takes `this` first, as a method does, and builds the object in place.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, Literal
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.ir import walk
+from cxx2cl.lower import initialisers, kernels, make, names, statements
+from cxx2cl.lower.builder import Builder
+from cxx2cl.lower.inheritance import upward
+from cxx2cl.lower.lifetimes import destructor_of, ends_in_jump
+from cxx2cl.lower.types import is_handle, is_pinned
+from cxx2cl.lower.variables import located
+from cxx2cl.record import record
+from cxx2cl.sema import tree
+from cxx2cl.sema import types as st
+from cxx2cl.sema.entities import Attribute, Base, Class, Function, MemberInit, Variable
+from cxx2cl.source.diagnostics import FatalError, SourceError
+
+if TYPE_CHECKING:
+    from cxx2cl.lower.unit import Unit
+
+# What a C++ function may become: a kernel, a function to call, or a constructor that returns.
+Form = Literal["kernel", "helper", "maker"]
+
+_LARGEST_RETURNED: Final = 128  # bytes; a larger object is cheaper to build in place
+_KERNEL_ATTRIBUTES: Final = ("reqd_", "work_group_size_hint", "vec_type_hint", "intel_reqd_")
+
+
+@record
+class Lowered:
+    function: ir.Function
+    callees: list[Lowered]
+    errors: list[SourceError]
+    local_memory: list[Variable]  # what its last parameters point to
+    idle: bool  # it does nothing
+
+
+def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
+    b = Builder(unit, function, kernel=form == "kernel")
+    made = ir.Function(_name(function, form), function.loc, it.VOID, [], None)
+    made.comment, made.variadic = function.comment, function.type.variadic
+    try:
+        _signature(b, function, made, form)
+        made.attributes = _attributes(b, function.attributes, form)
+        if function.body is not None:
+            made.body = ir.Block(function.body.loc, _body(b, function, function.body))
+    except FatalError:
+        raise
+    except SourceError as error:
+        b.errors.append(error)
+        made.body = None
+    idle = made.body is not None and not made.body.body and not b.errors
+    hoisted = b.local_memory.hoisted
+    if made.body is not None:
+        _finish(b, made, made.body.body)
+    return Lowered(made, b.callees, b.errors, list(hoisted), idle)
+
+
+def may_return_object(constructor: Function) -> bool:
+    decl, this = constructor.parent, constructor.this
+    assert isinstance(decl, Class) and this is not None and isinstance(this.type, st.Pointer)
+    small = decl.size <= _LARGEST_RETURNED and constructor.body is not None
+    return small and decl.trivial_for_calls and this.type.target.space is None
+
+
+def leaks_object(maker: ir.Function) -> bool:
+    """Whether the object's address is formed, so that it matters where the object is built."""
+    if maker.body is None:
+        return True
+    first = maker.body.body[0]
+    assert isinstance(first, ir.Declare)
+    for node in walk.walk(maker.body):
+        whole = None
+        if type(node) is ir.AddressOf:
+            whole = make.root(node.object)
+        elif type(node) is ir.Cast and make.is_decay(node):
+            whole = make.root(node.operand)
+        if type(whole) is ir.Var and whole.variable is first.variable:
+            return True
+    return False
+
+
+def _name(function: Function, form: Form) -> it.Name:
+    name = names.function_name(function)
+    if form == "kernel":
+        return it.Name(function.kernel_name or function.name, [], name.display)
+    if function.body is None:
+        return it.Name(function.name, [], name.display)
+    if function.kernel:
+        name.base += "_body"
+    return name
+
+
+def _signature(b: Builder, function: Function, made: ir.Function, form: Form) -> None:
+    loc, result = function.loc, function.type.result
+    if form == "kernel":
+        made.kernel = True
+        for param in function.params:
+            made.params += kernels.parameters(b, param)
+        return
+    if function.this is not None and form == "maker":
+        assert isinstance(function.parent, Class)
+        made.result = b.types.of(function.parent.type, loc)
+        b.constructed = ir.Variable("self", made.result, loc, temporary=True)
+        b.variables.expose(b.constructed)
+        b.variables.alias(function.this, make.address(make.var(loc, b.constructed)))
+    elif function.this is not None:
+        made.method = True
+        made.params.append(b.variables.add(function.this))
+    if is_pinned(result):
+        b.result = ir.Variable("result", b.types.pointer(result.bare, loc), loc, temporary=True)
+        made.params.append(b.result)
+    elif is_handle(st.non_reference(result)):
+        raise SourceError(
+            loc,
+            "a function cannot return an image or a sampler in OpenCL",
+            "pass it directly to the functions that use it",
+        )
+    elif function.kind not in ("constructor", "destructor"):
+        made.result = b.types.of(result, loc)
+    made.params += [_parameter(b, param) for param in function.params]
+
+
+def _parameter(b: Builder, param: Variable) -> ir.Variable:
+    if not is_pinned(param.type):
+        return b.variables.add(param)
+    made = b.types.variable(param)
+    made.type = it.pointer_to(made.type, "private", made.const, made.volatile)
+    made.const = made.volatile = False
+    b.variables.add_indirect(param, made)
+    return made
+
+
+def _attributes(b: Builder, attributes: list[Attribute], form: Form) -> list[ir.Attribute]:
+    assert b.function is not None
+    loc = b.function.loc
+
+    def argument(arg: tree.Expr | st.Type) -> ir.Expr | it.Type:
+        return (
+            b.types.of(arg, loc) if isinstance(arg, st.Type) else b.unit.constants.expression(arg)
+        )
+
+    return [
+        ir.Attribute(attribute.name, [argument(arg) for arg in attribute.args])
+        for attribute in attributes
+        if form == "kernel" or not attribute.name.startswith(_KERNEL_ATTRIBUTES)
+    ]
+
+
+def _body(b: Builder, function: Function, body: tree.Block) -> list[ir.Stmt]:
+    if function.kind in ("constructor", "destructor"):
+        assert function.this is not None and isinstance(function.parent, Class)
+        this = b.variables.find(function.loc, function.this)
+        assert this is not None
+        for init in function.inits:
+            _initialise_member(b, make.deref(this), init)
+        if function.kind == "destructor":
+            _destroy_members_last(b, make.deref(this), function.parent)
+    inner = statements.scope(b, body)
+    b.out += inner.body
+    if not ends_in_jump(b.out):
+        b.lifetimes.unwind(body.loc, 0)
+    if b.result is not None and b.out and type(b.out[-1]) is ir.Return:
+        b.out.pop()
+    return b.out
+
+
+def _initialise_member(b: Builder, owner: ir.Expr, init: MemberInit) -> None:
+    owner = located(owner, init.value.loc)
+    b.lifetimes.begin(init.value)
+    if init.target is None:
+        b.initialise(owner, init.value)
+    elif isinstance(init.target, Base):
+        initialisers.initialise_part(b, owner, init.target, init.value)
+    else:
+        for field in init.target[:-1]:
+            owner = make.member(owner, *b.types.shapes.of(field.parent).paths[field])
+        initialisers.initialise_part(b, owner, init.target[-1], init.value)
+    b.lifetimes.end()
+
+
+def _destroy_members_last(b: Builder, owner: ir.Expr, decl: Class) -> None:
+    if decl.key == "union":
+        return
+    for base in decl.bases:
+        b.lifetimes.track(upward(b, owner, base), base.decl.type)
+    for field in decl.fields:
+        anonymous_union = not field.name and getattr(st.class_of(field.type), "key", "") == "union"
+        if destructor_of(field.type) and not anonymous_union:
+            b.lifetimes.track(make.member(owner, *b.types.shapes.of(decl).paths[field]), field.type)
+
+
+def _finish(b: Builder, made: ir.Function, body: list[ir.Stmt]) -> None:
+    """Add what the body turned out to need around it."""
+    hoisted = list(b.local_memory.hoisted.values())
+    if made.kernel:
+        body[:0] = [ir.Declare(variable.loc, variable) for variable in hoisted]
+    else:
+        made.params += hoisted
+    if b.constructed is not None:
+        if not ends_in_jump(body):
+            body.append(ir.Return(made.loc, make.var(made.loc, b.constructed)))
+        body.insert(0, ir.Declare(made.loc, b.constructed))

@@ -1,0 +1,95 @@
+"""Conversions between a class and its bases.
+
+    Health* health = player;                     // the second base
+    static_cast<Player&>(*health).score
+
+become
+
+    Health *health = player ? &player->base_Health : 0;
+    ((Player *)((uchar *)health - 8))->score
+
+An empty base has no field, so its address is a cast.
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.walk import copy
+from cxx2cl.lower import make, order
+from cxx2cl.lower.builder import Builder
+from cxx2cl.sema import tree
+from cxx2cl.sema import types as st
+from cxx2cl.sema.entities import Base, Class
+
+
+def base_of(b: Builder, e: tree.BaseOf) -> ir.Expr:
+    return upward(b, b.place(e.object), e.base)
+
+
+def upward(b: Builder, derived: ir.Expr, base: Base) -> ir.Expr:
+    """The base `base` of the object at `derived`."""
+    if base.decl.empty:
+        struct = b.types.shapes.of(base.decl).struct
+        return make.deref(make.moved(make.address(derived), base.offset, struct))
+    shape = b.types.shapes.behind(derived.type)
+    assert shape is not None
+    return make.member(derived, *shape.paths[base])
+
+
+def derived_of(b: Builder, e: tree.DerivedOf) -> ir.Expr:
+    assert isinstance(e.type, st.ClassType)
+    return _downward(b, b.place(e.object), e.type.decl, e.base)
+
+
+def _downward(b: Builder, place: ir.Expr, derived: Class, base: Base) -> ir.Expr:
+    shapes = b.types.shapes
+    if not base.decl.empty and base.offset:
+        # The offset was worked out for 64-bit pointers.
+        before = [other for other in derived.bases if other.offset < base.offset]
+        shapes.needs_wide_pointers |= any(shapes.of(other.decl).pointers for other in before)
+    return make.deref(make.moved(make.address(place), -base.offset, shapes.of(derived).struct))
+
+
+def pointer_cast(b: Builder, e: tree.PointerCast) -> ir.Expr:
+    pointer, t = b.value(e.pointer), b.types.of(e.type, e.loc)
+    if type(pointer) is ir.Null:
+        return ir.Null(e.loc, t)
+    if not any(base.offset for base in e.path) or _never_null(b, pointer):
+        return make.convert(make.address(_follow(b, pointer, e)), t)
+    pointer = order.repeatable(b, pointer)
+    test = make.convert(copy(pointer), b.types.of(st.BOOL, e.loc))
+    moved = make.convert(make.address(_follow(b, pointer, e)), t)
+    return ir.Conditional(e.loc, t, test, moved, ir.Null(e.loc, t))
+
+
+def deref(b: Builder, e: tree.Deref) -> ir.Expr:
+    """A pointer that is dereferenced is not null."""
+    if type(e.pointer) is tree.PointerCast:
+        return _follow(b, b.value(e.pointer.pointer), e.pointer)
+    place = make.deref(b.value(e.pointer))
+    if type(place) is ir.Deref:
+        place.loc = e.loc
+    return place
+
+
+def _follow(b: Builder, pointer: ir.Expr, e: tree.PointerCast) -> ir.Expr:
+    place = make.deref(pointer)
+    if not e.down:
+        for base in e.path:
+            place = upward(b, place, base)
+        return place
+    assert isinstance(e.type, st.Pointer) and isinstance(e.type.target, st.ClassType)
+    classes = [e.type.target.decl, *(base.decl for base in e.path[:-1])]
+    for derived, base in reversed(list(zip(classes, e.path, strict=True))):
+        place = _downward(b, place, derived, base)
+    return place
+
+
+def _never_null(b: Builder, pointer: ir.Expr) -> bool:
+    if type(pointer) is ir.Var:
+        return pointer.variable in b.variables.never_null
+    if type(pointer) is ir.AddressOf:
+        # The first base of a null pointer's target is null too.
+        whole = make.root(pointer.object)
+        return type(whole) is not ir.Deref or _never_null(b, whole.pointer)
+    return False

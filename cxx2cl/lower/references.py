@@ -1,0 +1,103 @@
+"""Glvalues: the objects that names, pointers, members and subscripts stand for.
+
+    int& at(Row& row, int i) { return row.cells[i]; }
+
+becomes
+
+    int *at(Row *row, int i) { return &row->cells[i]; }
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.lower import make, order, refusals
+from cxx2cl.lower.builder import Builder
+from cxx2cl.lower.types import is_handle
+from cxx2cl.record import replace
+from cxx2cl.sema import tree
+from cxx2cl.sema import types as st
+from cxx2cl.source.diagnostics import SourceError
+
+
+def bind(b: Builder, e: tree.Expr) -> ir.Expr:
+    """The value of a reference that is bound to the glvalue `e`."""
+    return b.read(e) if is_handle(e.type) else make.address(b.place(e))
+
+
+def variable(b: Builder, e: tree.VarRef) -> ir.Expr:
+    return b.variables.find(e.loc, e.variable) or b.unit.constants.place(e.loc, e.variable)
+
+
+def read_variable(b: Builder, e: tree.VarRef) -> ir.Expr:
+    return b.variables.find(e.loc, e.variable) or b.unit.constants.read(e.loc, e.variable)
+
+
+def entity(b: Builder, e: tree.EntityRef) -> ir.Expr:
+    raise refusals.function_pointer(e.loc, e.type)
+
+
+def string(b: Builder, e: tree.String) -> ir.Expr:
+    return ir.String(e.loc, b.types.of(e.type, e.loc), e.value)
+
+
+def member(b: Builder, e: tree.Member) -> ir.Expr:
+    if e.field.bits is not None:
+        raise SourceError(
+            e.loc, f"the bit-field '{e.field.name}' has no address", "copy it to a variable"
+        )
+    return field_of(b, b.place(e.object), e)
+
+
+def field_of(b: Builder, owner: ir.Expr, e: tree.Member) -> ir.Expr:
+    if refusals.is_code_address(e.field.type):
+        raise refusals.function_pointer(e.loc, e.field.type)
+    for field in b.types.shapes.of(e.field.parent).paths[e.field]:
+        owner = ir.Member(e.loc, field.type, owner, field)
+    if type(e.field.type) is st.Reference and type(owner.type) is it.Pointer:
+        return make.deref(owner)
+    return owner
+
+
+def index(b: Builder, e: tree.Index) -> ir.Expr:
+    base, position = order.operands(b, (e.pointer, e.index), b.value, ordered=True)
+    found = make.element(base, position)
+    found.loc = e.loc
+    return found
+
+
+def reinterpret(b: Builder, e: tree.Reinterpret) -> ir.Expr:
+    place = b.place(e.object)
+    if is_handle(e.type):
+        return place
+    wanted = b.types.pointer(e.type, e.loc)
+    const, volatile = make.qualifiers(place)
+    same_access = volatile == wanted.volatile and (wanted.const or not const)
+    same_space = wanted.space in (None, e.object.type.space)
+    if wanted.target is place.type and (type(place) is ir.Swizzle or (same_access and same_space)):
+        return place
+    return make.deref(ir.Cast(e.loc, wanted, make.address(place), True))
+
+
+def read_reinterpreted(b: Builder, e: tree.Reinterpret) -> ir.Expr:
+    before, after = e.object.type, e.type
+    if before.bare is after.bare and before.volatile == after.volatile:
+        return b.read(e.object)
+    return reinterpret(b, e)
+
+
+def address_of(b: Builder, e: tree.AddressOf) -> ir.Expr:
+    t = b.types.of(e.type, e.loc)
+    pointer = make.address(b.place(e.object))
+    if type(pointer) is ir.AddressOf:
+        pointer.loc = e.loc
+    return make.convert(pointer, t)
+
+
+def decay(b: Builder, e: tree.Decay) -> ir.Expr:
+    array = e.array
+    if type(array) is tree.Conditional:
+        then, otherwise = replace(e, array=array.then), replace(e, array=array.otherwise)
+        choice = tree.Conditional(array.loc, e.type, e.category, array.condition, then, otherwise)
+        return b.value(choice)
+    return make.decay(b.place(array))
