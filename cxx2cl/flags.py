@@ -15,6 +15,7 @@ from cxx2cl.record import fields
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _STANDARDS = ["CLC++", "CLC++1.0", "CLC++2021", "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"]
 _MAX_RESPONSE_FILES = 200
+_UNDEFINE = "\0"  # marks a -U among the -D values; no real argument can hold it
 
 
 class FlagCommand(click.Command):
@@ -71,7 +72,7 @@ def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
             separated += ["-W", "no-everything"]
         elif arg.startswith("-U") and "-U" in takes_value:
             # -D and -U act in the order given, so they share one list.
-            separated += ["-D", "-" + (arg[2:] or next(rest, ""))]
+            separated += ["-D", _UNDEFINE + (arg[2:] or next(rest, ""))]
         elif arg in takes_value:
             separated.append(arg)
             if takes_value[arg] and (value := next(rest, None)) is not None:
@@ -185,7 +186,7 @@ def parse(flags: str | Sequence[str]) -> Options:
 
 
 def _macro(text: str) -> tuple[str, str | None]:
-    if text.startswith("-"):
+    if text.startswith(_UNDEFINE):
         if not re.fullmatch(r"[^\W\d]\w*", text[1:]):
             raise click.UsageError(f"-U needs a macro's name, not '{text[1:]}'")
         return text[1:], None

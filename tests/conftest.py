@@ -19,3 +19,17 @@ def golden(request):
         assert text == path.read_text(), "if the change is intended, run pytest --update-golden"
 
     return compare
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder, with a space in its name."""
+    path = tmp_path / "my project"
+    path.mkdir()
+    monkeypatch.chdir(path)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def _no_program_cache(monkeypatch):
+    monkeypatch.setenv("CXX2CL_NO_CACHE", "1")

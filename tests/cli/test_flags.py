@@ -1,0 +1,80 @@
+"""Flags are read as a C compiler reads them."""
+
+import click
+import pytest
+
+from cxx2cl.flags import parse
+
+
+def test_values_may_be_joined_or_separate():
+    options = parse('-Ia -I "b c" -isystemd -isystem e -include f.h -includeg.h')
+    assert options.include_dirs == ["a", "b c"]
+    assert options.system_dirs == ["d", "e"]
+    assert options.forced_includes == ["f.h", "g.h"]
+
+
+def test_definitions_keep_their_order():
+    options = parse("-DA -UA -D B=x=y -U B '-DF(x)=x + 1' -DE=")
+    assert options.macros == [
+        ("A", "1"),
+        ("A", None),
+        ("B", "x=y"),
+        ("B", None),
+        ("F(x)", "x + 1"),
+        ("E", ""),
+    ]
+
+
+def test_a_value_that_looks_like_a_flag_stays_a_value():
+    assert parse("-I -w -I -cl-x").include_dirs == ["-w", "-cl-x"]
+
+
+def test_flags_of_other_compilers():
+    options = parse("-x clc++ -cl-std=clc++1.0 -O -O3 -W -Wall -w -cl-mad-enable -cl-nv-opt=2")
+    assert options.standard == "CLC++1.0"
+    assert options.warnings == ["extra", "all", "no-everything"]
+    assert options.driver_options == ["-cl-mad-enable", "-cl-nv-opt=2"]
+    assert not parse("-cl-std=CL1.2").cxx
+
+
+def test_limits_kept_macros_and_instantiations():
+    options = parse("--max-clones 5 --keep-macro T=0x10 --instantiate 'f = g<a, b == 1>'")
+    assert options.limits.clones == 5
+    assert options.kept_macros == {"T": 16}
+    assert options.instantiate == {"f": "g<a, b == 1>"}
+
+
+def test_files_of_flags_nest(folder):
+    (folder / "outer").write_text('-DA\n@inner -I "x y"\n')
+    (folder / "inner").write_text("-DB")
+    options = parse("@outer -DC")
+    assert [name for name, _ in options.macros] == ["A", "B", "C"]
+    assert options.include_dirs == ["x y"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-fno-such-thing", "-fno-such-thing"),
+        ("-cl-std=CL9", "CL9"),
+        ("-D=1", "-D needs"),
+        ("-D-A", "-D needs"),
+        ("-U", "-U"),
+        ("-UA=1", "-U needs"),
+        ("-I", "requires an argument"),
+        ("--keep-macro TILE", "TILE=16"),
+        ("--keep-macro TILE=1.5", "TILE=16"),
+        ("--keep-macro TILE=9999999999", "TILE=16"),
+        ("--instantiate f<int>", "sum_f=sum<float>"),
+        ("--instantiate a=f<int> --instantiate a=f<char>", "two kernels"),
+        ("--max-errors 0", "--max-errors"),
+        ("@missing", "cannot read '@missing'"),
+        ("@loop", "names itself"),
+        ("-I 'open", "quotation"),
+    ],
+)
+def test_wrong_usage(folder, flags, message):
+    (folder / "loop").write_text("@loop")
+    with pytest.raises(click.UsageError) as caught:
+        parse(flags)
+    assert message in caught.value.format_message()

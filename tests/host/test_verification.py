@@ -1,0 +1,119 @@
+"""Verification on real drivers, on none, and on drivers that misbehave."""
+
+import pytest
+from harness import stages
+from harness.drivers import platforms
+from harness.tools import GETTER, KERNEL, call, cxx2cl, require
+
+from cxx2cl.host.driver_log import refusal
+
+
+@pytest.fixture(autouse=True)
+def _source(folder, monkeypatch):
+    monkeypatch.delenv("PYOPENCL_CTX", raising=False)
+    (folder / "fill.clpp").write_text(KERNEL)
+
+
+@pytest.fixture
+def no_drivers(tmp_path):
+    """An environment with an empty list of drivers. pyopencl adds those in its own folder."""
+    (tmp_path / "vendors").mkdir()
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, pyopencl\nos.environ['PYOPENCL_HOME'] = os.path.dirname(__file__)\n"
+    )
+    return {"OCL_ICD_VENDORS": tmp_path / "vendors", "PYTHONPATH": tmp_path}
+
+
+def test_verbose_names_kernels_and_devices():
+    lines = cxx2cl("fill.clpp", "-v", "--device", "all").stderr.splitlines()
+    assert all(line.startswith("built fill on ") for line in lines)
+    for platform in platforms():
+        assert any(platform in line for line in lines)
+    assert "Oclgrind" in lines[-1]  # a simulator is the last choice
+    assert cxx2cl("fill.clpp", "-v").stderr == lines[0] + "\n"
+
+
+def test_a_file_with_no_kernel():
+    assert "no kernel" in cxx2cl("-", "-v", "--device", "all", input=GETTER).stderr
+
+
+def test_choosing_a_device():
+    assert "Oclgrind" in cxx2cl("fill.clpp", "-v", env={"PYOPENCL_CTX": "oclgrind"}).stderr
+    assert "Oclgrind" in cxx2cl("fill.clpp", "--device", "no such device", status=2).stderr
+    assert "PYOPENCL_CTX" in cxx2cl("fill.clpp", env={"PYOPENCL_CTX": "nothing"}, status=2).stderr
+
+
+@pytest.mark.parametrize("platform", platforms())
+def test_a_refusal_points_at_the_users_line(folder, platform):
+    source = 'kernel void k(global int* out) {\n    out[0] = 1;\n    asm("" : "=?"(out[0]));\n}\n'
+    (folder / "k.clpp").write_text(source)
+    done = cxx2cl("k.clpp", "-o", "k.cl", "--device", platform, status=3)
+    assert done.stderr.startswith("k.clpp:3:")
+    assert "refused the output" in done.stderr
+    assert not (folder / "k.cl").exists()
+
+
+@pytest.mark.parametrize("platform", platforms())
+def test_a_function_that_the_driver_lacks(platform):
+    source = "\nint vendor_only(int);\nkernel void k(global int* o) { *o = vendor_only(1); }\n"
+    assert "<stdin>:2:5:" in cxx2cl("-", "--device", platform, input=source, status=3).stderr
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<kernel>:{}:5: error: no good",
+        "error: /tmp/a b.cl:{}:5 <Spelling=/x.h:1:2>: no good",
+        '"/tmp/OCL1.cl", line {}: error: no good',
+    ],
+)
+def test_the_formats_of_build_logs(entry):
+    run = stages("kernel void k(global int* out) {\n\n\n  out[0] = 7;\n}")
+    line = next(n for n, text in enumerate(run.output.code.split("\n"), 1) if "= 7" in text)
+    attempt = {"device": "D", "lacks": [], "kernel": None, "error": "", "log": entry.format(line)}
+    [error] = refusal(run, attempt)
+    assert (error.location.line, error.message) == (4, "D refused the output: no good")
+
+
+def test_driver_flags_reach_the_driver():
+    cxx2cl("fill.clpp", "-cl-fast-relaxed-math")
+    assert "refused" in cxx2cl("fill.clpp", "-cl-no-such-flag", "--device", "all", status=3).stderr
+
+
+def test_no_driver(folder, no_drivers):
+    done = cxx2cl("fill.clpp", "-o", "fill.cl", env=no_drivers)
+    assert done.stderr.count("warning:") == 1
+    assert "pip install" in done.stderr
+    assert (folder / "fill.cl").exists()
+    cxx2cl("fill.clpp", "-o", "strict.cl", "--verify", env=no_drivers, status=3)
+    assert not (folder / "strict.cl").exists()
+    assert "pocl-opencl-icd" in cxx2cl("devices", env=no_drivers).stdout
+
+
+@pytest.mark.parametrize(
+    ("fault", "seconds", "message"),
+    [("abort()", 300, "crashed (Aborted)"), ("pause()", 3, "did not answer within 3 s")],
+)
+def test_a_driver_that_crashes_or_hangs(folder, no_drivers, fault, seconds, message):
+    require("gcc")
+    code = "#include <stdlib.h>\n#include <unistd.h>\n"
+    code += f"__attribute__((constructor)) static void load(void) {{ {fault}; }}\n"
+    call("gcc", "-shared", "-xc", "-", "-o", "driver.so", input=code)
+    (no_drivers["OCL_ICD_VENDORS"] / "bad.icd").write_text(f"{folder}/driver.so\n")
+    args = ["fill.clpp", "-o", "fill.cl", "--verify-timeout", seconds]
+    assert message in cxx2cl(*args, env=no_drivers, status=3).stderr
+    assert not (folder / "fill.cl").exists()
+
+
+def test_devices():
+    listing = cxx2cl("devices", env={"PYOPENCL_CTX": "oclgrind"}).stdout
+    assert "* Oclgrind Simulator" in listing
+    assert listing.count("native C++:") >= len(platforms())
+
+
+def test_macros_from_a_device():
+    source = "__OPENCL_VERSION__ cl_khr_3d_image_writes\n"
+    assert cxx2cl("-", "-E", input=source).stdout == "120 cl_khr_3d_image_writes\n"
+    version, extension = cxx2cl("-", "-E", "--macros-from", "oclgrind", input=source).stdout.split()
+    assert version.isdigit()
+    assert extension == "1"

@@ -1,0 +1,64 @@
+"""Each example checks itself against numpy, and its committed output is current."""
+
+import os
+import shutil
+import sys
+
+import harness
+import pytest
+from harness.drivers import platforms
+from harness.tools import ROOT, call, require
+
+EXAMPLES = sorted(path.parent for path in ROOT.glob("examples/*/run.py"))
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_golden_output(example, golden):
+    source = example / f"{example.name}.clpp"
+    code = harness.transpile(source.read_text(), "-Wdynamic-space -Werror", source.name)
+    golden(source.with_suffix(".cl"), code)
+
+
+@pytest.mark.parametrize("platform", platforms())
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_host_script(example, platform, folder):
+    done = call(sys.executable, example / "run.py", env={"PYOPENCL_CTX": platform})
+    assert done.stdout
+    assert done.stderr == ""  # Oclgrind reports bad accesses there
+
+
+@pytest.mark.parametrize(
+    ("configure", "build"),
+    [
+        ("cmake -S . -B build -G Ninja", "cmake --build build"),
+        ("cmake -S . -B build", "cmake --build build"),
+        ("meson setup build", "ninja -C build"),
+        ("true", "make"),
+    ],
+    ids=["cmake-ninja", "cmake-make", "meson", "make"],
+)
+def test_build_system(folder, configure, build):
+    require(configure.split()[0], "ninja", "make", "/usr/include/CL/cl.h", "/etc/OpenCL/vendors")
+    ignored = shutil.ignore_patterns("build")
+    shutil.copytree(ROOT / "examples" / "builds", folder, dirs_exist_ok=True, ignore=ignored)
+    call(*configure.split())
+    call(*build.split())
+    assert call("build/particles").stdout.splitlines() == [
+        "particle 0 is at (2, 97.5)",
+        "particle 1 is at (0, 100)",
+    ]
+
+    def times():
+        return {path: os.stat(path).st_mtime_ns for path in folder.glob("build/**/particles*.h")}
+
+    before = times()
+    call(*build.split())
+    assert len(before) == 2
+    assert times() == before
+
+    # The new member moves the others, so the host is right only if both headers are remade.
+    header = folder / "kernels" / "body.h"
+    text = header.read_text().replace("10.0f", "20.0f")
+    header.write_text(text.replace("float3 position;", "int id; float3 position;"))
+    call(*build.split())
+    assert "particle 0 is at (2, 95)" in call("build/particles").stdout
