@@ -76,13 +76,10 @@ def call(b: Builder, e: tree.Call) -> ir.Expr:
 
 def _needs_no_object(b: Builder, e: tree.Expr) -> bool:
     """Whether the glvalue `e` is part of a temporary that can stay a value if it is only read."""
-    while True:
-        if (type(e) is tree.Member and e.field.bits is None and type(e.type) is not st.Array) or (
-            type(e) is tree.BaseOf and not e.base.decl.empty
-        ):
-            e = e.object
-        else:
-            break
+    while isinstance(e, (tree.Member, tree.BaseOf)):
+        if e.base.decl.empty if isinstance(e, tree.BaseOf) else type(e.type) is st.Array:
+            return False
+        e = e.object
     if type(e) is not tree.Materialize or e.extended or type(e.type) is st.Array:
         return False
     return destructor_of(e.type) is None and braces.suffice(b, e.value)
