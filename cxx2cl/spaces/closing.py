@@ -1,0 +1,114 @@
+"""Turning a function's finished memory into numbered variables and the flows between them."""
+
+from __future__ import annotations
+
+from cxx2cl.ir.nodes import Variable
+from cxx2cl.ir.types import Pointer
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.spaces import cells
+from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, links, reachable
+from cxx2cl.spaces.graph import Graph, propagate
+from cxx2cl.spaces.masks import GLOBAL
+from cxx2cl.spaces.puns import reconcile, unwritten_pointers
+from cxx2cl.spaces.summaries import summarise
+
+
+def close(graph: Graph, memory: Memory) -> list[SourceError]:
+    """Returns a refusal for each pointer that is read from bytes of unknown origin."""
+    kernel = graph.function.kernel
+    roots = [root for root in graph.roots() if root]
+    hidden = reconcile(memory, [] if kernel else roots) if memory.punned else []
+    hosted = set(reachable(roots)) if kernel and hidden else set()
+    errors = []
+    for cell in hidden:
+        if cell.flags & cells.FOREIGN:
+            _assume_foreign(memory, cell)
+        elif (
+            cell not in hosted and cell.flags & (cells.SCRIBBLED | cells.ZEROED) == cells.SCRIBBLED
+        ):
+            errors += [_refusal(pointer) for pointer in unwritten_pointers(cell)]
+    _number(graph, memory)
+    if kernel:
+        for param in graph.function.params:
+            if param in graph.cells:
+                _assume_hosted(graph, memory, param)
+    else:
+        _spread_need(graph)
+        summarise(graph, memory)
+    return errors
+
+
+def _number(graph: Graph, memory: Memory) -> None:
+    graph.variables = list(dict.fromkeys([cell.root() for cell in memory.variables]))
+    for index, cell in enumerate(graph.variables):
+        cell.index = index
+    graph.successors = [[] for _ in graph.variables]
+    graph.masks = [0] * len(graph.variables)
+    for source, cell, step in memory.flows:
+        cell = cell.root()
+        if isinstance(source, Origin):
+            graph.masks[cell.index] |= source.mask
+        elif (source := source.root()) is cell:
+            continue
+        else:
+            graph.successors[source.index].append(cell.index)
+        graph.flows.append((source, cell, step))
+    propagate(graph, graph.masks, list(range(len(graph.variables))))
+
+
+def _spread_need(graph: Graph) -> None:
+    """An integer chooses a clone only if it goes on to become a pointer."""
+    feeders: dict[Cell, list[Cell]] = {}
+    for source, cell, _ in graph.flows:
+        if isinstance(source, Cell) and not source.flags & cells.NEEDED:
+            feeders.setdefault(cell, []).append(source)
+    pending = [cell for cell in feeders if cell.flags & cells.NEEDED]
+    while pending:
+        for source in feeders.pop(pending.pop(), ()):
+            source.flags |= cells.NEEDED
+            pending.append(source)
+
+
+def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
+    """The pointers in a kernel's buffers are global.
+
+    A raw buffer may be mere storage, so there a pointer with another origin is left alone, unless
+    that origin may belong to a copy of the struct and not to the buffer.
+    """
+    start, certain = graph.cells[param].root(), False
+    if isinstance(param.type, Pointer):
+        start, certain = memory.target(start).root(), memory.families.open[param.type.target]
+    seen = {(start, certain): None}
+    pending = list(seen)
+    assumed = []
+    for cell, certain in pending:
+        certain = certain or bool(cell.flags & cells.COPIED)
+        if cell.flags & cells.OPEN and (certain or not graph.masks[cell.index]):
+            assumed.append(cell.index)
+        for _, below in links(cell):
+            if (below, certain) not in seen:
+                seen[below, certain] = None
+                pending.append((below, certain))
+    step = Step(param.loc, f"it is read from '{param.name}'")
+    for index in assumed:
+        graph.flows.append((Origin(GLOBAL, param, True), graph.variables[index], step))
+        graph.masks[index] |= GLOBAL
+    propagate(graph, graph.masks, assumed)
+
+
+def _assume_foreign(memory: Memory, cell: Cell) -> None:
+    """The pointers found at an address that came as a number are the host's, and so global."""
+    for pointer in unwritten_pointers(cell):
+        if pointer.reader and not pointer.flags & cells.STORED:
+            pointer.flags |= cells.STORED
+            step = Step(pointer.reader.loc, "it is read from memory")
+            memory.flows.append((Origin(GLOBAL, pointer.reader, True), pointer, step))
+            _assume_foreign(memory, memory.target(pointer))
+
+
+def _refusal(pointer: Cell) -> SourceError:
+    return SourceError(
+        pointer.reader.loc if pointer.reader else None,
+        "cannot tell the address space of this pointer, whose bytes were written as numbers",
+        "write the space in the pointer's type, as in '__global int*', or store it as a pointer",
+    )

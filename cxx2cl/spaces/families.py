@@ -1,0 +1,110 @@
+"""What inference needs to know about types, worked out once for each."""
+
+from __future__ import annotations
+
+from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
+from cxx2cl.record import record
+
+
+@record
+class Family:
+    """Structs that lead back to one another, or one that does not lead back to itself.
+
+    A family shares one set of space variables, which keeps a recursive struct's variants finite.
+    """
+
+    structs: list[Struct]
+    open: bool = False  # some pointer that it leads to has no written space
+
+
+def element_of(type: Type) -> Type:
+    """All elements of an array share their variables, so inference looks through arrays."""
+    while isinstance(type, Array):
+        type = type.element
+    return type
+
+
+def struct_behind(type: Type) -> Struct | None:
+    """The struct at the end of a chain of pointers and arrays."""
+    while isinstance(type, Pointer | Array):
+        type = type.target if isinstance(type, Pointer) else type.element
+    return type if isinstance(type, Struct) else None
+
+
+class _Openness(dict[Type, bool]):
+    """Whether a type leads to a pointer with no written space. It is asked of every expression."""
+
+    def __init__(self, families: Families) -> None:
+        self._families = families
+
+    def __missing__(self, type: Type) -> bool:
+        struct = struct_behind(type)
+        answer = _has_unwritten_link(type) or bool(struct and self._families.of(struct).open)
+        self[type] = answer
+        return answer
+
+
+def _has_unwritten_link(type: Type) -> bool:
+    while isinstance(link := element_of(type), Pointer):
+        if link.space is None:
+            return True
+        type = link.target
+    return False
+
+
+class Families:
+    def __init__(self) -> None:
+        self.open = _Openness(self)
+        self.owner: dict[Field, Struct] = {}
+        self._families: dict[Struct, Family] = {}
+        self._parts: dict[Struct, frozenset[Struct]] = {}
+        self._holds: dict[Struct, bool] = {}
+
+    def of(self, struct: Struct) -> Family:
+        if struct not in self._families:
+            self._search(struct, {}, [])
+        return self._families[struct]
+
+    def holds_pointer(self, type: Type) -> bool:
+        """Whether an object of this type has a pointer among its own bytes."""
+        type = element_of(type)
+        if not isinstance(type, Struct):
+            return isinstance(type, Pointer)
+        if type not in self._holds:
+            holders = [field for field in type.fields if self.holds_pointer(field.type)]
+            self._holds[type] = bool(holders)
+        return self._holds[type]
+
+    def parts(self, struct: Struct) -> frozenset[Struct]:
+        """The structs that are inside this one by value, at any depth."""
+        if struct not in self._parts:
+            found: set[Struct] = set()
+            for field in struct.fields:
+                if isinstance(inner := element_of(field.type), Struct):
+                    found |= {inner, *self.parts(inner)}
+            self._parts[struct] = frozenset(found)
+        return self._parts[struct]
+
+    def _search(self, struct: Struct, depths: dict[Struct, int], stack: list[Struct]) -> int:
+        """Tarjan's search for strongly connected components. Returns the lowest depth reached."""
+        lowest = depth = depths[struct] = len(stack)
+        stack.append(struct)
+        for field in struct.fields:
+            self.owner[field] = struct
+            inner = struct_behind(field.type)
+            if inner is not None and inner not in self._families:
+                reached = depths[inner] if inner in depths else self._search(inner, depths, stack)
+                lowest = min(lowest, reached)
+        if lowest == depth:
+            self._found(stack[depth:])
+            del stack[depth:]
+        return lowest
+
+    def _found(self, structs: list[Struct]) -> None:
+        family = Family(structs)
+        self._families.update(dict.fromkeys(structs, family))
+        for struct in structs:
+            for field in struct.fields:
+                inner = struct_behind(field.type)
+                if _has_unwritten_link(field.type) or (inner and self._families[inner].open):
+                    family.open = True

@@ -1,0 +1,44 @@
+"""Bottom-up inference: a graph and a summary for each function, callees first."""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.spaces.clones import too_many_clones
+from cxx2cl.spaces.closing import close
+from cxx2cl.spaces.constraints import Program, Walk
+from cxx2cl.spaces.families import Families
+from cxx2cl.spaces.graph import Graph
+from cxx2cl.spaces.transfers import Tracking, TrackMore
+
+
+def infer(module: ir.Module, limit: int) -> tuple[Program, dict[ir.Function, list[SourceError]]]:
+    """Also returns each function's refusals, which count only if the function is used."""
+    families = Families()
+    constants = {variable for variable in module.constants if families.holds_pointer(variable.type)}
+    program = Program(families, Tracking(), {}, constants)
+    while True:
+        try:
+            return program, {f: _analyse(f, program, limit) for f in module.functions}
+        except TrackMore:  # at most twice
+            program.graphs.clear()
+
+
+def _analyse(function: ir.Function, program: Program, limit: int) -> list[SourceError]:
+    graph = Graph(function)
+    walk = Walk(graph, program)
+    walk.function()
+    if walk.reassigned and function.body is not None:
+        from cxx2cl.spaces.lifetimes import split
+
+        lifetimes = split(function.body, walk.reassigned)
+        if any(lifetime is not mention.variable for mention, lifetime in lifetimes.items()):
+            graph = Graph(function, lifetimes=lifetimes)
+            walk = Walk(graph, program)
+            walk.function()
+    errors = close(graph, walk.memory)
+    # Structs nested by value can double a summary at each level of calls.
+    if len(graph.interface) > max(limit, 1000):
+        raise too_many_clones(function, limit)
+    program.graphs[function] = graph
+    return errors

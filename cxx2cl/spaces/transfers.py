@@ -1,0 +1,209 @@
+"""What a load, a store or a cast does to the model of memory."""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.types import Array, Field, Pointer, Scalar, Struct, Type, Vector
+from cxx2cl.record import record
+from cxx2cl.spaces import cells
+from cxx2cl.spaces.cells import Cell, Memory, Origin, Source, Step
+from cxx2cl.spaces.families import element_of
+from cxx2cl.spaces.graph import Demand, Graph, Value
+from cxx2cl.spaces.masks import ANY, BIT
+
+
+@record
+class Tracking:
+    """How much a program makes inference follow. Most need neither, and pay for neither."""
+
+    bytes: bool = False  # some cast changes what a place with an open pointer is taken for
+    addresses: bool = False  # some integer becomes a pointer with a space to infer
+
+
+class TrackMore(Exception):
+    """Inference must start again, with what is now set in its Tracking."""
+
+
+def is_address_sized(type: Type) -> bool:
+    return isinstance(type, Scalar) and type.size == 8 and type.kind != "float"
+
+
+def is_null(e: ir.Expr) -> bool:
+    while isinstance(e, ir.Cast):
+        e = e.operand
+    return isinstance(e, ir.Null) or (isinstance(e, ir.Literal) and e.value == 0)
+
+
+class Transfers:
+    def __init__(self, graph: Graph, memory: Memory, tracking: Tracking) -> None:
+        self._graph = graph
+        self._memory = memory
+        self._tracking = tracking
+        self._open = memory.families.open
+
+    def tracks(self, type: Type) -> bool:
+        """Whether an object of this type needs a cell."""
+        return self._tracking.bytes or self._open[type]
+
+    def new(self, type: Type, label: cells.Label | None = None) -> Cell | None:
+        return self._memory.new(type, label) if self.tracks(type) else None
+
+    def member(self, cell: Cell, struct: Type, field: Field) -> Cell:
+        assert isinstance(struct, Struct)
+        if self._open[struct] and struct.union:  # a union is a cast by another name
+            self._track(addresses=False)
+        return self._memory.member(cell, field)
+
+    def load(self, cell: Cell | None, e: ir.Expr) -> Value | None:
+        type = e.type
+        if isinstance(type, Pointer):
+            if type.space is not None:
+                return Value(self._pin(cell, e, BIT[type.space]), self._target(cell, type))
+            assert cell is not None
+            cell.root().reader = e
+            return Value(cell, self._target(cell, type))
+        if cell is None:
+            return None
+        if self._tracking.addresses and is_address_sized(type):
+            self._memory.mark(cell, cells.VARIABLE)
+            return Value(cell, self._memory.target(cell), cell)
+        return Value(None, None, cell)
+
+    def store(
+        self, cell: Cell | None, type: Type, value: Value | None, e: ir.Expr, step: Step
+    ) -> None:
+        """Store the `value` of `e` in a place of this type."""
+        if isinstance(type, Pointer):
+            self._store_pointer(cell, type, value or Value(None, None), e, step)
+        elif cell is None:
+            return
+        elif not isinstance(type, Struct | Array):
+            self._store_number(cell, type, value, e, step)
+        elif value is not None and value.source is not None:
+            # Both sides of a struct copy need one C type.
+            self._memory.merge(cell, value.source)
+
+    def copy_number(self, cell: Cell | None, value: Value | None, e: ir.Expr) -> None:
+        if cell is None or not self._tracking.bytes:
+            return
+        if value is not None and value.source is not None:
+            self._memory.copies.append((cell, value.source))
+        elif not is_null(e):
+            self._memory.mark(cell, cells.SCRIBBLED)
+
+    def flow(self, space: Source | None, cell: Cell, step: Step) -> None:
+        self._memory.mark(cell, cells.VARIABLE | cells.STORED)
+        if space is not None:
+            self._memory.flows.append((space, cell, step))
+
+    def join(self, values: list[Value | None], e: ir.Expr) -> Value | None:
+        """An integer that may carry the address in any of these."""
+        carriers = [value for value in values if value is not None and value.space is not None]
+        if len(carriers) < 2:
+            return Value(carriers[0].space, carriers[0].target) if carriers else None
+        cell = Cell()
+        for value in carriers:
+            self._carry(cell, value, Step(e.loc, "it is part of this number"))
+        return Value(cell, self._memory.target(cell))
+
+    def retarget(self, target: Cell | None, old: Type, new: Type) -> Cell | None:
+        """What a pointer to `old` points to, once it is a pointer to `new`."""
+        if old is new or not (self.tracks(old) or self.tracks(new)):
+            return target
+        self._track(addresses=False)
+        target = target or Cell()
+        families = self._memory.families
+        self._memory.view(target, new)
+        if families.holds_pointer(old):
+            self._memory.mark(target, cells.EXPOSED)
+        if families.holds_pointer(new):
+            self._memory.cast(target, element_of(new))
+        return target
+
+    def from_integer(self, value: Value | None, e: ir.Cast, type: Pointer) -> Value:
+        if self._open[type]:
+            self._track(addresses=True)
+        space, target = (value.space, value.target) if value else (None, None)
+        if type.space is not None:
+            space = Origin(BIT[type.space], e)
+        else:
+            self._graph.demands.append(Demand("integer", space, ANY, e))
+            if isinstance(space, Cell):
+                self._memory.mark(space, cells.NEEDED)
+        if self.tracks(type.target):
+            target = self.retarget(target, e.operand.type, type.target) or Cell()
+            self._memory.mark(target, cells.FOREIGN)
+        return Value(space, target)
+
+    def convert(self, value: Value | None, e: ir.Cast) -> Value | None:
+        """A cast to a type that is no pointer."""
+        if value is None:
+            return None
+        carries = self._tracking.addresses and is_address_sized(e.type)
+        source = value.source if _keeps_bytes(e.operand.type, e.type) else None
+        return Value(value.space, value.target, source) if carries else Value(None, None, source)
+
+    def _track(self, addresses: bool) -> None:
+        tracking = self._tracking
+        if not tracking.bytes or (addresses and not tracking.addresses):
+            tracking.bytes = True
+            tracking.addresses |= addresses
+            raise TrackMore
+
+    def _target(self, cell: Cell | None, type: Pointer) -> Cell | None:
+        return self._memory.target(cell) if cell and self.tracks(type.target) else None
+
+    def _pin(self, cell: Cell | None, e: ir.Expr, mask: int) -> Origin:
+        """A cast can reach a pointer with a written space as one without: they must agree."""
+        origin = Origin(mask, e)
+        if cell is not None and self._tracking.bytes:
+            self.flow(origin, cell, Step(e.loc, "it has a written space here"))
+            self._memory.mark(cell, cells.NEEDED)
+            self._graph.demands.append(Demand("written", cell, mask, e, "this pointer"))
+        return origin
+
+    def _store_pointer(
+        self, cell: Cell | None, type: Pointer, value: Value, e: ir.Expr, step: Step
+    ) -> None:
+        space: Source
+        if type.space is None:
+            assert cell is not None
+            self.flow(value.space, space := cell, step)
+        else:
+            space = self._pin(cell, e, BIT[type.space])
+            if not (isinstance(value.space, Origin) and value.space.mask == space.mask):
+                self._graph.demands.append(Demand("written", value.space, space.mask, e, step.text))
+        target = self._target(cell, type)
+        if isinstance(e.type, Pointer) and not is_null(e):
+            pointed = self.retarget(value.target, e.type.target, type.target)
+            if target is not None and pointed is not None:
+                self._memory.merge(target, pointed)
+        if e.type is not type or self._open[type]:
+            self._graph.destinations[e] = Value(space, target), type
+
+    def _store_number(
+        self, cell: Cell, type: Type, value: Value | None, e: ir.Expr, step: Step
+    ) -> None:
+        self.copy_number(cell, value, e)
+        if value is not None and value.space is not None and is_address_sized(type):
+            self._carry(cell, value, step)
+
+    def _carry(self, cell: Cell, value: Value, step: Step) -> None:
+        self._memory.mark(cell, cells.VARIABLE)
+        if value.space is not None:
+            self._memory.flows.append((value.space, cell, step))
+        if value.target is not None:
+            self._memory.merge(self._memory.target(cell), value.target)
+
+
+def _keeps_bytes(old: Type, new: Type) -> bool:
+    """A byte that is widened may be narrowed again, so any cast between integers counts."""
+    if isinstance(old, Vector) or isinstance(new, Vector):
+        return False
+    whole = ("signed", "unsigned")
+    return old is new or (
+        isinstance(old, Scalar)
+        and isinstance(new, Scalar)
+        and old.kind in whole
+        and new.kind in whole
+    )
