@@ -1,6 +1,6 @@
 """Local variables.
 
-    constexpr int count = factorial(4);
+    const int count = factorial(4);       // a constexpr function
     const Guard guard(log);
 
 become
@@ -40,20 +40,11 @@ def declare(b: Builder, s: tree.Declare) -> None:
         value = make.convert(references.bind(b, s.value), made.type)
         b.out.append(ir.Declare(s.loc, made, value))
     else:
-        place = _object(b, variable, _folded(variable) or s.value)
+        place = _object(b, variable, s.value)
         b.lifetimes.end()
         b.lifetimes.track(place, variable.type, variable)
         return
     b.lifetimes.end()
-
-
-def _folded(variable: Variable) -> tree.Expr | None:
-    """The value that the compiler worked out, where the initialiser need not run on a device."""
-    constant = variable.constant
-    if constant is None or not variable.constexpr:
-        return None
-    # An address of a temporary is still this function's own.
-    return None if scan.contains(constant, tree.Materialize) else constant
 
 
 def _object(b: Builder, variable: Variable, value: tree.Expr) -> ir.Expr:
@@ -63,7 +54,7 @@ def _object(b: Builder, variable: Variable, value: tree.Expr) -> ir.Expr:
         b.initialise(place, value)
         return place
     if variable.constant is not None and scan.contains(value, tree.Call):
-        value = variable.constant
+        value = variable.constant  # the call may be one that only the compiler can run
     made = b.variables.add(variable)
     if destructor_of(variable.type):
         made.const = False
