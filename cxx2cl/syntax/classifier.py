@@ -102,7 +102,10 @@ class Classifier:
         if "declaring" in context:
             return ahead.is_declaration(paren)
         # `(T())` and `(T(U()))` are values: nothing casts to a function type.
-        if "argument" not in context and ahead.is_parameter_list(paren):
+        inner = paren
+        while self._tokens[inner].type == "(":
+            inner += 1
+        if "argument" not in context and ahead.after_pointers(inner) == inner:
             return False
         end = ahead.after_declarator(paren, named=False)
         return end > 0 and self._tokens[end].type in _ENDS_ARGUMENT

@@ -18,7 +18,7 @@ from cxx2cl.syntax.classifier import CONSTRUCT, NAME, SOFT_KEYWORDS, TYPE_NAME, 
 from cxx2cl.syntax.lookahead import CLOSING_ANGLES, Lookahead, Skimmed
 from cxx2cl.syntax.machine import Configuration, Machine, Marker
 from cxx2cl.syntax.nodes import Attribute, FunctionOp, LoopPragma, Pragma
-from cxx2cl.syntax.scopes import TYPE
+from cxx2cl.syntax.scopes import TYPE, VARIABLE
 from cxx2cl.syntax.stream import CLOSERS, END, WORD, Stream, too_deep
 
 # A scope may open or close, or a name be declared, at the reduction after one of these.
@@ -184,7 +184,10 @@ class Feeder:
     def _less(self, i: int) -> int:
         machine = self._machine
         # After a name in an expression, skimming that name has decided already.
-        compares = self._tokens[i - 1].type == NAME and machine.accepts("<")
+        previous = self._tokens[i - 1]
+        compares = previous.type == NAME and (
+            machine.accepts("<") or self._scopes.lookup(previous.text).kind == VARIABLE
+        )
         if compares or not machine.accepts("OPEN_ANGLE"):
             return self._plain(i)
         return self.feed_as("OPEN_ANGLE", i)
@@ -283,10 +286,7 @@ class Feeder:
 
     def _pragma(self, i: int) -> int:
         token, machine = self._tokens[i], self._machine
-        following = i + 1
-        while self._tokens[following].type == "PRAGMA":
-            following += 1
-        terminal = self._tokens[following].type
+        terminal = self._tokens[self._ahead.after_pragmas(i)].type
         loops = terminal in ("for", "while", "do", "__attribute__", "[")
         if loops and token.text.startswith(_LOOP_PRAGMAS) and machine.accepts("LOOP_PRAGMA"):
             self._arrive(i, "LOOP_PRAGMA")

@@ -48,6 +48,7 @@ class Lookahead:
         self._nesting = 0
         self._angles: dict[int, tuple[int, bool]] = {}
         self._parameter_lists: dict[int, bool] = {}
+        self._pragmas = range(0)  # the last run of pragmas that was met
 
     # Names
 
@@ -113,6 +114,10 @@ class Lookahead:
         """The same after `a.text`, whose class only sema knows."""
         if self._starts_with_type(angle):
             return self.closing_angle(angle)[0]
+        if text in self.scopes.other_member_templates and text not in self.scopes.data_members:
+            close, plain = self.closing_angle(angle)
+            if close and plain:
+                return close
         if not names_type and text not in self.scopes.method_templates:
             return _FAILED
         close, plain = self.closing_angle(angle)
@@ -123,8 +128,6 @@ class Lookahead:
 
     def _dependent_arguments(self, text: str, angle: int) -> int:
         """The same after `T::text`, where old code leaves out the keyword `template`."""
-        if text in self.scopes.other_member_templates and text not in self.scopes.data_members:
-            return self._arguments(UNKNOWN, angle)
         if text in self.scopes.members:
             return self._member_arguments(text, angle, names_type=False)
         close = self._arguments(UNKNOWN, angle)
@@ -194,6 +197,14 @@ class Lookahead:
                 i = self.partner[i] + 1
             else:
                 return i
+
+    def after_pragmas(self, i: int) -> int:
+        if i not in self._pragmas:
+            end = i
+            while self.tokens[end].type == "PRAGMA":
+                end += 1
+            self._pragmas = range(i, end)
+        return self._pragmas.stop
 
     # Declarators
 

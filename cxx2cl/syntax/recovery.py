@@ -8,10 +8,12 @@ from cxx2cl.source.location import Location
 from cxx2cl.syntax.builders.state import Items, State
 from cxx2cl.syntax.lookahead import MODIFIERS
 from cxx2cl.syntax.machine import Machine
+from cxx2cl.syntax.scopes import LOCAL, TYPE, UNKNOWN
 from cxx2cl.syntax.stream import CLOSERS, CXX_KEYWORDS, END, WORD, Stream
 
 _IDENTIFIERS = frozenset({WORD, "NAME", "TYPE_NAME", "SCOPE_NAME"})
 _AFTER_VARIABLE = frozenset({"=", ";", ",", ")", "[", ".", "->", "BINARY", "STEP", "SIGN"})
+_ONLY_IN_STATEMENTS = frozenset({"if", "for", "while", "do", "switch", "return", "=", "BINARY"})
 _CXX20 = frozenset(
     {"concept", "requires", "consteval", "constinit", "co_await", "co_return", "co_yield"}
 )
@@ -19,7 +21,6 @@ _CUDA = {
     "__global__": "kernel",
     "__shared__": "local",
     "__constant__": "constant",
-    "__restrict__": "restrict",
 }
 _ADVICE = {
     "else": "an 'else' must directly follow the statement of its 'if'; check for a stray ';'",
@@ -27,6 +28,7 @@ _ADVICE = {
     "namespace": "a namespace cannot be declared in a function or a class",
     "__device__": "this is CUDA; every function here runs on the device, so remove it",
     "__host__": "this is CUDA; every function here runs on the device, so remove it",
+    "_Generic": "'_Generic' is not supported; use overloaded functions",
     **{cuda: f"this is CUDA; write '{word}'" for cuda, word in _CUDA.items()},
     **dict.fromkeys(_CXX20, "this is C++20, and the language here is C++17"),
 }
@@ -56,7 +58,7 @@ class Recovery:
         """Record the error at token `i`, and give the index to go on from."""
         if isinstance(failure, SourceError):
             return self._skip(failure, i, end)
-        if i < end and self._lacks_semicolon(i):
+        if i < end and not self._unknown_word(i) and self._lacks_semicolon(i):
             self._state.add_error(self._missing_semicolon(self._tokens[i - 1]))
             semicolon = made_at(self._tokens[i - 1], PUNCT, ";")
             semicolon.type = ";"
@@ -88,8 +90,9 @@ class Recovery:
         j = i - 1
         while j > 0 and (tokens[j].type in MODIFIERS or (j == i - 1 and tokens[j].type == "NAME")):
             j -= 1
-        ran_on = 0 < j < i - 1 and tokens[j + 1].site.line != tokens[j].site.line
-        if not ran_on or tokens[j].type != "}":
+        if j <= 0 or tokens[j].type != "}":
+            return None
+        if j < i - 1 and tokens[j + 1].site.line == tokens[j].site.line:
             return None
         declarations = (getattr(value, "specifiers", value) for value in self._machine.values[-2:])
         types = (getattr(specifiers, "type", None) for specifiers in declarations)
@@ -104,14 +107,33 @@ class Recovery:
             return SourceError(token, "blocks are not supported", "use a lambda")
         if keyword := self._keyword_as_name(i):
             return _misused_keyword(keyword)
+        if word := self._unknown_word(i):
+            advice = _ADVICE.get(word.text, "if it is a macro, define it before this line")
+            return SourceError(word, f"unknown word '{word.text}' before a type", advice)
         error = self._expected(i)
-        nearby = [token, *reversed(self._tokens[max(i - 2, 0) : i])]
+        nearby = [token, *reversed(self._tokens[max(i - 4, 0) : i])]
         for suspect in nearby:
             if suspect.text in _ADVICE and (suspect is token or suspect.type in _IDENTIFIERS):
                 return error.help(_ADVICE[suspect.text])
         if not self._state.cxx and any(t.text in CXX_KEYWORDS or t.text == "::" for t in nearby):
             return error.help("the input is read as OpenCL C; for C++, use -cl-std=CLC++2021")
+        if token.type in _ONLY_IN_STATEMENTS and self._state.scopes.current.kind != LOCAL:
+            starts = token.kind == NAME or previous.type == "TYPE_NAME"
+            return error.help("a statement can only stand in a function") if starts else error
         return error
+
+    def _unknown_word(self, i: int) -> Token | None:
+        """A word that was taken for the type of a declaration which has another type."""
+        tokens, lookup = self._tokens, self._state.scopes.lookup
+        j = i - 1
+        if j > 0 and tokens[j].type == "NAME" and lookup(tokens[j].text).kind == TYPE:
+            j -= 1
+        elif tokens[i].type not in ("BUILTIN", "CLASS_KEY", "enum"):
+            return None
+        while j > 0 and tokens[j].type in MODIFIERS:
+            j -= 1
+        plain = j >= 0 and tokens[j].type == "TYPE_NAME" and tokens[j - 1].type != "::"
+        return tokens[j] if plain and lookup(tokens[j].text).kind == UNKNOWN else None
 
     def _keyword_as_name(self, i: int) -> Token | None:
         token, previous = self._tokens[i], self._tokens[i - 1]
@@ -126,7 +148,7 @@ class Recovery:
     def _expected(self, i: int) -> SourceError:
         token, previous = self._tokens[i], self._tokens[i - 1]
         accepts = self._machine.accepts
-        found = "at the end of the input" if token.type == END else f"before {_quoted(token)}"
+        found = ", but nothing follows" if token.type == END else f" before {_quoted(token)}"
         for terminal, wanted in _WANTED:
             if accepts(terminal):
                 context = self._machine.context(terminal) or {}
@@ -134,15 +156,15 @@ class Recovery:
                     wanted = "a parameter"
                 elif terminal == "BUILTIN" and accepts("NAME") and not accepts("TYPE_NAME"):
                     wanted = "a name"
-                return SourceError(token, f"expected {wanted} {found}")
+                return SourceError(token, f"expected {wanted}{found}")
         if accepts("BODY") and previous.type == ")":
-            return SourceError(token, f"expected ';' or a function body {found}")
+            return SourceError(token, f"expected ';' or a function body{found}")
         for terminal, text in _CLOSING + _OTHER:
             if accepts(terminal):
                 if text == ";":
                     return self._missing_semicolon(previous)
                 comma = "',' or " if text in ")>}" and accepts(",") else ""
-                return SourceError(token, f"expected {comma}'{text}' {found}")
+                return SourceError(token, f"expected {comma}'{text}'{found}")
         if token.type == END:
             return SourceError(token, "the input ends too early")
         return SourceError(token, f"{_quoted(token)} cannot stand here")
@@ -160,7 +182,9 @@ class Recovery:
         if not depth:
             raise error
         items: Items = machine.values[depth - 1]
-        following = self._after_item(self._first_inside(items.brace, i), i)
+        following = self._after_item(
+            self._first_inside(items.brace, i), i, items.scope.kind == LOCAL
+        )
         if following >= end and items.brace is not None:
             raise error
         self._state.add_error(error)
@@ -175,14 +199,16 @@ class Recovery:
             i -= 1
         return i
 
-    def _after_item(self, i: int, fault: int) -> int:
+    def _after_item(self, i: int, fault: int, in_block: bool) -> int:
         """Walk from `i` over whole brackets, to the first end of an item at or after `fault`."""
         tokens = self._tokens
         while tokens[i].type not in CLOSERS and tokens[i].type != END:
             last = self._partner.get(i, i)
             ends = tokens[last].type in (";", "}")
             i = last + 1
-            goes_on = tokens[i].type in (";", ",", "else", "catch", "{")
+            goes_on = tokens[i].type in (";", ",", "else", "catch") or (
+                tokens[i].type == "{" and not in_block  # as in `A() : a{1} {}`
+            )
             if ends and last >= fault and not goes_on:
                 break
         return i

@@ -29,11 +29,14 @@ _SYNONYMS = {
     "__typeof": "__typeof__",
     "__decltype": "decltype",
     "__null": "nullptr",
+    "__thread": "thread_local",
+    "__complex": "_Complex",
     "__complex__": "_Complex",
     "_Alignas": "alignas",
     "_Alignof": "alignof",
     "_Bool": "bool",
     "_Static_assert": "static_assert",
+    "_Thread_local": "thread_local",
 }
 
 # The spelling in which the syntax tree stores a keyword.

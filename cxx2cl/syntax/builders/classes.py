@@ -139,7 +139,7 @@ class Classes:
     def open_namespace(self, children: Children) -> Items:
         inline, keyword, name, brace = children
         scopes, outer = self._scopes, self._scopes.current
-        if outer.kind != NAMESPACE:
+        if scopes.home.kind != NAMESPACE:
             self._state.error(keyword, "a namespace can only be declared in another namespace")
         elif name and (name.rooted or any(part.args is not None for part in name.parts)):
             self._state.error(name.loc, "expected a plain name for the namespace")

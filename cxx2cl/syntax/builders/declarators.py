@@ -82,6 +82,11 @@ class Declarators:
         declarator.attributes += attributes_of(children[3])
         return declarator
 
+    def grouped_pack(self, children: Children) -> Declarator:
+        declarator: Declarator = children[1]
+        declarator.pack = True
+        return declarator
+
     def first_suffix(self, children: Children) -> Declarator:
         suffix = children[0]
         return Declarator(suffix.op.loc, None, [suffix.op], False, suffix.attributes)

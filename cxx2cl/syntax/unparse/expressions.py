@@ -21,7 +21,8 @@ class Enclosing(Protocol):
     def braced(self, items: Sequence[n.Stmt]) -> str: ...
 
 
-def words(*texts: str | bool | None) -> str:
+def words(*texts: object) -> str:
+    """Join the texts, leaving out what `condition and text` gives when there is none."""
     return " ".join([text for text in texts if isinstance(text, str) and text])
 
 
@@ -136,7 +137,7 @@ class ExpressionPrinter:
 
     def _pointer(self, op: n.PointerOp) -> str:
         owner = self.name(op.member_of) + "::" if op.member_of else ""
-        return words(owner + "*", *op.qualifiers)
+        return f"{owner}*{words(*op.qualifiers)}"
 
     def _reference(self, op: n.ReferenceOp) -> str:
         return words("&&" if op.rvalue else "&", *op.qualifiers)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cxx2cl.record import replace
 from cxx2cl.syntax import nodes as n
 from cxx2cl.syntax.precedence import ASSIGNMENT
 from cxx2cl.syntax.unparse.expressions import ExpressionPrinter, words
@@ -119,6 +120,12 @@ class StatementPrinter:
     def _namespace(self, node: n.Namespace) -> str:
         return words(node.inline and "inline", "namespace", node.name, self.braced(node.body))
 
+    def _alias(self, node: n.AliasDecl) -> str:
+        declarator = node.type.declarator
+        target = replace(node.type, declarator=replace(declarator, attributes=[]))
+        attributes = self.expressions.attributes(declarator.attributes)
+        return words("using", node.name, attributes, "=", self._expr(target)) + ";"
+
     def _static_assert(self, node: n.StaticAssert) -> str:
         args = [node.condition, node.message] if node.message else [node.condition]
         return f"static_assert({self.expressions.listed(args)});"
@@ -152,7 +159,7 @@ _PRINTERS: dict[type, Callable[[StatementPrinter, Any], str]] = {
     n.NamespaceAlias: lambda p, d: f"namespace {d.name} = {p._expr(d.target)};",
     n.UsingNamespace: lambda p, d: f"using namespace {p._expr(d.target)};",
     n.Using: lambda p, d: f"using {p.expressions.listed(d.names)};",
-    n.AliasDecl: lambda p, d: f"using {d.name} = {p._expr(d.type)};",
+    n.AliasDecl: _P._alias,
     n.StaticAssert: _P._static_assert,
     n.Linkage: lambda p, d: f'extern "C" {p.braced(d.body)}',
     n.Access: lambda p, d: f"{d.level}:",
