@@ -91,8 +91,7 @@ class Preprocessor:
         tokens = self._finished(
             self._library.merged(self._output) if self._library else self._output
         )
-        read = self._headers.read
-        return Preprocessed([*tokens, end_of(self._main)], list(read), {p for p in read if read[p]})
+        return self._headers.result([*tokens, end_of(self._main)])
 
     def _read(self, header: Header, file: SourceFile) -> None:
         self._readers.append(Reader(header, scan(file)))
@@ -253,7 +252,7 @@ class Preprocessor:
         headers, limit = self._headers, self._options.limits.include_depth
         guard = headers.guards.get(header.identity)
         if header.identity in headers.once or (guard and guard in self._macros):
-            return
+            return headers.note(header)
         if len(self._readers) > limit:
             error = FatalError(where, f"#include is nested more than {limit} deep")
             if any(reader.header.identity == header.identity for reader in self._readers):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from cxx2cl.options import Options
-from cxx2cl.preprocess.tokens import STRING, Token, spelling
+from cxx2cl.preprocess.tokens import STRING, Preprocessed, Token, spelling
 from cxx2cl.record import record
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.files import read_source
@@ -48,7 +48,7 @@ class Headers:
 
     def __init__(self, main: SourceFile, options: Options) -> None:
         self.main = Header(main.name, _identity(main.name))
-        self.read: dict[str, bool] = {main.name: False}  # path to whether it is a system header
+        self._read: dict[str, Header] = {}  # by path
         self.once: set[str] = set()  # identities
         self.guards: dict[str, str] = {}  # identity to the macro that empties the file
         self._limit = options.limits.input_bytes
@@ -82,7 +82,7 @@ class Headers:
             self._size += len(file.text)
         else:
             self._size += _REREAD_FACTOR * len(file.text) + _REREAD_BYTES
-        self.read.setdefault(header.path, header.system)
+        self.note(header)
         if self._size > self._limit:
             raise FatalError(
                 where,
@@ -92,6 +92,22 @@ class Headers:
         # A standard header's name says nothing of where cxx2cl is installed.
         name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
         return SourceFile(name, file.text, where, header.system, file.encoding)
+
+    def note(self, header: Header) -> None:
+        """Record a dependency. A header that is skipped counts too: its path may be a link."""
+        if header.identity in self._texts:
+            self._read.setdefault(header.path, header)
+
+    def result(self, tokens: list[Token]) -> Preprocessed:
+        tried = self._identities
+        return Preprocessed(
+            tokens,
+            files=list(dict.fromkeys([self.main.path, *self._read])),
+            system_files={path for path, header in self._read.items() if header.system},
+            headers={path: self._texts[header.identity] for path, header in self._read.items()},
+            absent=[path for path in tried if tried[path] is None],
+            present=[path for path in tried if tried[path] and path not in self._read],
+        )
 
     def _places(
         self, name: str, quoted: bool, includer: Header, onward: bool

@@ -19,6 +19,9 @@ _ANGLES = re.compile(rf"<(?:[^<>()]++|\({_NESTED}\))*+>")
 _DECLARATOR = re.compile(r"([\w\s:*&]*?)\b(\w+)\s*(?:[(={;\[]|:(?!:))")
 _DEDUCED = re.compile(r"(?:^|,)\s*(?:const )?(\w+)<(?:const )?(\w+)[.,>]")
 _OBJECT_AFTER_BODY = re.compile(r"\}\s*\w+;$")
+_END_OF_LIST = re.compile(r"[(){;]| : ")
+_TEMPLATE_PARAMETER = re.compile(r"[\w.] (\w+)[,>]")
+_SEVERAL_NAMES = re.compile(r"[^({=]*+=[^({,]*+,")
 _WORD = re.compile(r"\w+")
 
 
@@ -67,8 +70,8 @@ def outline(text: str) -> list[Piece] | None:
 
 
 def _ends_declaration(lines: list[str], last: str) -> bool:
-    if not last.endswith((";", "}", ")")):
-        return False
+    if not last.endswith(("}", ")")):
+        return last.endswith(";")
     text = "".join(lines).strip()
     if text.count("(") != text.count(")"):
         return False
@@ -80,14 +83,16 @@ def _identify(piece: Piece) -> None:
     text = piece.text.strip()
     if _MACRO_CALL.fullmatch(text) or _OBJECT_AFTER_BODY.search(text[-80:]):
         return
-    head = _NOISE.sub(" ", text[:600])
-    before, operator, after = head.partition("{")[0].partition("operator")
+    head = text[: text.find("{") + 1] or text
+    if "[[" in head or "decltype" in head or "align" in head or "__attr" in head or "final" in head:
+        head = _NOISE.sub(" ", head)
+    before, operator, after = head.partition("operator")
     if operator and "(" not in _without_angles(before) and not after[:1].isidentifier():
         piece.subjects = _subjects(before, after.partition("(")[2])
         return
     flat = _without_angles(head)
     match = _DECLARATOR.match(flat)
-    if match is None or re.match(r"[^({]*=[^({]*,", flat):  # the latter declares several names
+    if match is None or _SEVERAL_NAMES.match(flat):
         return
     specifiers, name = match[1].split(), match[2]
     is_class = not {"struct", "class", "union"}.isdisjoint(specifiers)
@@ -99,22 +104,24 @@ def _identify(piece: Piece) -> None:
         piece.names = (*_WORD.findall(specifiers[-1]), name)  # a member, outside its class
     else:
         piece.names, piece.is_class = (name,), is_class
-        opening = re.search(rf"\b{name}[<(]", head) if "using" not in specifiers else None
-        if opening and (is_class or match[0].endswith("(")) and "{" not in head[: opening.end()]:
-            piece.subjects = _subjects(head[: opening.start()], head[opening.end() :])
+        if "using" not in specifiers and (is_class or match[0].endswith("(")):
+            before, _, rest = head.partition(f" {name}{'<' if is_class else '('}")
+            piece.subjects = _subjects(before, rest)
 
 
 def _without_angles(text: str) -> str:
     count = 1
-    while count:
+    while count and "<" in text:
         text, count = _ANGLES.subn("", text)
     return text
 
 
 def _subjects(before: str, rest: str) -> tuple[str, ...]:
     """The templates `C` of parameters or arguments `C<T>`, where `T` is deduced."""
-    listed = re.split(r"[(){;]| : ", rest, maxsplit=1)[0]
-    if "::" in listed or "=" in listed or not before.startswith("template"):
+    if "<" not in rest or not before.startswith("template"):
         return ()
-    deducible = set(re.findall(r"[\w.] (\w+)[,>]", before))
+    listed = _END_OF_LIST.split(rest, 1)[0]
+    if "::" in listed or "=" in listed:
+        return ()
+    deducible = _TEMPLATE_PARAMETER.findall(before)
     return tuple(name for name, argument in _DEDUCED.findall(listed) if argument in deducible)

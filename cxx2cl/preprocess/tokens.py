@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cxx2cl.record import record
-from cxx2cl.source.location import Location
+from cxx2cl.record import fresh, record
+from cxx2cl.source.location import Location, SourceFile
 
 # Token kinds. Keywords are names here; the parser tells them apart.
 NAME = "name"
@@ -36,6 +36,10 @@ class Preprocessed:
     tokens: list[Token]
     files: list[str]  # the path of every file read, the main one first
     system_files: set[str]  # those of `files` that are system headers
+    # What else the result depends on, for a cache of it.
+    headers: dict[str, SourceFile] = fresh(factory=dict)  # each included path, as it was read
+    absent: list[str] = fresh(factory=list)  # paths that were tried and not found
+    present: list[str] = fresh(factory=list)  # paths that were found and not read
 
 
 def made_at(where: Location, kind: str, text: str, spaced: bool = True) -> Token:

@@ -114,3 +114,15 @@ def test_headers_that_a_device_cannot_have(tmp_path, header, advice):
 def test_a_near_miss_is_suggested(tmp_path):
     write(tmp_path, {"inc/common.h": ""})
     assert "help: did you mean 'inc/common.h'?" in report('#include "inc/Common.H"')
+
+
+def test_everything_that_the_result_depends_on_is_recorded(tmp_path):
+    write(tmp_path, {"i/a.h": "#pragma once\na", "b.h": ""})
+    (tmp_path / "link.h").symlink_to("i/a.h")
+    source = '#include "a.h"\n#include "link.h"\n#if __has_include("b.h")\n#endif'
+    result, _ = attempt(source, include_dirs=["i"])
+    assert {path: file.text[-1] for path, file in result.headers.items()} == {
+        "i/a.h": "a",
+        "link.h": "a",
+    }
+    assert (result.absent, result.present) == (["a.h"], ["b.h"])

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from preprocessing import split, tokens, words, write
 
@@ -113,3 +115,28 @@ def test_a_declaration_keeps_its_place_in_the_header(library):
 def test_outline(declaration, names, subjects):
     (piece,) = outline(declaration)
     assert (list(piece.names), list(piece.subjects)) == (names.split(), subjects.split())
+
+
+FOLDER = Path(includes.BUNDLED)
+STANDARD_HEADERS = sorted(str(p.relative_to(FOLDER)) for p in FOLDER.rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize("name", STANDARD_HEADERS)
+def test_a_standard_header_follows_the_layout(name):
+    text = (FOLDER / name).read_text()
+    pieces = outline(text)
+    assert pieces is not None, "a directive stands inside a declaration"
+    assert [word for piece in pieces for word in split(piece.text)] == split(text)
+    for piece in pieces:
+        found = split(piece.text)
+        if piece.directive or "namespace" in found[:2] or found == ["}"]:
+            continue
+        assert all(found.count(a) == found.count(b) for a, b in ("()", "[]", "{}")), piece.text
+        cheap = found[0] == "static_assert"
+        assert piece.names or piece.subjects or cheap, f"line {piece.line} needs `// declares:`"
+
+
+def test_including_everything_loads_little():
+    source = "".join(f"#include <{name}>\n" for name in STANDARD_HEADERS if "detail" not in name)
+    assert len(tokens(source)) < 1000
+    assert {"tuple", "optional", "span", "sort"}.isdisjoint(words(source + "std::array"))
