@@ -37,9 +37,8 @@ def _load(c: Compiler, expr: tree.Load) -> Run:
     if expr.type.bare is NULLPTR:
         return places.after(c.place(source), _constant(0))
     if isinstance(source, tree.Conditional):  # so that a residual can choose
-        then, otherwise = [
-            tree.Load(loc, expr.type, tree.PRVALUE, b) for b in (source.then, source.otherwise)
-        ]
+        then = tree.Load(loc, expr.type, tree.PRVALUE, source.then)
+        otherwise = tree.Load(loc, expr.type, tree.PRVALUE, source.otherwise)
         choice = tree.Conditional(loc, expr.type, tree.PRVALUE, source.condition, then, otherwise)
         return c.value(choice)
     if isinstance(source, tree.VarRef) and not places.is_alias(variable := source.variable):
@@ -77,7 +76,12 @@ def _decay(c: Compiler, expr: tree.Decay) -> Run:
     if not isinstance(expr.array.type, Array):
         return locate
     shape = memory.shape_of(expr.array.type)
-    return lambda frame: (enter(*locate(frame), shape, loc), 0)
+
+    def run(frame: Storage) -> Value:
+        node, slot = locate(frame)
+        return enter(node, slot, shape, loc), 0
+
+    return run
 
 
 def _convert(c: Compiler, expr: tree.Convert) -> Run:
