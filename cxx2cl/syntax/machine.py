@@ -62,10 +62,6 @@ class Machine:
     def finish(self, where: Location) -> Any:
         return self.feed(Marker(END, where), True)
 
-    def may_accept(self, terminal: str) -> bool:
-        """A quick test, which says yes too often because LALR merges states."""
-        return terminal in self.rows[self.states[-1]]
-
     def context(self, terminal: str) -> Row | None:
         """The row of the state that would shift `terminal`, or None if it is an error here.
 

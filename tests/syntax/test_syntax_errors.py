@@ -52,6 +52,7 @@ MISTAKES = [
     "void f() { template <class T> T a; }",
     "void f() { int a : 3; }",
     "void f() { int local = 1; }",
+    "struct A { int global; };",
     "void f() { int class = 1; }",
     "void f(float* new) {}",
     "void f() { kernel[0] = 1; }",

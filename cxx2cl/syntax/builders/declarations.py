@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import tables
 from cxx2cl.syntax.builders.declarators import attributes_of, is_qualified
@@ -44,6 +45,7 @@ from cxx2cl.syntax.scopes import (
     Symbol,
 )
 
+_NAME_LIKE = frozenset({*SPACES, "kernel"})
 _CONSTANT_WORDS = frozenset({"const", "constexpr", "constant"})
 
 
@@ -178,6 +180,10 @@ class Declarations:
                 part = spec.name.parts[0]
                 if part.args is None:
                     scopes.declare_class(part.text)
+        last = specifiers.words[-1] if specifiers.words else ""
+        if last in _NAME_LIKE and not isinstance(spec, ClassSpec | EnumSpec):
+            message = f"'{last}' is a keyword, so it cannot be a name"
+            self._state.error(children[1], message, "choose another name")
         return SimpleDecl(specifiers.loc, specifiers, [])
 
     def bindings(self, children: Children) -> Bindings:
