@@ -89,7 +89,7 @@ class Classifier:
         if tokens[paren].type != "(" or ahead.after_pointers(paren + 1) > paren + 1:
             return False
         owner = self._scopes.home.name if name.qualifier is None else name.qualifier
-        after = tokens[ahead.partner[paren] + 1].type
+        after = tokens[ahead.after_attributes(ahead.partner[paren] + 1)].type
         if after in ("(", "["):
             return False
         return name.kind != TYPE or tokens[name.last].text == owner or after == "->"
@@ -156,7 +156,7 @@ class Classifier:
     def _qualifies(self, i: int) -> bool:
         tokens, machine = self._tokens, self._machine
         kind = self._scopes.lookup(tokens[i].text).kind
-        follow = tokens[i + 1].type
+        follow = tokens[self._ahead.after_attributes(i + 1)].type
         if kind == TYPE and machine.accepts(TYPE_NAME):
             return False
         if follow in MODIFIERS or follow in (WORD, "BUILTIN", "CLASS_KEY", "enum", "typename"):

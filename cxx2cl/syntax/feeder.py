@@ -150,7 +150,8 @@ class Feeder:
         return self._plain(i)
 
     def _builtin(self, i: int) -> int:
-        if self._tokens[i + 1].type in ("(", "{") and self._machine.accepts(CONSTRUCT):
+        may_cast = self._tokens[i + 1].type in ("(", "{") and self._tokens[i].text != "auto"
+        if may_cast and self._machine.accepts(CONSTRUCT):
             self._arrive(i, "BUILTIN")
             self._type_keyword(i, i + 1)
         self._feed(self._tokens[i])

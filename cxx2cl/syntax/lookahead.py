@@ -62,6 +62,7 @@ class Lookahead:
             return found
         found = Skimmed(TYPE, i, -1, [], None)
         scope: Scope | None = None
+        in_class = member or tokens[i].type in ("decltype", "__typeof__")
         if tokens[i].type == "ROOT":
             scope, found.qualifier, i = scopes.root, "", i + 1
         elif tokens[i].type in ("decltype", "__typeof__"):
@@ -88,8 +89,8 @@ class Lookahead:
                     close = self.closing_angle(end)[0]
                 elif member and found.qualifier is None:
                     close = self._member_arguments(text, end, symbol.kind == TYPE)
-                elif symbol.kind == UNKNOWN and found.qualifier is not None:
-                    close = self._dependent_arguments(text, end)
+                elif symbol.kind == UNKNOWN and in_class:
+                    close = self._member_arguments(text, end, names_type=False)
                 else:
                     close = self._arguments(symbol.kind, end)
                 if close:
@@ -100,6 +101,7 @@ class Lookahead:
                 return found
             found.marks += [(i, "SCOPE_NAME"), (end, "::")]
             scope, found.qualifier, i = symbol.scope, text, end + 1
+            in_class = in_class or symbol.kind == TYPE
 
     def _arguments(self, kind: str, angle: int) -> int:
         """The `>` that closes the `<` after a name of this kind, unless that `<` compares."""
@@ -111,7 +113,7 @@ class Lookahead:
         return close if plain and self.tokens[close + 1].type in _AFTER_TEMPLATE_ID else _FAILED
 
     def _member_arguments(self, text: str, angle: int, names_type: bool) -> int:
-        """The same after `a.text`, whose class only sema knows."""
+        """The same after `a.text` or `T::text`, whose class only sema knows."""
         if self._starts_with_type(angle):
             return self.closing_angle(angle)[0]
         if text in self.scopes.other_member_templates and text not in self.scopes.data_members:
@@ -125,14 +127,6 @@ class Lookahead:
         if after == "(" and text in self.scopes.method_templates:
             return close if plain or text not in self.scopes.data_members else _FAILED
         return close if names_type and after == "ROOT" else _FAILED
-
-    def _dependent_arguments(self, text: str, angle: int) -> int:
-        """The same after `T::text`, where old code leaves out the keyword `template`."""
-        if text in self.scopes.members:
-            return self._member_arguments(text, angle, names_type=False)
-        close = self._arguments(UNKNOWN, angle)
-        declares = self.tokens[close + 1].type == WORD
-        return close if declares or self._starts_with_type(angle) else _FAILED
 
     def _starts_with_type(self, angle: int) -> bool:
         """Whether what follows a `<` cannot be the right side of a comparison."""

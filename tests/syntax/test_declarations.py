@@ -4,7 +4,8 @@ from parsing import body_of, sketch, statements, unit
 from cxx2cl.syntax import nodes
 from cxx2cl.syntax.unparse import dump, unparse
 
-KNOWN = "int a, b; struct T { typedef int type; static int n; }; template <class P>"
+KNOWN = """int a, b; struct T { typedef int type; static int n; }; template <bool> struct X;
+template <class P>"""
 
 
 def text(source, **options):
@@ -34,6 +35,9 @@ def declarator(source):
         "P::type * x;",
         "P::type & a = b;",
         "P::rebind<int>::other x;",
+        "X<P::rank < 4> x;",
+        "Foo* const p;",
+        "auto (*x)() -> int;",
         "Foo x = 1;",
         "Foo* p;",
         "Foo const* p;",
@@ -86,6 +90,7 @@ def test_is_an_expression(source):
         ("T x(T(), int(b));", True),
         ("T x(T(a), T = {});", True),
         ("T x(Foo y);", True),
+        ("T x(T(a), const T&, struct U*, T... c);", True),
         ("T x(a);", False),
         ("T x((T()));", False),
         ("T x(T(a), 1);", False),
@@ -169,6 +174,10 @@ def test_prints_back_as_written(source):
     ("source", "printed"),
     [
         ("; int a;; struct S { ; int f() {}; };", "int a; struct S { int f() {} };"),
+        ('extern "C" int f() asm("g");', 'extern "C" { int f() asm("g"); }'),
+        ("struct S { S() [[a]]; S (f)(); };", "struct S { S() __attribute__((a)); S f(); };"),
+        ("int *restrict [[a]] p;", "int *restrict p __attribute__((a));"),
+        ("[[using gnu: a, b]] int *p(0);", "[[gnu::a]] [[gnu::b]] int *p(0);"),
         ("namespace a::b {}", "namespace a { namespace b {} }"),
         ("__kernel void f(_Bool __const__ b);", "kernel void f(bool const b);"),
         ('_Static_assert(1, "m");', 'static_assert(1, "m");'),
