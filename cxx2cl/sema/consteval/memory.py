@@ -15,7 +15,7 @@ from cxx2cl.record import record
 from cxx2cl.sema import tree
 from cxx2cl.sema.consteval.failure import Failure
 from cxx2cl.sema.entities import Base, Field, Variable
-from cxx2cl.sema.types import Array, ClassType, Type, Vector, innermost, is_floating
+from cxx2cl.sema.types import Array, ClassType, Type, Vector, class_of, innermost, is_floating
 from cxx2cl.source.location import Location
 
 Value: TypeAlias = Any
@@ -82,7 +82,9 @@ def shape_of(t: Type) -> Shape:
     t = t.bare
     shape: Shape | None = t.derived.get(Shape)
     if shape is None:
-        shape = t.derived[Shape] = _make_shape(t)
+        shape, cls = _make_shape(t), class_of(innermost(t))
+        if cls is None or cls.complete:
+            t.derived[Shape] = shape
     return shape
 
 

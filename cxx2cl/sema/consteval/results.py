@@ -197,4 +197,6 @@ def _same(a: int | float, b: int | float) -> bool:
 
 
 def _is_zero(value: Value) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_zero, value))
     return value is ZERO or (isinstance(value, (int, float)) and _same(value, 0))
