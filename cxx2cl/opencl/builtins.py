@@ -147,3 +147,8 @@ def _type_letters(element: str, lanes: int) -> dict[str, str]:
         "R": signed if n else "int",
         "W": ("u" if element[0] == "u" else "") + _SIGNED[min(2 * size, 8)] + n,
     }
+
+
+def names() -> list[str]:
+    """The built-ins that are not generated, for suggestions."""
+    return list(_written())

@@ -1,1 +1,24 @@
 """Syntax tree to typed tree: lookup, overloads, templates and constant evaluation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cxx2cl.options import Options
+    from cxx2cl.sema.entities import Program
+    from cxx2cl.source.diagnostics import Reporter
+    from cxx2cl.syntax.nodes import TranslationUnit
+
+
+def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
+    # Imported here, so that later stages can import the typed tree without the checker.
+    from cxx2cl.sema import declarations, functions, kernels, variables
+    from cxx2cl.sema.unit import Unit
+
+    unit = Unit(options, reporter)
+    declarations.declare_all(unit.top, syntax.decls)
+    kernels.instantiate_requested(unit.top, syntax.parse_name)
+    functions.check_used(unit)
+    variables.check_defined(unit.top)
+    return unit.program

@@ -1,0 +1,138 @@
+"""Errors for the mistakes that people really make, each with its own way out."""
+
+from __future__ import annotations
+
+import re
+
+from cxx2cl.opencl import builtins as table
+from cxx2cl.opencl.constants import CONSTANTS
+from cxx2cl.opencl.typenames import TYPE_NAMES
+from cxx2cl.sema import lookup, tree
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import qualified_name, quoted
+from cxx2cl.sema.entities import Class
+from cxx2cl.sema.state import Scope
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.syntax import nodes, unparse
+
+_HOST = "host code cannot run on a device: do this on the host, and pass the data in a buffer"
+_VECTOR = (
+    "a kernel cannot take or grow a std::vector: pass a pointer and a size, or a std::span<T> "
+    "from <span>; for push_back, use cxx2cl::append_buffer<T> from <cxx2cl/append_buffer>"
+)
+_HOST_NAMES = (
+    r"cv[A-Z]\w*|cv|Cv[A-Z]\w*|IplImage|boost|Eigen|thrust|cl[A-Z]\w*|cl_\w+|cuda[A-Z]\w*|gl[A-Z]\w*"
+    r"|f(open|close|read|write|printf|scanf|gets|puts)|FILE|s(n?printf|scanf)|scanf|puts|exit|abort"
+    r"|time|clock|s?rand|getenv|system|sleep"
+)
+_ADVICE = {
+    "vector": _VECTOR,
+    "cout": "use printf",
+    "cerr": "use printf",
+    "string": "a device has no heap: use a char array",
+    **dict.fromkeys(("malloc", "calloc", "realloc", "free"), "a device has no heap: pass a buffer"),
+    **dict.fromkeys(
+        ("memcpy", "memset", "memmove"),
+        "write a loop, or use std::copy or std::fill from <algorithm>",
+    ),
+    **dict.fromkeys(
+        ("threadIdx", "blockIdx", "blockDim"),
+        "in OpenCL, use get_local_id, get_group_id and get_local_size",
+    ),
+    "__syncthreads": "in OpenCL, use barrier(CLK_LOCAL_MEM_FENCE)",
+    "std": "include the standard header that declares this, such as <array> or <algorithm>",
+}
+
+
+class MemberOfPointer(SourceError):
+    """`p.x` on a pointer, for which an index after it changes the advice."""
+
+
+def undeclared(
+    scope: Scope,
+    inside: Scope | None,
+    part: nodes.NamePart,
+    types: bool,
+    whole: nodes.Name | None = None,
+) -> SourceError:
+    name = part.text
+    if inside is not None and inside.owner is not None:
+        what = "member type" if types and inside.cls else "member"
+        error = SourceError(
+            part.loc, f"'{qualified_name(inside.owner)}' has no {what} named '{name}'"
+        )
+    else:
+        error = SourceError(
+            part.loc,
+            f"unknown type '{name}'" if types and not whole else f"'{name}' is not declared",
+        )
+    if scope.unit.sfinae:
+        return error
+    if types and inside is None and (other := lookup.unqualified(scope, name, part.loc)[0]):
+        return SourceError(part.loc, f"'{name}' is not a type").note(
+            other[0].loc, "it is declared here"
+        )
+    way_out = _way_out(scope, inside, name, whole)
+    return error.help(way_out) if way_out else error
+
+
+def _way_out(scope: Scope, inside: Scope | None, name: str, whole: nodes.Name | None) -> str | None:
+    if inside is None or not inside.cls:
+        if name == "std" and whole is not None and whole.parts[1].text in _ADVICE:
+            name = whole.parts[1].text
+        if name in _ADVICE:
+            return _ADVICE[name]
+        if inside is not None and inside.owner is not None and inside.owner.name == "std":
+            return "include its header; docs/library.md lists what each one has"
+        if re.fullmatch(_HOST_NAMES, name):
+            return f"'{name}' looks like part of a host library, and {_HOST}"
+        if name.endswith("f") and table.is_builtin(name[:-1]):
+            return f"did you mean '{name[:-1]}'? OpenCL's built-ins are overloaded"
+    import difflib  # only errors need it
+
+    close = difflib.get_close_matches(name, _visible(scope, inside), 1, 0.75)
+    return f"did you mean '{close[0]}'?" if close else None
+
+
+def _visible(scope: Scope, inside: Scope | None) -> list[str]:
+    if inside is not None:
+        return _names_in(inside)
+    found = [*table.names(), *sorted(TYPE_NAMES), *CONSTANTS]
+    at: Scope | None = scope
+    while at is not None:
+        found += _names_in(at)
+        at = at.parent
+    return found
+
+
+def _names_in(scope: Scope) -> list[str]:
+    found = [name for name in scope.names if name.isidentifier()]
+    bases = scope.owner.bases if scope.kind == "class" and isinstance(scope.owner, Class) else []
+    for other in [*scope.inlines, *[base.decl.state.scope for base in bases]]:
+        found += _names_in(other)
+    return found + [name for other in scope.usings for name in other.names]
+
+
+def not_an_object(node: nodes.Member, on: tree.Expr) -> SourceError:
+    t, member = on.type, node.name.parts[-1].text
+    inner = (
+        t.target if isinstance(t, ty.Pointer) else t.element if isinstance(t, ty.Array) else None
+    )
+    if isinstance(inner, (ty.ClassType, ty.Vector)) and not node.arrow:
+        base = unparse.unparse(node.base)
+        message = f"'{base}' is {quoted(t)}, so it has no member '{member}' of its own"
+        return MemberOfPointer(node.loc, message, f"did you mean '{base}->{member}'?")
+    return SourceError(node.loc, f"{quoted(t)} has no members, so it has no '{member}'")
+
+
+def index_first(error: MemberOfPointer, node: nodes.Index) -> SourceError:
+    """`arr.x[id]`, for `arr[id].x`."""
+    better = SourceError(error.diagnostic.location, error.diagnostic.message)
+    member = node.base
+    if not isinstance(member, nodes.Member) or member.loc is not error.diagnostic.location:
+        better.diagnostic.notes = error.diagnostic.notes
+        return better
+    fixed = nodes.Member(
+        node.loc, nodes.Index(node.loc, member.base, node.index), False, member.name
+    )
+    return better.help(f"index first: did you mean '{unparse.unparse(fixed)}'?")

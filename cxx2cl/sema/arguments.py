@@ -1,0 +1,243 @@
+"""Template arguments: reading them, fitting them to parameters, and binding them in a scope."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cxx2cl.record import record
+from cxx2cl.sema import constants, declarators, deduce, expressions, initialize, names, packs, tree
+from cxx2cl.sema.describe import argument_name, quoted
+from cxx2cl.sema.entities import Class, Entity, TemplateArgument, Value
+from cxx2cl.sema.patterns import (
+    Expansion,
+    Placeholder,
+    Undeduced,
+    Unknown,
+    dependent,
+    is_dependent,
+)
+from cxx2cl.sema.state import Binding, Clause, Pack, Scope, Template
+from cxx2cl.sema.types import (
+    BOOL,
+    NULLPTR,
+    ClassType,
+    EnumType,
+    MemberPointer,
+    Pointer,
+    Reference,
+    Type,
+    is_integer,
+)
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+
+@record
+class Unconverted(Value):
+    """A written value, before the type of its parameter is known."""
+
+    expr: tree.Expr
+    scope: Scope
+
+
+def evaluate(scope: Scope, written: Sequence[nodes.TemplateArg]) -> list[TemplateArgument]:
+    result: list[TemplateArgument] = []
+    for node in written:
+        if isinstance(node, nodes.PackExpansion):
+            for step, is_open in packs.steps(scope, node.pattern):
+                argument = _one(step, node.pattern)
+                result.append(dependent(Expansion(argument)) if is_open else argument)
+        else:
+            result.append(_one(scope, node))
+    return result
+
+
+def _one(scope: Scope, node: nodes.TemplateArg) -> TemplateArgument:
+    name = names.plain_name(node)
+    if name is not None:
+        try:
+            entity = names.require(scope, name).entities[0]
+        except names.Dependent:
+            return packs.unknown(scope, name)
+        if isinstance(entity, Binding) and name.parts[-1].args is None:
+            return entity.argument
+        named = names.type_named(scope, entity, name.parts[-1])
+        if named is not None:
+            return named.template if isinstance(named, Undeduced) else named
+        node = name
+    if isinstance(node, nodes.TypeId):
+        return declarators.type_id(scope, node)
+    if packs.is_dependent(scope, node):
+        return packs.unknown(scope, node)
+    syntax = node
+    value = scope.unit.without_evaluation(lambda: expressions.check(scope, syntax))
+    return Unconverted(value.type, None, value, scope)
+
+
+def kind_of(param: nodes.TemplateParam) -> str:
+    return "value" if param.value else "type" if param.params is None else "template"
+
+
+def placeholders(params: list[nodes.TemplateParam]) -> list[Placeholder]:
+    made = [Placeholder(p.name or "?", i, kind_of(p), p.pack) for i, p in enumerate(params)]
+    for placeholder in made:
+        dependent(placeholder)
+    return made
+
+
+def own_arguments(made: list[Placeholder]) -> tuple[TemplateArgument, ...]:
+    """The arguments that make each parameter stand for itself."""
+    return tuple([(dependent(Expansion(p)),) if p.pack else p for p in made])
+
+
+def bind(
+    outer: Scope, params: list[nodes.TemplateParam], args: Sequence[TemplateArgument]
+) -> Scope:
+    scope = outer.child("template")
+    scope.templated = True
+    for param, argument in zip(params, args, strict=False):
+        _bind_one(scope, param, argument)
+    return scope
+
+
+def bind_clause(clause: Clause, args: Sequence[TemplateArgument]) -> Scope:
+    return bind(clause.scope, clause.params, args)
+
+
+def _bind_one(scope: Scope, param: nodes.TemplateParam, argument: TemplateArgument) -> None:
+    scope.pattern = scope.pattern or is_dependent(argument)
+    name = param.name
+    if name and isinstance(argument, tuple):
+        items: list[Entity] = [Binding(name, param.loc, None, item) for item in argument]
+        scope.names[name] = [Pack(name, param.loc, None, items)]
+    elif name:
+        scope.names[name] = [Binding(name, param.loc, None, argument)]
+
+
+def distribute(
+    template: Template, written: Sequence[TemplateArgument], loc: Location
+) -> list[TemplateArgument | None]:
+    """Give each parameter its share of a flat list; None where there is none."""
+    given: list[TemplateArgument | None] = []
+    rest = list(written)
+    for placeholder in template.placeholders:
+        if placeholder.pack:
+            given.append(tuple(rest) if rest else None)
+            rest = []
+        else:
+            given.append(rest.pop(0) if rest else None)
+    if rest:
+        error = SourceError(loc, f"too many template arguments for '{template.name}'")
+        raise error.note(template.loc, f"it takes {len(template.placeholders)}")
+    return given
+
+
+def complete(
+    template: Template,
+    given: Sequence[TemplateArgument | None],
+    loc: Location,
+    partly: bool = False,
+) -> tuple[TemplateArgument, ...]:
+    """Check and convert each argument, and fill in the defaults; `partly` stops at a gap."""
+    scope = bind_clause(template.declared, ())
+    result: list[TemplateArgument] = []
+    for index, (param, argument) in enumerate(zip(template.declared.params, given, strict=True)):
+        if argument is None and partly:
+            break
+        if argument is None:
+            argument = () if param.pack else _default(template, index, result, loc)
+        if isinstance(argument, tuple):
+            argument = tuple([_fit(scope, param, item, loc) for item in argument])
+        else:
+            argument = _fit(scope, param, argument, loc)
+        _bind_one(scope, param, argument)
+        result.append(argument)
+    return tuple(result)
+
+
+def _default(
+    template: Template, index: int, earlier: list[TemplateArgument], loc: Location
+) -> TemplateArgument:
+    clause = template.defaults.get(index)
+    if clause is None:
+        name = template.placeholders[index].name
+        if template.kind in ("function", "guide"):
+            raise SourceError(loc, f"the template parameter '{name}' cannot be deduced")
+        error = SourceError(loc, f"too few template arguments for '{template.name}'")
+        raise error.note(template.declared.params[index].loc, f"'{name}' has no argument")
+    default = clause.params[index].default
+    assert default is not None
+    return _one(bind_clause(clause, earlier), default)
+
+
+def _fit(
+    scope: Scope, param: nodes.TemplateParam, argument: TemplateArgument, loc: Location
+) -> TemplateArgument:
+    if isinstance(argument, (Expansion, Unknown)):
+        return argument
+    kind = kind_of(param)
+    if isinstance(argument, Placeholder):
+        fits = argument.kind == kind
+    elif kind == "value" and isinstance(argument, Value):
+        return _convert(scope, param, argument, loc)
+    elif kind == "template":
+        # Inside a class template, its own name stands for the template too.
+        if isinstance(argument, ClassType) and argument.decl.state.template:
+            return argument.decl.state.template
+        fits = isinstance(argument, Template)
+    else:
+        fits = kind == "type" and isinstance(argument, Type)
+    if not fits:
+        shown = "a value" if isinstance(argument, Value) else f"'{argument_name(argument)}'"
+        what = f"'{param.name}'" if param.name else "this parameter"
+        error = SourceError(loc, f"the template argument for {what} must be a {kind}, not {shown}")
+        raise error.note(param.loc, "the parameter is declared here")
+    return argument
+
+
+def value_type(scope: Scope, param: nodes.TemplateParam) -> Type:
+    assert param.value is not None
+    return declarators.parameter_type(scope, param.value).bare
+
+
+def _convert(
+    scope: Scope, param: nodes.TemplateParam, argument: Value, loc: Location
+) -> TemplateArgument:
+    target = value_type(scope, param)
+    if argument.type is target and not isinstance(argument, Unconverted):
+        return argument
+    if isinstance(argument, Unconverted):
+        value, context = argument.expr, argument.scope
+    else:
+        value, context = expressions.of_value(argument, loc), scope
+    if declarators.has_auto(target):
+        target = deduce.auto_type(context, target, value).bare
+    elif target.dependent:
+        if not (is_integer(value.type) or isinstance(value.type, EnumType)):
+            return dependent(Unknown("value", "value"))
+        target = value.type.bare
+    converted = scope.unit.without_evaluation(lambda: initialize.copy(context, value, target))
+    if isinstance(target, (Pointer, MemberPointer, Reference)) or target is NULLPTR:
+        return scope.unit.value(target, constants.entity(context, converted, "a template argument"))
+    if not (is_integer(target) or isinstance(target, EnumType)):
+        raise SourceError(
+            param.loc,
+            f"a template parameter cannot have the type {quoted(target)}",
+            "use an integer, or pass a type that holds the constant",
+        )
+    number = constants.integer(context, converted, "a template argument")
+    if target is not BOOL and initialize.narrows(context, value, target):
+        raise SourceError(value.loc, f"this template argument does not fit in {quoted(target)}")
+    return scope.unit.value(target, number)
+
+
+def levels(entity: Entity) -> list[Class]:
+    """The class template instances around `entity`, outermost first."""
+    found: list[Class] = []
+    parent = entity.parent
+    while isinstance(parent, Class):
+        if parent.state.bound is not None:
+            found.insert(0, parent)
+        parent = parent.parent
+    return found

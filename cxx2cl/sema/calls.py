@@ -1,0 +1,343 @@
+"""Calls of functions, of function objects and of `operator new`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from cxx2cl.sema import (
+    advice,
+    builtins,
+    casts,
+    classes,
+    constants,
+    declarators,
+    deduce,
+    expressions,
+    functions,
+    guides,
+    initialize,
+    layout,
+    library,
+    lookup,
+    members,
+    names,
+    operators,
+    overload,
+    places,
+    special,
+    tree,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.entities import Class, Function
+from cxx2cl.sema.patterns import UNTYPED, Undeduced
+from cxx2cl.sema.state import BuiltinName, Overloads, Scope, Template
+from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.sema.types import ClassType, FunctionType, MemberPointer, Pointer, Reference, Type
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+
+def check_call(scope: Scope, node: nodes.Call) -> Expr:
+    callee, loc = node.callee, node.loc
+    if isinstance(callee, nodes.Member) and callee.name.parts[-1].text.startswith("~"):
+        return members.destructor_call(scope, callee)
+    inner = (
+        callee.items[0] if isinstance(callee, nodes.Paren) and len(callee.items) == 1 else callee
+    )
+    if not isinstance(inner, nodes.Name):
+        target = expressions.check(scope, callee)
+        return call(scope, loc, target, expressions.check_list(scope, node.args))
+    found, part = names.find(scope, inner), inner.parts[-1]
+    entities = found.entities
+    if entities and lookup.is_type_like(entities[0]):
+        t = names.type_named(scope, entities[0], part)
+        if t is not None:
+            return casts.functional(scope, loc, t, expressions.check_list(scope, node.args))
+    args = expressions.check_list(scope, node.args)
+    if not entities or lookup.is_function(entities[0]):
+        if inner is callee and found.inside is None and found.naming is None:
+            types = [arg.type for arg in args if not arg.type.builtin]
+            more = lookup.by_arguments(scope, part.text, types, loc) if types else ()
+            found.entities = entities + [e for e in more if e not in entities]
+        if not found.entities:
+            made = (
+                builtins.compiler_call(scope, loc, part.text, args)
+                if found.inside is None
+                else None
+            )
+            if made is None:
+                raise advice.undeclared(scope, found.inside, part, False)
+            return made
+    return call(scope, part.loc, expressions.named(scope, found, part), args)
+
+
+def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
+    if isinstance(callee, Overloads):
+        return _overloaded(scope, callee, args)
+    if isinstance(callee.type, ClassType):
+        made = operators.member_operator(scope, loc, "()", callee, args)
+        if made is not None:
+            return made
+    t = places.decayed_type(callee.type)
+    if not (isinstance(t, Pointer) and isinstance(t.target, FunctionType)):
+        raise SourceError(loc, f"{expressions.describe_value(callee)} cannot be called")
+    while isinstance(callee, tree.Deref) and isinstance(callee.pointer, tree.EntityRef):
+        callee = callee.pointer
+    if isinstance(callee, tree.EntityRef) or constants.try_fold(scope, places.value(callee)):
+        entity = constants.entity(scope, places.value(callee), "a function pointer")
+        if isinstance(entity, Function):
+            return _overloaded(scope, Overloads(loc, UNTYPED, LVALUE, entity.name, [entity]), args)
+    if not scope.unit.unevaluated:
+        raise run_time_pointer(loc, "function pointer")
+    if len(args) != len(t.target.params):
+        raise SourceError(loc, f"{quoted(t)} takes {len(t.target.params)} arguments")
+    for arg, param in zip(args, t.target.params, strict=True):
+        initialize.copy(scope, arg, param)
+    return places.dummy(loc, t.target.result)
+
+
+def run_time_pointer(loc: Location, what: str) -> SourceError:
+    return SourceError(
+        loc,
+        f"this {what} is not a compile-time constant, and a device cannot follow one",
+        "pass a lambda or a function object to a template, or choose with if or switch",
+    )
+
+
+def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
+    loc, entities, on = callee.loc, callee.entities, callee.object
+    if len(entities) == 1 and isinstance(entities[0], BuiltinName) and callee.explicit is None:
+        return builtins.call(scope, loc, entities[0], args)
+    if on is None and callee.naming is not None:
+        on = members.optional_object(scope, callee.naming, loc)
+    resolution = overload.Resolution(scope, loc, args)
+    resolution.explicit, resolution.naming = callee.explicit, callee.naming
+    for entity in entities:
+        resolution.add(entity, on)
+    if not resolution.viable and callee.object is None:
+        # A function of the user's that is named like a built-in does not hide it.
+        fallback = builtins.function_named(scope, callee.name)
+        if fallback is not None and fallback not in entities:
+            resolution.add(fallback)
+    function = resolution.best(f"the call to '{callee.name}'").function
+    assert function is not None
+    if function.this is None:
+        made = finish(scope, loc, function, None, args, callee.naming)
+        return members.after_evaluating(callee.object, made) if callee.object else made
+    if on is None:
+        assert callee.naming is not None
+        on = members.implicit_object(scope, callee.naming, function, loc)
+    return finish(scope, loc, function, on, args, callee.naming)
+
+
+def convert_arguments(
+    scope: Scope, loc: Location, function: Function, args: list[Expr]
+) -> list[Expr]:
+    converted = []
+    for index, t in enumerate(function.type.params):
+        if index < len(args):
+            converted.append(initialize.copy(scope, args[index], t))
+        else:
+            converted.append(_default_argument(function, index, loc))
+        if isinstance(t, ClassType):
+            special.use_destructor(scope, t, loc)
+    return converted + [places.value(expressions.settled(scope, a)) for a in args[len(converted) :]]
+
+
+def _default_argument(function: Function, index: int, loc: Location) -> Expr:
+    default = function.state.defaults[index]
+    assert default is not None
+    node, scope = default
+    unit, key = scope.unit, ("default of", function, index)
+    if key in unit.memo:
+        raise SourceError(loc, f"a default argument of '{function.name}' needs itself")
+    unit.memo[key] = True
+    try:
+        made = initialize.copy(scope, expressions.check(scope, node), function.type.params[index])
+    finally:
+        del unit.memo[key]
+    for part in places.walk(made):
+        if (
+            isinstance(part, tree.VarRef)
+            and part.variable.storage == "param"
+            and part.variable.name != "self"
+        ):
+            raise SourceError(part.loc, "a default argument cannot use a parameter or 'this'")
+    return made
+
+
+def finish(
+    scope: Scope,
+    loc: Location,
+    function: Function,
+    on: Expr | None,
+    args: list[Expr],
+    naming: Class | None,
+    order: str | None = None,
+) -> Expr:
+    """The call of a function that has been chosen."""
+    if function.state.builtin:
+        return builtins.finish(scope, loc, function, args)
+    functions.check_callable(scope, function, naming, loc)
+    converted = convert_arguments(scope, loc, function, args)
+    if on is not None:
+        assert isinstance(function.parent, Class)
+        on = members.as_owner(on, naming, function.parent, loc)
+        if function.type.this_space and on.type.space is None:
+            on = tree.Reinterpret(
+                loc, ty.qualified(on.type, space=function.type.this_space), on.category, on
+            )
+        if function.state.trivial:
+            return tree.Assign(loc, on.type, LVALUE, on, places.load(converted[0]))
+    t, category = expressions.result_shape(functions.result_of(function, loc), loc, scope)
+    if len(converted) == 1 and function.loc.site.file.system:
+        # These are casts, and a call would only clutter the output.
+        if library.is_std(function, "move", "forward", "as_const"):
+            return tree.Reinterpret(
+                loc, ty.qualified(t, space=converted[0].type.space), category, converted[0]
+            )
+        if library.is_std(function, "addressof"):
+            return places.address(loc, converted[0])
+    functions.use(function, loc, scope)
+    return tree.Call(loc, t, category, function, on, converted, order)
+
+
+def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
+    functions.check_callable(scope, function, e.naming, e.loc)
+    functions.result_of(function, e.loc)
+    if function.this is not None:
+        if not e.address or e.object is not None:
+            raise SourceError(
+                e.loc, f"the method '{e.name}' must be called", f"write '{e.name}(...)'"
+            )
+        assert isinstance(function.parent, Class)
+        t = ty.member_pointer(function.parent.type, function.type)
+        return tree.EntityRef(e.loc, t, PRVALUE, function)
+    named = expressions.function_expression(e.loc, function)
+    return places.address(e.loc, named) if e.address else named
+
+
+def sole_function(scope: Scope, e: Overloads) -> Expr | None:
+    """The function, if the name can mean only one."""
+    found: list[object] = []
+    for entity in e.entities:
+        if isinstance(entity, Template) and e.explicit is not None:
+            made = scope.unit.attempt(
+                lambda t=entity: deduce.from_call(scope, t, e.explicit, [], e.loc)
+            )  # type: ignore[misc]
+            found += [made] if isinstance(made, Function) else []
+        elif e.explicit is None:
+            found.append(entity)
+    return (
+        _reference(scope, e, found[0])
+        if len(found) == 1 and isinstance(found[0], Function)
+        else None
+    )
+
+
+def function_in(e: Expr) -> Function | None:
+    return e.entity if isinstance(e, tree.EntityRef) and isinstance(e.entity, Function) else None
+
+
+def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
+    """The overload that a pointer or reference to a function selects."""
+    wanted = t.target if isinstance(t, (Pointer, Reference, MemberPointer)) else t
+    if isinstance(t, Reference) and isinstance(wanted, (Pointer, MemberPointer)):
+        wanted = wanted.target
+    if not isinstance(wanted, FunctionType):
+        return None
+    found = [f for f in e.entities if isinstance(f, Function) and e.explicit is None]
+    for template in e.entities:
+        if isinstance(template, Template):
+            made = scope.unit.attempt(
+                lambda t=template: deduce.from_type(scope, t, e.explicit, wanted, e.loc)  # type: ignore[misc]
+            )
+            found += [made] if isinstance(made, Function) else []
+    for function in found:
+        if function.type.params == wanted.params:
+            functions.result_of(function, e.loc)
+    return next((function for function in found if function.type is wanted), None)
+
+
+def require_function(scope: Scope, e: Overloads, t: Type | None) -> Expr:
+    function = function_for(scope, e, t) if t else None
+    made = _reference(scope, e, function) if function else sole_function(scope, e)
+    if made is None:
+        raise SourceError(
+            e.loc,
+            f"'{e.name}' is overloaded or a template, so it has no single address",
+            "call it, or wrap it in a lambda",
+        )
+    return made
+
+
+def literal_operator(
+    scope: Scope, loc: Location, suffix: str, cooked: Callable[[], list[Expr]], digits: str | None
+) -> Expr:
+    name = f'operator""{suffix}'
+    entities, _ = lookup.unqualified(scope, name, loc)
+    if not entities:
+        raise SourceError(loc, f"no literal operator has the suffix '{suffix}'")
+    callee = Overloads(loc, UNTYPED, LVALUE, name, entities)
+    params = [f.type.params for f in entities if isinstance(f, Function)]
+    numeric = [p[0] for p in params if len(p) == 1 and ty.is_arithmetic(p[0])]
+    if digits is None or numeric:
+        args = cooked()
+        if digits is None or any(
+            ty.is_floating(t) == ty.is_floating(args[0].type) for t in numeric
+        ):
+            return _overloaded(scope, callee, args)
+    if any(len(p) == 1 and isinstance(p[0], Pointer) for p in params):
+        return _overloaded(scope, callee, [expressions.string(loc, digits.encode())])
+    callee.explicit = [scope.unit.value(ty.CHAR, ord(c)) for c in digits]
+    return _overloaded(scope, callee, [])
+
+
+def check_new(scope: Scope, node: nodes.New) -> Expr:
+    loc = node.loc
+    if not node.placement:
+        raise SourceError(
+            loc,
+            "a device has no heap, so 'new' cannot allocate",
+            "declare a variable, or construct in memory that you have: new (pointer) T(...)",
+        )
+    placement = expressions.check_list(scope, node.placement)
+    written = node.type
+    t = declarators.declared(
+        scope,
+        declarators.base_type(scope, written.specifiers),
+        written.specifiers,
+        written.declarator,
+    )
+    init = nodes.Initializer(loc, node.init, False) if node.init else None
+    args = initialize.written_arguments(scope, init) if init else []
+    if isinstance(t, Undeduced):
+        t = guides.deduced(scope, t, args, False, loc)
+    if isinstance(t, (ty.Array, Reference)) or t.dependent:
+        raise SourceError(loc, f"'new' of {quoted(t)} is not supported", "construct each element")
+    classes.require_complete(t, loc)
+    value = (
+        initialize.from_arguments(scope, init, args, t)
+        if init
+        else initialize.default(scope, t, loc)
+    )
+    place = _allocate(scope, loc, t, placement)
+    if not isinstance(place.type, Pointer):
+        raise SourceError(loc, "'operator new' returns void*")
+    pointer = ty.pointer_to(ty.qualified(t, space=place.type.target.space))
+    return tree.New(loc, pointer, PRVALUE, places.convert(place, pointer, explicit=True), value)
+
+
+def _allocate(scope: Scope, loc: Location, t: Type, placement: list[Expr]) -> Expr:
+    cls = ty.class_of(t)
+    entities = lookup.member(cls, "operator new", loc) if cls else []
+    if not entities:
+        first = placement[0]
+        if len(placement) == 1 and isinstance(places.decayed_type(first.type), Pointer):
+            return places.value(first)
+        cls, entities = None, lookup.qualified(scope, scope.unit.top, "operator new", loc)
+    callee = Overloads(loc, UNTYPED, LVALUE, "operator new", entities, naming=cls)
+    size = places.literal(loc, ty.ULONG, layout.size_of(t))
+    return _overloaded(scope, callee, [size, *placement])

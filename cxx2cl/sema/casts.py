@@ -1,0 +1,228 @@
+"""Explicit conversions."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import (
+    calls,
+    classes,
+    conversions,
+    declarators,
+    expressions,
+    guides,
+    initialize,
+    lookup,
+    places,
+    ranks,
+    tree,
+    vectors,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.entities import Base
+from cxx2cl.sema.patterns import Undeduced
+from cxx2cl.sema.state import Braced, Overloads, Scope
+from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
+from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+
+def check_cast(scope: Scope, node: nodes.Cast) -> Expr:
+    if node.kind == "dynamic_cast":
+        raise SourceError(
+            node.loc,
+            "dynamic_cast needs run-time type information (RTTI), which a device lacks",
+            "keep a tag in the object, and use static_cast",
+        )
+    t, operand = declarators.type_id(scope, node.type), node.operand
+    if isinstance(t, Vector) and node.kind == "c":
+        lanes = _lanes_before_postfix(operand)
+        if lanes is operand and isinstance(lanes, nodes.Paren):
+            return vectors.literal(
+                scope, node.loc, t.bare, expressions.check_list(scope, lanes.items)
+            )
+        if lanes is not None:
+            raise SourceError(
+                node.loc, "put this vector literal in parentheses before using its lanes"
+            )
+    e = expressions.check(scope, operand)
+    if isinstance(e, Braced):
+        return initialize.from_list(scope, e, t, direct=True)
+    return cast(scope, node.loc, node.kind, e, t)
+
+
+def _lanes_before_postfix(node: nodes.Expr) -> nodes.Paren | None:
+    """The parentheses right after a vector cast: always its lanes, if they hold a comma."""
+    inner = node
+    while isinstance(inner, (nodes.Member, nodes.Index)):
+        inner = inner.base
+    if isinstance(inner, nodes.Paren) and (inner is node or len(inner.items) > 1):
+        return inner
+    return None
+
+
+def check_construct(scope: Scope, node: nodes.Construct) -> Expr:
+    written = node.type
+    t = declarators.base_type(scope, written.specifiers)
+    t = declarators.declared(scope, t, written.specifiers, written.declarator)
+    if isinstance(node.init, nodes.Paren):
+        return functional(scope, node.loc, t, expressions.check_list(scope, node.init.items))
+    braces = expressions.check(scope, node.init)
+    assert isinstance(braces, Braced)
+    if isinstance(t, Undeduced):
+        t = guides.deduced(scope, t, [braces], False, node.loc)
+    if t.bare is ty.VOID and not braces.items:
+        return functional(scope, node.loc, t, [])
+    return _categorized(initialize.from_list(scope, braces, t, direct=True), t)
+
+
+def functional(scope: Scope, loc: Location, t: Type, args: list[Expr]) -> Expr:
+    """`T(args)`."""
+    if isinstance(t, Undeduced):
+        t = guides.deduced(scope, t, args, False, loc, parentheses=True)
+    if t.dependent:
+        raise SourceError(loc, f"{quoted(t)} cannot be the type of a cast")
+    if len(args) == 1 and not isinstance(args[0], Braced):
+        return cast(scope, loc, "c", args[0], t)
+    if t.bare is ty.VOID and not args:
+        return places.convert(places.literal(loc, ty.INT, 0), ty.VOID, explicit=True)
+    return initialize.parenthesized(scope, loc, args, t)
+
+
+def _categorized(e: Expr, t: Type) -> Expr:
+    """A bound glvalue, as exactly what a cast to the reference `t` gives."""
+    if not isinstance(t, Reference):
+        return e
+    category = XVALUE if t.rvalue else LVALUE
+    target = ty.qualified(t.target, space=e.type.space)
+    if e.type is target and e.category == category:
+        return e
+    return tree.Reinterpret(e.loc, target, category, e)
+
+
+def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
+    if isinstance(e, Overloads):
+        e = calls.require_function(scope, e, t)
+    made: Expr | None
+    if isinstance(t, Reference):
+        made = _to_reference(scope, kind, e, t)
+        made = made and _categorized(made, t)
+    elif t.bare is ty.VOID:
+        made = tree.Convert(loc, ty.VOID, PRVALUE, places.discard(e), True)
+    elif isinstance(t, ClassType) or isinstance(e.type, ClassType):
+        plain = kind in ("c", "static_cast")
+        made = initialize.parenthesized(scope, loc, [e], t) if plain else None
+    else:
+        made = _to_value(scope, kind, places.value(e), t.bare)
+    if made is None:
+        raise _refusal(loc, kind, e, t)
+    return made
+
+
+def _refusal(loc: Location, kind: str, e: Expr, t: Type) -> SourceError:
+    name = "a cast" if kind == "c" else kind
+    error = SourceError(loc, f"{name} cannot turn {quoted(e.type)} into {quoted(t)}")
+    if isinstance(e.type, Vector) and isinstance(t, Vector):
+        shown = f"{t.element.c_name}{t.lanes}"
+        return error.help(f"use convert_{shown}() for the values, or as_{shown}() for the bits")
+    if kind == "static_cast" and isinstance(t, (Pointer, Reference)):
+        return error.help("use reinterpret_cast, or const_cast to drop const")
+    return error
+
+
+def _check_space(have: str | None, want: Type, loc: Location) -> None:
+    if have and want.space and have != want.space:
+        raise SourceError(
+            loc,
+            f"no cast moves a pointer from the __{have} address space to __{want.space}",
+            "leave the space out of the cast, or copy the data",
+        )
+
+
+def _keeps_cv(kind: str, have: Type, want: Type) -> bool:
+    return kind in ("c", "const_cast") or ranks.covers(want, have)
+
+
+def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None:
+    target, have, loc = t.target, e.type, e.loc
+    static = kind in ("c", "static_cast")
+    glvalue = e.category != PRVALUE and places.has_address(e)
+    fits = (
+        glvalue
+        and _keeps_cv(kind, have, target)
+        and (t.rvalue or e.category == LVALUE or target.const)
+    )
+    if fits:
+        _check_space(have.space, target, loc)
+        if have.bare is target.bare or (
+            kind != "static_cast" and conversions.similar(have, target, True)
+        ):
+            return e
+        rights = None if kind == "c" else scope
+        if static and lookup.derivation(have, target, loc):
+            return places.to_base(e, initialize.base_path(rights, have, target, loc))
+        if static and lookup.derivation(target, have, loc):
+            return _to_derived(e, target, initialize.base_path(rights, target, have, loc))
+    if static and (kind != "c" or conversions.implicit(scope, e, t) or not fits):
+        return initialize.parenthesized(scope, loc, [e], t)
+    if kind == "const_cast" and t.rvalue and have.bare is target.bare:
+        return places.materialize(e)
+    return e if fits and kind in ("c", "reinterpret_cast") else None
+
+
+def _to_derived(e: Expr, target: Type, path: list[Base]) -> Expr:
+    assert isinstance(target, ClassType)
+    holders = [target.decl, *[step.decl for step in path[:-1]]]
+    for holder, step in reversed(list(zip(holders, path, strict=True))):
+        e = tree.DerivedOf(e.loc, ty.qualified_like(holder.type, e.type), e.category, e, step)
+    return e
+
+
+def _is_numeric(t: Type) -> bool:
+    return ty.is_arithmetic(t) or isinstance(t, EnumType)
+
+
+def _to_value(scope: Scope, kind: str, e: Expr, t: Type) -> Expr | None:
+    source = e.type
+    static, raw = kind in ("c", "static_cast"), kind in ("c", "reinterpret_cast")
+    if isinstance(source, Pointer) and isinstance(t, Pointer):
+        return _between_pointers(scope, kind, e, source.target, t)
+    if source is t:
+        return e
+    if static and source is ty.NULLPTR and t is ty.BOOL:
+        return places.literal(e.loc, t, 0)
+    if static and (conversions.standard(e, t) or (_is_numeric(source) and _is_numeric(t))):
+        return initialize.converted(scope, e, t, explicit=True)
+    if raw and isinstance(source, Pointer) and ty.is_integer(t):
+        return places.convert(e, t, explicit=True)
+    if raw and source is ty.NULLPTR and ty.is_integer(t):
+        return places.literal(e.loc, t, 0)
+    if raw and isinstance(t, Pointer) and _is_numeric(source) and not ty.is_floating(source):
+        return initialize.converted(scope, e, t, explicit=True)
+    return None
+
+
+def _between_pointers(scope: Scope, kind: str, e: Expr, have: Type, t: Pointer) -> Expr | None:
+    want, loc = t.target, e.loc
+    _check_space(have.space, want, loc)
+    if not _keeps_cv(kind, have, want):
+        return None
+    if kind in ("c", "static_cast"):
+        rights = None if kind == "c" else scope
+        if lookup.derivation(have, want, loc):
+            return tree.PointerCast(
+                loc, t, PRVALUE, e, initialize.base_path(rights, have, want, loc)
+            )
+        if (
+            isinstance(want, ClassType)
+            and classes.is_complete(want, loc)
+            and lookup.derivation(want, have, loc)
+        ):
+            path = initialize.base_path(rights, want, have, loc)
+            return tree.PointerCast(loc, t, PRVALUE, e, path, down=True)
+    alike = conversions.similar(have, want, any_cv=kind != "static_cast")
+    voids = kind == "static_cast" and ty.VOID in (have.bare, want.bare)
+    if alike or voids or kind in ("c", "reinterpret_cast"):
+        return places.convert(e, t, explicit=True)
+    return None

@@ -1,0 +1,95 @@
+"""The conditional operator."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import arithmetic, conversions, initialize, operators, places, ranks, tree, vectors
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.state import Scope
+from cxx2cl.sema.tree import PRVALUE, XVALUE, Expr
+from cxx2cl.sema.types import ClassType, Type, Vector
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+
+
+def build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Expr:
+    if isinstance(condition.type, Vector):
+        return vectors.select(scope, loc, *[places.value(e) for e in (condition, a, b)])
+    condition = initialize.condition(scope, condition)
+    if a.type.bare is not b.type.bare and (
+        isinstance(a.type, ClassType) or isinstance(b.type, ClassType)
+    ):
+        a, b = _reconcile(scope, loc, a, b)
+    if _one_object(a, b):
+        x, y = a.type, b.type
+        const = x.const or y.const or (x.space != y.space and "constant" in (x.space, y.space))
+        t = ty.with_qualifiers(
+            x, const, x.volatile or y.volatile, x.space if x.space == y.space else None
+        )
+        return tree.Conditional(loc, t, a.category, condition, a, b)
+    a, b = _values(scope, loc, a, b)
+    return tree.Conditional(loc, a.type.bare, PRVALUE, condition, a, b)
+
+
+def _one_object(a: Expr, b: Expr) -> bool:
+    if a.type.bare is not b.type.bare or not a.category == b.category != PRVALUE:
+        return False
+    return not isinstance(a.type, ty.Opaque)
+
+
+def _mismatch(loc: Location, a: Expr, b: Expr) -> SourceError:
+    return SourceError(
+        loc,
+        f"the two results of '?:' have no common type: {quoted(a.type)} and {quoted(b.type)}",
+        "cast one of them",
+    )
+
+
+def _target_like(scope: Scope, e: Expr, other: Expr) -> Type | None:
+    """What `e` can become in order to match `other`."""
+    t = ty.without_space(other.type)
+    if other.category != PRVALUE and e.category == other.category:
+        reference = ty.reference_to(t, other.category == XVALUE)
+        if conversions.related(e, t) is not None and conversions.implicit(scope, e, reference):
+            return reference
+    if conversions.related(other, e.type) is not None:
+        return None
+    t = places.decayed_type(t)
+    found = conversions.implicit(scope, e, t)
+    return t if found and found.rank < ranks.LENIENT else None
+
+
+def _reconcile(scope: Scope, loc: Location, a: Expr, b: Expr) -> tuple[Expr, Expr]:
+    for_a, for_b = _target_like(scope, a, b), _target_like(scope, b, a)
+    if for_a and for_b:
+        raise SourceError(
+            loc, "each result of '?:' converts to the other, which is ambiguous", "cast one of them"
+        )
+    if for_a:
+        return initialize.copy(scope, a, for_a), b
+    if for_b:
+        return a, initialize.copy(scope, b, for_b)
+    both = []
+    for e in (a, b):
+        targets = operators.conversion_targets(e) if isinstance(e.type, ClassType) else [None]
+        if len(targets) != 1:
+            raise _mismatch(loc, a, b)
+        both.append(initialize.copy(scope, e, targets[0]) if targets[0] else e)
+    return both[0], both[1]
+
+
+def _values(scope: Scope, loc: Location, a: Expr, b: Expr) -> tuple[Expr, Expr]:
+    if isinstance(a.type, ClassType):
+        return initialize.copy(scope, a, a.type), initialize.copy(scope, b, a.type)
+    a, b = places.value(a), places.value(b)
+    numbers = conversions.is_number(a.type) and conversions.is_number(b.type)
+    if a.type is b.type and (scope.unit.cxx or not numbers):
+        return a, b
+    if numbers:
+        return arithmetic.balance(scope, a, b)
+    if isinstance(a.type, Vector) or isinstance(b.type, Vector):
+        return vectors.balance(loc, "?:", a, b)
+    t = arithmetic.composite_pointer(a, b)
+    if t is None:
+        raise _mismatch(loc, a, b)
+    return initialize.converted(scope, a, t), initialize.converted(scope, b, t)

@@ -1,0 +1,138 @@
+"""Where the language needs a constant: asking the evaluator, and explaining its refusals."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cxx2cl.record import fields
+from cxx2cl.sema import expressions, functions, places, tree, variables
+from cxx2cl.sema.entities import Entity, Variable
+from cxx2cl.sema.state import Scope
+from cxx2cl.sema.unit import AlreadyReported
+from cxx2cl.source.diagnostics import FatalError, SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+if TYPE_CHECKING:
+    from cxx2cl.sema.consteval import Evaluator
+
+
+def _evaluator(scope: Scope) -> Evaluator:
+    unit = scope.unit
+    if unit.evaluator is None:
+        from cxx2cl.sema.consteval import Evaluator  # many kernels never need it
+
+        def require_constant(variable: Variable) -> None:
+            variables.require_constant(variable)
+            if variable.state and variable.state.status == "failed":
+                raise AlreadyReported
+
+        unit.evaluator = Evaluator(functions.check_body, require_constant, unit.options.limits)
+    return unit.evaluator
+
+
+def _folded(scope: Scope, e: tree.Expr, target: Variable | None) -> tree.Expr:
+    return e if type(e) is tree.Literal else _evaluator(scope).fold(e, target)
+
+
+def fold(scope: Scope, e: tree.Expr, what: str, target: Variable | None = None) -> tree.Expr:
+    try:
+        return _folded(scope, e, target)
+    except (FatalError, AlreadyReported):
+        raise
+    except SourceError as reason:
+        cause = reason.diagnostic
+        error = SourceError(cause.location or e.loc, f"{what} must be a constant expression")
+        error.note(None, cause.message).diagnostic.notes += cause.notes
+        raise error from None
+
+
+def try_fold(scope: Scope, e: tree.Expr, target: Variable | None = None) -> tree.Expr | None:
+    try:
+        return _folded(scope, e, target)
+    except FatalError:
+        raise
+    except SourceError:
+        return None
+
+
+def _symbolic(folded: tree.Expr, what: str, loc: Location) -> SourceError:
+    symbol = next((x for x in places.walk(folded) if isinstance(x, tree.Symbol)), None)
+    if symbol is None:
+        return SourceError(loc, f"{what} must be an integer constant")
+    if symbol.default is None:
+        return SourceError(loc, f"only the driver knows '{symbol.name}', so it cannot be {what}")
+    return SourceError(
+        loc,
+        f"the kept macro '{symbol.name}' cannot decide {what}",
+        f"define it with -D{symbol.name}={symbol.default} instead of --keep-macro",
+    )
+
+
+def number_in(folded: tree.Expr | None) -> int | float | None:
+    if isinstance(folded, tree.Zero):
+        return 0
+    return folded.value if isinstance(folded, tree.Literal) else None
+
+
+def integer(scope: Scope, e: tree.Expr, what: str) -> int:
+    folded = fold(scope, e, what)
+    number = number_in(folded)
+    if not isinstance(number, int):
+        error = _symbolic(folded, what, e.loc)
+        if scope.unit.sfinae:  # a substitution must not take another overload in silence
+            scope.unit.report(error)
+            raise AlreadyReported
+        raise error
+    return number
+
+
+def integer_of(scope: Scope, node: nodes.TemplateArg, what: str) -> int:
+    if not isinstance(node, nodes.Expr):
+        raise SourceError(node.loc, f"{what} is a value, not a type")
+    return integer(
+        scope, scope.unit.without_evaluation(lambda: expressions.integral(scope, node)), what
+    )
+
+
+def bound(scope: Scope, node: nodes.Expr) -> tuple[int, tree.Expr | None]:
+    """An array's length, and its expression if a kept macro can change it."""
+    written = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
+    try:
+        folded = fold(scope, written, "an array's length")
+    except (FatalError, AlreadyReported):
+        raise
+    except SourceError as error:
+        raise error.help("OpenCL has no variable-length arrays: use a fixed upper bound") from None
+    number = number_in(folded)
+    if isinstance(number, int):
+        return number, None
+    default = _evaluator(scope).with_defaults(folded)
+    if default is None:
+        raise _symbolic(folded, "an array's length", node.loc)
+    # Equal bounds must give one type.
+    return default, scope.unit.bounds.setdefault(key_of(folded), folded)
+
+
+def key_of(folded: tree.Expr) -> object:
+    """A key that is equal for equal integer constants, symbolic ones too."""
+    return tuple(
+        [
+            (type(x), *[v for n in fields(x)[3:4] if isinstance(v := getattr(x, n), (str, int))])
+            for x in places.walk(folded)
+        ]
+    )
+
+
+def entity(scope: Scope, e: tree.Expr, what: str) -> Entity | None:
+    """The function, member or static variable that a constant pointer or reference names."""
+    folded = e if isinstance(e, tree.EntityRef) else fold(scope, e, what)
+    while isinstance(folded, (tree.Convert, tree.AddressOf, tree.Decay, tree.Reinterpret)):
+        folded = getattr(folded, fields(folded)[3])
+    if isinstance(folded, tree.EntityRef):
+        return folded.entity
+    if isinstance(folded, tree.VarRef):
+        return folded.variable
+    if isinstance(folded, tree.Zero):
+        return None
+    raise SourceError(e.loc, f"{what} must name a whole function, member or constant")

@@ -1,0 +1,153 @@
+"""Creating an object of a class by choosing a constructor."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import (
+    aggregates,
+    calls,
+    classes,
+    conversions,
+    functions,
+    initialize,
+    instantiate,
+    library,
+    lookup,
+    overload,
+    places,
+    tree,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.entities import Class, Entity, Function
+from cxx2cl.sema.patterns import Applied
+from cxx2cl.sema.state import Braced, Scope, Template
+from cxx2cl.sema.tree import PRVALUE, Expr
+from cxx2cl.sema.types import ClassType
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+
+
+def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direct: bool) -> Expr:
+    classes.require_complete(t, loc)
+    shortcut = _without_constructor(scope, t, args)
+    if shortcut is not None:
+        return shortcut
+    resolution = _candidates(scope, loc, t.decl, args, direct)
+    if not resolution.viable and t.decl.state.aggregate and len(args) > 0 and not scope.unit.sfinae:
+        error = resolution.failure(f"the constructor of {quoted(t)}", [])
+        raise error.help("it has no constructors of its own: initialise it with braces")
+    return with_constructor(scope, loc, t, _chosen(resolution, t), args, None)
+
+
+def _without_constructor(scope: Scope, t: ClassType, args: list[Expr]) -> Expr | None:
+    if len(args) != 1:
+        return None
+    e = args[0]
+    if e.type.bare is t and e.category == PRVALUE:
+        return e
+    if t.decl.state.plain and conversions.related(e, t) is not None:
+        return places.load(places.to_base(e, initialize.base_path(scope, e.type, t, e.loc)))
+    return None
+
+
+def _candidates(
+    scope: Scope, loc: Location, cls: Class, args: list[Expr], direct: bool, listed: bool = False
+) -> overload.Resolution:
+    resolution = overload.Resolution(scope, loc, args)
+    resolution.naming = cls
+    for entity in overload.constructors_of(cls, loc):
+        if direct or not overload.is_explicit(entity):
+            # `X{{...}}` must not convert its list to an X only to copy that.
+            copies = isinstance(entity, Function) and entity.state.special in ("copy", "move")
+            nested = listed and len(args) == 1 and isinstance(args[0], Braced)
+            if not (copies and nested and len(args[0].items) < 2):  # type: ignore[attr-defined]
+                resolution.add(entity, user=not (copies and nested))
+    if (
+        len(args) == 1
+        and lookup.base_paths(ty.class_of(args[0].type) or cls, cls)
+        and ty.class_of(args[0].type)
+    ):
+        # An inherited constructor never copies from the class itself.
+        resolution.viable = [c for c in resolution.viable if not c.borrowed] or resolution.viable
+    return resolution
+
+
+def _chosen(resolution: overload.Resolution, t: ClassType) -> Function:
+    function = resolution.best(f"the constructor of {quoted(t)}").function
+    assert function is not None
+    return function
+
+
+def takes_list(entity: Entity) -> bool:
+    if isinstance(entity, Template):
+        signature = instantiate.pattern_of(entity)
+        params, defaults = signature.type.params, signature.defaults
+    else:
+        assert isinstance(entity, Function)
+        params, defaults = entity.type.params, entity.state.defaults
+    if not params or not all(defaults[1:]):
+        return False
+    first = ty.non_reference(params[0])
+    if isinstance(first, Applied):
+        return library.is_std(first.template, "initializer_list")
+    return library.list_element(first) is not None
+
+
+def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
+    cls, loc = t.decl, e.loc
+    constructors = overload.constructors_of(cls, loc) if not cls.state.plain else []
+    resolution = overload.Resolution(scope, loc, [e])
+    if e.items or not _candidates(scope, loc, cls, [], True).viable:
+        for entity in constructors:
+            if takes_list(entity):
+                resolution.add(entity)
+    if not resolution.finalists():
+        if not e.items:
+            return initialize.zeroed(scope, t, loc)
+        shortcut = _without_constructor(scope, t, e.items)
+        if shortcut is not None:
+            return shortcut
+        resolution = _candidates(scope, loc, cls, e.items, True, listed=True)
+    function = _chosen(resolution, t)
+    if function.state.explicit and not direct:
+        error = SourceError(loc, f"this constructor of {quoted(t)} is explicit")
+        raise error.note(function.loc, "it is declared here").help(
+            "write the type before the braces"
+        )
+    for arg, param in zip(resolution.args, function.type.params, strict=False):
+        initialize.check_narrowing(scope, arg, param)
+    return with_constructor(scope, loc, t, function, resolution.args, "forward")
+
+
+def with_constructor(
+    scope: Scope,
+    loc: Location,
+    t: ClassType,
+    function: Function,
+    args: list[Expr],
+    order: str | None,
+) -> Expr:
+    owner = function.parent
+    assert isinstance(owner, Class)
+    if owner is not t.decl:
+        inside = t.decl.state.scope.child("block")
+        built = _call(scope, inside, loc, owner.type, function, args, order)
+        return aggregates.around_base(inside, loc, t, built)
+    return _call(scope, scope, loc, t, function, args, order)
+
+
+def _call(
+    scope: Scope,
+    rights: Scope,
+    loc: Location,
+    t: ClassType,
+    function: Function,
+    args: list[Expr],
+    order: str | None,
+) -> Expr:
+    functions.check_callable(rights, function, t.decl, loc)
+    converted = calls.convert_arguments(scope, loc, function, args)
+    if function.state.trivial:
+        return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
+    functions.use(function, loc, scope)
+    return tree.Construct(loc, t, PRVALUE, function, converted, order=order)

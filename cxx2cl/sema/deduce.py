@@ -1,0 +1,431 @@
+"""Template argument deduction and partial ordering.
+
+Deduction only proposes arguments. They are proved by reading the declaration again with them bound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cxx2cl.sema import (
+    arguments,
+    calls,
+    classes,
+    expressions,
+    guides,
+    instantiate,
+    library,
+    places,
+    tree,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import argument_name, quoted
+from cxx2cl.sema.entities import Class, Function, TemplateArgument, Value
+from cxx2cl.sema.patterns import (
+    AUTO,
+    DECLTYPE_AUTO,
+    Applied,
+    Expansion,
+    Placeholder,
+    Sized,
+    Unknown,
+    flatten,
+    is_dependent,
+    placeholders_in,
+    shape,
+)
+from cxx2cl.sema.state import Braced, Overloads, Scope, Template
+from cxx2cl.sema.types import Array, ClassType, FunctionType, Pointer, Reference, Type
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+
+
+class Deduction:
+    """The arguments found so far for one template."""
+
+    def __init__(self, scope: Scope, own: Sequence[Placeholder]) -> None:
+        self.scope = scope
+        self.own = own
+        self.found: dict[Placeholder, TemplateArgument] = {}
+        self.explicit: dict[Placeholder, TemplateArgument] = {}
+        self.of_class: Sequence[Placeholder] = ()  # in a guide; `T&&` does not forward for them
+        self.keep_spaces = False
+        self.ordering = False  # the arguments are another template's patterns
+        self.conflict: str | None = None
+
+    def result(self) -> list[TemplateArgument | None]:
+        return [self.found.get(p, self.explicit.get(p)) for p in self.own]
+
+    def _bind(self, placeholder: Placeholder, argument: TemplateArgument) -> bool:
+        earlier = self.found.get(placeholder)
+        if not placeholder.pack:
+            earlier = self.explicit.get(placeholder, earlier)
+        if earlier is not None and earlier is not argument:
+            if isinstance(earlier, Value) and isinstance(argument, Value):
+                same = earlier.value == argument.value
+            else:
+                same = shape(earlier) == shape(argument)
+            if not same and not self.ordering and spaceless(earlier) == spaceless(argument):
+                # Pointers into two spaces: the unwritten pointer holds both.
+                earlier, same = spaceless(earlier), True
+            if not same:
+                self.conflict = (
+                    f"'{placeholder.name}' would be both '{argument_name(earlier)}'"
+                    f" and '{argument_name(argument)}'"
+                )
+                return False
+            argument = earlier
+        self.found[placeholder] = argument
+        return True
+
+    def match(self, p: TemplateArgument, a: TemplateArgument, loose: bool = False) -> bool:
+        """Match a pattern; `loose` lets it have qualifiers that the argument lacks."""
+        if not isinstance(p, Type):
+            if isinstance(p, Value) and isinstance(a, Value):
+                return p.value == a.value and (p.type is a.type or p.type.builtin)
+            return p is a
+        if isinstance(p, Unknown):
+            return True
+        if isinstance(p, Placeholder) and p.kind != "type":
+            return self._bind(p, a)
+        if not isinstance(a, Type):
+            return False
+        if not p.dependent:
+            return p.bare is a.bare if loose else p is a
+        if isinstance(p, (Array, Sized)):
+            return self._match_array(p, a, loose)
+        if not loose and (p.const > a.const or p.volatile > a.volatile):
+            return False
+        if p.space and p.space != a.space and (a.space or not loose):
+            return False
+        if isinstance(p, Placeholder):
+            space = None if p.space else a.space
+            rest = ty.with_qualifiers(a, a.const > p.const, a.volatile > p.volatile, space)
+            return self._bind(p.bare, rest)
+        if not loose and (p.const, p.volatile) != (a.const, a.volatile):
+            return False
+        return self._match_parts(p, a, loose)
+
+    def _match_parts(self, p: Type, a: Type, loose: bool) -> bool:
+        if isinstance(p, Pointer) and isinstance(a, Pointer):
+            return self.match(p.target, self._pointee(p.target, a.target), loose)
+        if isinstance(p, Reference) and isinstance(a, Reference):
+            return p.rvalue == a.rvalue and self.match(p.target, self._pointee(p.target, a.target))
+        if isinstance(p, ty.MemberPointer) and isinstance(a, ty.MemberPointer):
+            return self.match(p.owner, a.owner) and self.match(p.target, a.target, loose)
+        if isinstance(p, FunctionType) and isinstance(a, FunctionType):
+            alike = (p.variadic, p.this_const, p.ref) == (a.variadic, a.this_const, a.ref)
+            return alike and self.match(p.result, a.result) and self.match_list(p.params, a.params)
+        if isinstance(p, Applied):
+            if isinstance(a, Applied):
+                return self.match(p.template, a.template) and self.match_list(p.args, a.args)
+            if isinstance(a, ClassType) and a.decl.state.template:
+                args = flatten(a.decl.args or ())
+                if isinstance(p.template, Placeholder) and not _has_expansion(p.args):
+                    args = args[: len(p.args)]  # the rest must turn out to be defaults
+                return self.match(p.template, a.decl.state.template) and self.match_list(
+                    p.args, args
+                )
+        return False
+
+    def _pointee(self, p: Type, a: Type) -> Type:
+        written = ty.innermost(p.element).space if isinstance(p, Sized) else p.space
+        if written or self.keep_spaces:
+            return a
+        return ty.qualified(ty.without_space(a), const=a.space == "constant" and not self.ordering)
+
+    def _match_array(self, p: Array | Sized, a: Type, loose: bool) -> bool:
+        if not isinstance(a, (Array, Sized)):
+            return False
+        if isinstance(p, Array):
+            if not isinstance(a, Array) or p.length != a.length:
+                return False
+        elif isinstance(a, Sized):
+            if not self.match(p.length, a.length):
+                return False
+        elif a.length is None or not self.match(p.length, self._length(a)):
+            return False
+        return self.match(ty.qualified_like(p.element, p), a.element, loose)
+
+    def _length(self, a: Array) -> Value:
+        if a.bound is not None:
+            error = SourceError(a.bound.loc, "a kept macro cannot decide a template argument")
+            self.scope.unit.report(error.help("define it with -D instead of --keep-macro"))
+        return self.scope.unit.value(ty.ULONG, a.length)
+
+    def match_list(self, ps: Sequence[TemplateArgument], args: Sequence[TemplateArgument]) -> bool:
+        for index, p in enumerate(ps):
+            if isinstance(p, Expansion):
+                return index < len(ps) - 1 or self.match_pack(p, args[index:])
+            if index >= len(args) or isinstance(args[index], Expansion):
+                return False
+            if not self.match(p, args[index]):
+                return False
+        return len(ps) == len(args)
+
+    def match_pack(self, p: Expansion, args: Sequence[TemplateArgument | tree.Expr]) -> bool:
+        """Match each argument, a type or a call's expression, and gather the packs' elements."""
+        packs = [x for x in dict.fromkeys(placeholders_in(p.pattern)) if x.pack]
+        before = {pack: self.found.pop(pack, None) for pack in packs}
+        gathered: dict[Placeholder, list[TemplateArgument]] = {pack: [] for pack in packs}
+        for index, a in enumerate(args):
+            given = {pack: self.explicit.get(pack) for pack in packs}
+            fixed = {
+                k: v[index] for k, v in given.items() if isinstance(v, tuple) and index < len(v)
+            }
+            if packs and len(fixed) == len(packs):
+                self.found.update(fixed)
+            elif isinstance(a, tree.Expr):
+                assert isinstance(p.pattern, Type)
+                if not self.match_argument(p.pattern, a):
+                    return False
+            elif not self.match(p.pattern, a.pattern if isinstance(a, Expansion) else a):
+                return False
+            for pack in packs:
+                if pack not in self.found:
+                    return False
+                gathered[pack].append(self.found.pop(pack))
+        for pack in packs:
+            if (earlier := before[pack]) is not None:
+                self.found[pack] = earlier
+            if not self._bind(pack, tuple(gathered[pack])):
+                return False
+        return True
+
+    def match_argument(self, p: Type, arg: tree.Expr) -> bool:
+        """Match a call's argument to its parameter."""
+        if not p.dependent or all(x in self.explicit and not x.pack for x in placeholders_in(p)):
+            return True
+        if isinstance(arg, Braced):
+            return self._match_braces(ty.non_reference(p), arg)
+        if isinstance(arg, Overloads):
+            only = calls.sole_function(self.scope, arg)
+            return only is None or self.match_argument(p, only)
+        a = arg.type
+        if not isinstance(p, Reference):
+            p, a = p.bare, places.decayed_type(a)
+            if isinstance(p, Pointer) and isinstance(a, Pointer):
+                return self._match_or_base(p.target, self._pointee(p.target, a.target), arg.loc)
+            return self._match_or_base(p, a, arg.loc)
+        a = self._pointee(p.target, a)
+        forwards = p.rvalue and isinstance(p.target, Placeholder) and p.target is p.target.bare
+        if forwards and arg.category == tree.LVALUE and p.target not in self.of_class:
+            a = ty.reference_to(a)
+        return self._match_or_base(p.target, a, arg.loc)
+
+    def _match_braces(self, p: Type, arg: Braced) -> bool:
+        if isinstance(p, Applied) and library.is_std(p.template, "initializer_list"):
+            element = p.args[0]
+        elif isinstance(p, (Array, Sized)) and arg.items:
+            element = p.element
+            length = self.scope.unit.value(ty.ULONG, len(arg.items))
+            if isinstance(p, Sized) and not self.match(p.length, length):
+                return False
+        else:
+            return True
+        assert isinstance(element, Type)
+        return all(self.match_argument(element, item) for item in arg.items)
+
+    def _match_or_base(self, p: Type, a: Type, loc: Location) -> bool:
+        if not (isinstance(p, Applied) and isinstance(a, ClassType)):
+            return self.match(p, a, loose=True)
+        classes.try_complete(a.decl, loc)
+        outcomes = self._match_bases(p, a, a.decl, self.found)
+        if len({shape(tuple(found.values())) for found in outcomes}) != 1:
+            return False
+        self.found = outcomes[0]
+        return True
+
+    def _match_bases(
+        self, p: Type, a: Type, cls: Class, start: dict[Placeholder, TemplateArgument]
+    ) -> list[dict[Placeholder, TemplateArgument]]:
+        self.found = dict(start)
+        if self.match(p, ty.qualified_like(cls.type, a), loose=True):
+            return [self.found]
+        return [x for base in cls.bases for x in self._match_bases(p, a, base.decl, start)]
+
+
+def _has_expansion(args: Sequence[TemplateArgument]) -> bool:
+    return any(isinstance(a, Expansion) for a in args)
+
+
+def spaceless(argument: TemplateArgument) -> TemplateArgument:
+    if isinstance(argument, tuple):
+        return tuple([spaceless(item) for item in argument])
+    return spaceless_type(argument) if isinstance(argument, Type) else argument
+
+
+def spaceless_type(t: Type) -> Type:
+    """`t` with no space at any level of its pointers."""
+    made: Type = t
+    if isinstance(t, Pointer):
+        made = ty.pointer_to(spaceless_type(t.target))
+    elif isinstance(t, Reference):
+        made = ty.reference_to(spaceless_type(t.target), t.rvalue)
+    elif isinstance(t, Array):
+        made = ty.array_of(spaceless_type(t.element), t.length, t.bound)
+    return ty.with_qualifiers(made, t.const, t.volatile, None)
+
+
+def start(
+    scope: Scope, template: Template, explicit: list[TemplateArgument] | None, loc: Location
+) -> Deduction:
+    deduction = Deduction(scope, template.placeholders)
+    if isinstance(syntax := template.declared.syntax, guides.Implied):
+        deduction.of_class = template.placeholders[: len(syntax.primary.placeholders)]
+    if explicit:
+        given = arguments.distribute(template, explicit, loc)
+        fitted = arguments.complete(template, given, loc, partly=True)
+        deduction.explicit = dict(zip(template.placeholders, fitted, strict=False))
+    return deduction
+
+
+def from_call(
+    scope: Scope,
+    template: Template,
+    explicit: list[TemplateArgument] | None,
+    args: list[tree.Expr],
+    loc: Location,
+) -> Function:
+    """The specialisation that a call asks for. Run it under `Unit.attempt`."""
+    deduction = start(scope, template, explicit, loc)
+    params = instantiate.pattern_of(template).type.params
+    position = 0
+    for index, p in enumerate(params):
+        if isinstance(p, Expansion) and index < len(params) - 1:
+            given = [deduction.explicit.get(x) for x in placeholders_in(p) if x.pack]
+            position += len(given[0]) if given and isinstance(given[0], tuple) else 0
+            continue
+        if position >= len(args):
+            break
+        if isinstance(p, Expansion):
+            matched = deduction.match_pack(p, args[position:])
+        else:
+            matched = deduction.match_argument(p, args[position])
+        if not matched:
+            actual = expressions.describe_value(args[position])
+            raise SourceError(loc, deduction.conflict or f"{quoted(p)} does not match {actual}")
+        position += 1
+    return instantiate.function(template, deduction.result(), loc)
+
+
+def from_type(
+    scope: Scope,
+    template: Template,
+    explicit: list[TemplateArgument] | None,
+    wanted: FunctionType,
+    loc: Location,
+) -> Function:
+    """The specialisation with the parameters of `wanted`. Run it under `Unit.attempt`."""
+    deduction = start(scope, template, explicit, loc)
+    pattern = instantiate.pattern_of(template).type
+    if len(deduction.explicit) < len(template.placeholders) or _has_expansion(pattern.params):
+        deduction.match_list(pattern.params, wanted.params)
+        if AUTO not in placeholders_in(pattern.result):
+            deduction.match(pattern.result, wanted.result)
+    return instantiate.function(template, deduction.result(), loc)
+
+
+def for_conversion(scope: Scope, template: Template, target: Type, loc: Location) -> Function:
+    deduction = Deduction(scope, template.placeholders)
+    result = instantiate.pattern_of(template).type.result
+    wanted = ty.non_reference(target)
+    wanted = wanted if isinstance(result, Reference) else wanted.bare
+    if not deduction.match(ty.non_reference(result), wanted, loose=True):
+        raise SourceError(loc, f"{quoted(result)} does not match {quoted(target)}")
+    return instantiate.function(template, deduction.result(), loc)
+
+
+def auto_type(scope: Scope, declared: Type, value: tree.Expr) -> Type:
+    """`declared` with its `auto` deduced from an initialiser."""
+    if declared.bare is DECLTYPE_AUTO:
+        return expressions.type_of(value)
+    deduction = Deduction(scope, [AUTO])
+    deduction.keep_spaces = True
+    if isinstance(value, Braced) and value.items:
+        if all(deduction.match_argument(AUTO, item) for item in value.items) and deduction.found:
+            listed = library.initializer_list(scope, deduction.found[AUTO], value.loc)
+            return _filled(declared, listed)
+    elif deduction.match_argument(declared, value):
+        found = deduction.found.get(AUTO)
+        if isinstance(found, Type):
+            return _filled(declared, found)
+    shown = expressions.describe_value(value)
+    raise SourceError(value.loc, f"{quoted(declared)} cannot be deduced from {shown}")
+
+
+def _filled(t: Type, found: Type) -> Type:
+    if isinstance(t, Reference):
+        return ty.reference_to(_filled(t.target, found), t.rvalue)
+    inner = ty.pointer_to(_filled(t.target, found)) if isinstance(t, Pointer) else found
+    return ty.qualified_like(inner, t)
+
+
+def covers(scope: Scope, general: Template, special: Template) -> bool:
+    """Whether the partial specialisation `general` takes whatever `special` takes."""
+    deduction = Deduction(scope, general.placeholders)
+    deduction.ordering = True
+    ps, args = flatten(general.pattern), flatten(special.pattern)
+    return deduction.match_list(ps, args) and not any(
+        isinstance(p, Unknown) and isinstance(a, Placeholder)
+        for p, a in zip(ps, args, strict=False)
+    )
+
+
+def more_specialized(scope: Scope, a: Template, b: Template, count: int | None) -> bool:
+    """Partial ordering of function templates, over their first `count` parameters."""
+    left, right = _ordered_types(a, b, count), _ordered_types(b, a, count)
+    a_fits, b_fits = _takes(scope, b, right, left), _takes(scope, a, left, right)
+    if not (a_fits and b_fits):
+        return a_fits
+    votes = {_reference_vote(x, y) for x, y in zip(left, right, strict=False)}
+    if votes & {1, -1}:
+        return -1 not in votes
+    patterns = [instantiate.pattern_of(t).type.params for t in (a, b)]
+    return not _has_expansion(patterns[0]) and _has_expansion(patterns[1])
+
+
+def _ordered_types(template: Template, other: Template, count: int | None) -> list[Type]:
+    pattern = instantiate.pattern_of(template).type
+    params = list(pattern.params)
+    if template.name.startswith("operator ") and not params:
+        return [pattern.result]
+    if isinstance(template.parent, Class) and not isinstance(other.parent, Class):
+        this = ty.qualified(template.parent.type, const=pattern.this_const)
+        params.insert(0, ty.reference_to(this))
+    return params if count is None else params[:count]
+
+
+def _takes(scope: Scope, template: Template, ps: list[Type], args: list[Type]) -> bool:
+    deduction = Deduction(scope, template.placeholders)
+    deduction.ordering = True
+    for index, p in enumerate(ps):
+        if isinstance(p, Expansion):
+            return deduction.match_pack(Expansion(_plain(p.pattern)), [*map(_plain, args[index:])])
+        if index >= len(args):
+            return True
+        if isinstance(args[index], Expansion):
+            return False
+        if not is_dependent(p) and not is_dependent(args[index]):
+            continue
+        if not deduction.match(_plain(p), _plain(args[index])):
+            return False
+    return True
+
+
+def _plain(argument: TemplateArgument) -> TemplateArgument:
+    if isinstance(argument, Expansion):
+        return Expansion(_plain(argument.pattern))
+    if not isinstance(argument, Type):
+        return argument
+    t = ty.non_reference(argument)
+    return ty.with_qualifiers(t, False, False, t.space)
+
+
+def _reference_vote(a: TemplateArgument, b: TemplateArgument) -> int:
+    """Between two equally special references: 1 if `a` is preferred, -1 if `b` is."""
+    a = a.pattern if isinstance(a, Expansion) else a
+    b = b.pattern if isinstance(b, Expansion) else b
+    if not (isinstance(a, Reference) and isinstance(b, Reference)):
+        return 0
+    return (b.rvalue - a.rvalue) or (a.target.const - b.target.const)

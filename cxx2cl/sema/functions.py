@@ -1,0 +1,419 @@
+"""Declaring functions, and checking their bodies when the time comes."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import (
+    access,
+    attributes,
+    builtins,
+    classes,
+    declarations,
+    declarators,
+    deduce,
+    guides,
+    instantiate,
+    kernels,
+    lookup,
+    names,
+    special,
+    statements,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import qualified_name, type_name
+from cxx2cl.sema.describe import signature as shown
+from cxx2cl.sema.entities import Class, Entity, Function, Namespace, TemplateArgument
+from cxx2cl.sema.state import CONSTRUCTOR, CONVERSION, FunctionState, Scope, Signature, Template
+from cxx2cl.sema.types import FunctionType, Type
+from cxx2cl.sema.unit import AlreadyReported, Unit
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes, unparse
+
+_ALLOCATORS = ("operator new", "operator delete", "operator new[]", "operator delete[]")
+
+
+def declares(declarator: nodes.Declarator) -> bool:
+    return bool(declarator.ops) and isinstance(declarator.ops[-1], nodes.FunctionOp)
+
+
+def pieces(syntax: nodes.Decl) -> tuple[nodes.Specifiers, nodes.Declarator, nodes.NamePart]:
+    if isinstance(syntax, nodes.FunctionDef):
+        declarator = syntax.declarator
+    else:
+        assert isinstance(syntax, nodes.SimpleDecl)
+        declarator = syntax.declarators[0].declarator
+    if declarator.name is None:
+        raise SourceError(syntax.loc, "this function needs a name")
+    return syntax.specifiers, declarator, declarator.name.parts[-1]
+
+
+def _kind(scope: Scope, part: nodes.NamePart) -> str:
+    if part.type:
+        return "conversion"
+    if part.text.startswith("~"):
+        return "destructor"
+    return "constructor" if scope.cls and part.text == scope.cls.name else "function"
+
+
+def names_for(scope: Scope, part: nodes.NamePart) -> tuple[str, str]:
+    """The key under which a function is found, and its name."""
+    if part.type:
+        return CONVERSION, f"operator {unparse.unparse(part.type)}"
+    return CONSTRUCTOR if _kind(scope, part) == "constructor" else part.text, part.text
+
+
+def signature_of(
+    scope: Scope, syntax: nodes.Decl, outer: Scope | None = None, kernel: bool = False
+) -> Signature:
+    """Evaluate a function's declaration. What precedes a qualified name is read in `outer`."""
+    if isinstance(syntax, (nodes.DeductionGuide, guides.Implied)):
+        return guides.signature_of(scope, syntax)
+    specifiers, declarator, part = pieces(syntax)
+    words, kind, op = specifiers.words, _kind(scope, part), declarator.ops[-1]
+    assert isinstance(op, nodes.FunctionOp)
+    result: Type = ty.VOID
+    if part.type:
+        result = declarators.type_id(scope, part.type)
+    elif kind == "function":
+        base = declarators.base_type(outer or scope, specifiers)
+        result = declarators.apply(outer or scope, base, declarator.ops[:-1])
+    kernel = kernel or "kernel" in words
+    static = "static" in words or "friend" in words or kernel or part.text in _ALLOCATORS
+    return declarators.signature(scope, op, result, None if static else scope.cls, kernel)
+
+
+def refuse_virtual(syntax: nodes.Decl) -> None:
+    specifiers, declarator, part = pieces(syntax)
+    op = declarator.ops[-1]
+    assert isinstance(op, nodes.FunctionOp)
+    pure = isinstance(syntax, nodes.SimpleDecl) and syntax.declarators[0].init is not None
+    if "virtual" in specifiers.words or "override" in op.qualifiers or pure:
+        raise SourceError(
+            part.loc,
+            "virtual functions are not supported: a device cannot call through a pointer",
+            "choose at compile time with a template, or at run time with a switch on a tag",
+        )
+
+
+def _create(
+    scope: Scope, syntax: nodes.Decl, signature: Signature, parent: Entity | None
+) -> Function:
+    specifiers, _, part = pieces(syntax)
+    kind, words = _kind(scope, part), specifiers.words
+    name = f"operator {type_name(signature.type.result)}" if part.type else part.text
+    state = FunctionState(
+        signature, defaults=list(signature.defaults), explicit="explicit" in words
+    )
+    function = Function(name, part.loc, parent, signature.type, kind, state)
+    function.this, function.params = signature.scope.this, signature.params
+    if not isinstance(parent, Class) or "static" in words or "kernel" in words:
+        function.this = signature.scope.this = None
+        if _qualifiers(signature.type) != (False, False, None, None):
+            raise SourceError(
+                part.loc, f"'{name}' has no object, so it takes no qualifier after ')'"
+            )
+    signature.scope.owner = function
+    return function
+
+
+def _qualifiers(t: FunctionType) -> tuple[object, ...]:
+    return t.this_const, t.this_volatile, t.this_space, t.ref
+
+
+def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> None:
+    """Take from one more declaration what it adds."""
+    specifiers, declarator, _ = pieces(syntax)
+    words = specifiers.words
+    function.constexpr |= "constexpr" in words
+    function.inline |= "inline" in words
+    function.kernel |= "kernel" in words
+    function.comment = syntax.loc.comment or function.comment
+    written = specifiers.attributes + declarator.attributes
+    if written:
+        attributes.applied(signature.scope, ty.VOID, [a for a in written if a.name == "asm"])
+        known = {a.name for a in function.attributes}
+        more = attributes.for_function(signature.scope, written)
+        function.attributes += [a for a in more if a.name not in known]
+    defaults = function.state.defaults
+    defaults[:] = [a or b for a, b in zip(defaults, signature.defaults, strict=True)]
+
+
+def attach(function: Function, syntax: nodes.Decl, signature: Signature) -> None:
+    """Take a declaration that may be the definition."""
+    _absorb(function, syntax, signature)
+    if not isinstance(syntax, nodes.FunctionDef):
+        return
+    state = function.state
+    if function.this is None:
+        signature.scope.this = None
+    signature.scope.owner = function
+    state.signature = signature
+    function.this, function.params = signature.scope.this, signature.params
+    function.loc = pieces(syntax)[2].loc
+    if callable(syntax.body):
+        state.definition = syntax.body
+    elif syntax.body == "delete":
+        state.deleted, state.user_provided = True, False
+    elif state.special is None:
+        raise SourceError(function.loc, "only a special member function can be '= default'")
+    else:
+        state.defaulted = True
+        assert isinstance(function.parent, Class)
+        if function.parent.state.defining:
+            state.user_provided, state.trivial, function.constexpr = False, None, True
+
+
+def specialize(function: Function, syntax: nodes.Decl, signature: Signature) -> None:
+    state = function.state
+    if state.specialized and state.definition and isinstance(syntax, nodes.FunctionDef):
+        raise lookup.redefinition(function.name, pieces(syntax)[2].loc, function)
+    if not state.specialized:
+        state.specialized, state.definition, state.deleted = True, None, False
+    attach(function, syntax, signature)
+
+
+def same_signature(function: Function, signature: Signature, spaces: bool = True) -> bool:
+    mine, theirs = function.type, signature.type
+    if function.kind == "conversion" and mine.result is not theirs.result:
+        return False
+    if _qualifiers(mine) != _qualifiers(theirs) or mine.variadic != theirs.variadic:
+        return False
+    if mine.params == theirs.params:
+        return True
+    return (
+        not spaces
+        and function.kernel
+        and deduce.spaceless(mine.params) == deduce.spaceless(theirs.params)
+    )
+
+
+def from_template(scope: Scope, template: Template, args: tuple[TemplateArgument, ...]) -> Function:
+    syntax = template.declared.syntax
+    scope.owner = template
+    signature = signature_of(scope, syntax)
+    if template.kind == "guide":
+        return guides.function_for(template, syntax, signature)
+    function = _create(scope, syntax, signature, template.parent)
+    function.args, function.state.template = args, template
+    scope.owner = function
+    attach(function, syntax, signature)
+    return function
+
+
+def declare(scope: Scope, syntax: nodes.Decl) -> None:
+    specifiers, declarator, part = pieces(syntax)
+    assert declarator.name is not None
+    refuse_virtual(syntax)
+    if "friend" in specifiers.words:
+        _declare_friend(scope, syntax)
+        return
+    inside = names.qualifier(scope, declarator.name)
+    if part.args is not None and _kind(inside or scope, part) == "function":
+        raise SourceError(part.loc, "a specialisation starts with 'template <>'")
+    if inside is None:
+        home = scope.home if scope.home.kind == "class" else scope.namespace
+        signature = signature_of(scope, syntax)
+    else:
+        home = inside
+        signature = signature_of(declarations.reopened(scope, inside), syntax, scope)
+    key, _ = names_for(home, part)
+    function = _earlier(home, key, signature)
+    if function is None and inside is not None:
+        raise _no_such_member(home, key, part)
+    if function is not None and home.cls and inside is None:
+        raise lookup.redefinition(part.text, part.loc, function)
+    if function is None:
+        if not isinstance(syntax, nodes.FunctionDef) and builtins.restates(home, key, signature):
+            return
+        function = _create(scope, syntax, signature, home.owner)
+        _register(home, key, function)
+    if inside is None:
+        lookup.declare(scope.home, function, key)
+        classes.note_member(scope, function)
+    _redeclare(scope, function, syntax, signature)
+
+
+def _identity(home: Scope, key: str, t: FunctionType) -> object:
+    result = t.result if key == CONVERSION else None
+    return home, "~" if key.startswith("~") else key, t.params, t.variadic, _qualifiers(t), result
+
+
+def _earlier(home: Scope, key: str, signature: Signature) -> Function | None:
+    known = home.unit.functions
+    found = [known.get(_identity(s, key, signature.type)) for s in (home, *home.inlines)]
+    return next((function for function in found if function), None)
+
+
+def _register(home: Scope, key: str, function: Function) -> None:
+    home.unit.functions[_identity(home, key, function.type)] = function
+    if cls := home.cls:
+        function.state.special = special.kind_of(function, cls)
+        if function.kind == "destructor":
+            cls.state.destructor = function
+        elif function.kind == "constructor" and function.type.params == (cls.type,):
+            raise SourceError(function.loc, "a copy constructor takes a reference, not a copy")
+
+
+def _no_such_member(home: Scope, key: str, part: nodes.NamePart) -> SourceError:
+    where = qualified_name(home.owner) if home.owner else "::"
+    error = SourceError(part.loc, f"'{where}' declares no '{part.text}' with these parameters")
+    for entity in home.names.get(key, []):
+        if isinstance(entity, Function):
+            error.note(entity.loc, f"it declares '{shown(entity)}'")
+    return error
+
+
+def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: Signature) -> None:
+    state, part = function.state, pieces(syntax)[2]
+    results = function.type.result, signature.type.result
+    if results[0].bare is not results[1].bare and not results[1].dependent:
+        error = SourceError(part.loc, f"'{function.name}' was declared with another return type")
+        raise error.note(function.loc, f"here it returns '{type_name(results[0])}'")
+    defines = isinstance(syntax, nodes.FunctionDef)
+    if defines and (state.definition or state.defaulted or state.deleted):
+        raise lookup.redefinition(function.name, part.loc, function)
+    attach(function, syntax, signature)
+    if not defines or not (state.definition or state.user_provided):
+        return
+    unit = scope.unit
+    if scope.templated and scope.body is None and not _is_local(function):
+        return
+    if part.loc.site.file.system and not function.kernel:
+        signature.scope.horizon = min(scope.horizon, len(unit.order))
+        return
+    if function.kernel:
+        kernels.add(scope, function, syntax)
+    elif not _is_local(function):
+        unit.program.functions.append(function)
+    if unit.deferred is not None:
+        unit.deferred.append(lambda: check_body(function, part.loc))
+    else:
+        check_body(function, part.loc)
+
+
+def _is_local(entity: Entity) -> bool:
+    parent = entity.parent
+    while isinstance(parent, Class):
+        parent = parent.parent
+    return isinstance(parent, Function)
+
+
+def _declare_friend(scope: Scope, syntax: nodes.Decl) -> None:
+    _, declarator, part = pieces(syntax)
+    cls = scope.cls
+    if cls is None:
+        raise SourceError(part.loc, "'friend' belongs in a class")
+    cls.state.friends.append(part.text)
+    assert declarator.name is not None
+    if len(declarator.name.parts) > 1 or declarator.name.rooted or part.args is not None:
+        return
+    home = scope.namespace
+    signature = signature_of(scope, syntax)
+    function = _earlier(home, part.text, signature)
+    if function is None:
+        function = _create(scope, syntax, signature, home.owner)
+        _register(home, part.text, function)
+    # Until it is declared outside the class too, only its arguments lead to it.
+    cls.state.hidden_friends.setdefault(part.text, []).append(function)
+    _redeclare(scope, function, syntax, signature)
+
+
+def check_callable(scope: Scope, function: Function, naming: Class | None, loc: Location) -> None:
+    if function.state.trivial is None:
+        special.examine(function)
+    if function.state.deleted:
+        error = SourceError(loc, f"'{shown(function)}' is deleted")
+        implicit = function.state.defaulted
+        reason = "a member, or a move operation, rules it out" if implicit else "it is deleted here"
+        raise error.note(function.loc, reason)
+    if naming is not None:
+        access.check(scope, naming, function, loc)
+
+
+def use(function: Function, loc: Location, scope: Scope) -> None:
+    """Note that the program needs this function's body."""
+    unit = scope.unit
+    if function.state.status == "declared" and not unit.unevaluated:
+        function.state.status = "queued"
+        unit.queue.append((function, loc, unit.trace))
+
+
+def check_used(unit: Unit) -> None:
+    while unit.queue:
+        function, loc, unit.trace = unit.queue.popleft()
+        check_body(function, loc)
+        if function.state.status == "queued" and not function.state.deleted:
+            _undefined(unit, function, loc)
+    unit.trace = None
+
+
+def _undefined(unit: Unit, function: Function, loc: Location) -> None:
+    types = [ty.non_reference(t) for t in (function.type.result, *function.type.params)]
+    native = not isinstance(function.parent, (Class, Namespace)) and function.args is None
+    if native and not function.name.startswith("operator") and all(t.builtin for t in types):
+        message = f"'{function.name}' has no definition, so the driver must provide it"
+        unit.warn("undefined-function", loc, message)
+    elif not unit.reporter.errors:
+        error = SourceError(loc, f"'{shown(function)}' is used, but never defined")
+        unit.report(error.note(function.loc, "it is declared here").help("give it a body"))
+
+
+def check_body(function: Function, loc: Location) -> None:
+    """Give `function` its typed body now, if it has a definition and no body yet."""
+    state = function.state
+    if state.status in ("checking", "done") or state.deleted or state.signature is None:
+        return
+    unit = state.signature.scope.unit
+    if not (state.definition or state.defaulted or state.specialized):
+        instantiate.find_body(function)
+    if not (state.definition or state.defaulted):
+        return
+    state.status = "checking"
+    if state.signature.scope.templated and not _is_local(function):
+        unit.instantiating(loc, function, None, lambda: unit.apart(lambda: _define(function)))
+    else:
+        unit.apart(lambda: _define(function))
+    state.status = "done"
+
+
+def _define(function: Function) -> None:
+    state = function.state
+    assert state.signature is not None
+    scope = state.signature.scope
+    try:
+        for variable in function.params:
+            variable.parent = function
+            if not isinstance(variable.type, ty.Reference):
+                classes.require_complete(variable.type, variable.loc)
+        if function.this is not None:
+            function.this.parent = function
+        if function.kernel:
+            kernels.check(function)
+        if function.type.variadic:
+            raise SourceError(
+                function.loc, "a device function cannot take C's '...'", "use a variadic template"
+            )
+        if state.definition:
+            statements.function_body(scope, function, state.definition())
+        else:
+            special.define(function)
+        if function.kind == "destructor":
+            assert isinstance(function.parent, Class)
+            special.use_subobject_destructors(scope, function.parent, function.loc)
+    except SourceError as error:
+        scope.unit.report(error)
+
+
+def result_of(function: Function, loc: Location) -> Type:
+    """The return type, which may take checking the body."""
+    if function.type.result.dependent:
+        check_body(function, loc)
+        if function.type.result.dependent:
+            if function.state.status == "done":
+                raise AlreadyReported
+            raise SourceError(
+                loc,
+                f"'{function.name}' is used before its return type is known",
+                "write its return type, or define it first",
+            )
+    return function.type.result

@@ -1,0 +1,151 @@
+"""Deducing a class template's arguments from an initialiser."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from cxx2cl.record import record, replace
+from cxx2cl.sema import (
+    arguments,
+    construction,
+    declarations,
+    declarators,
+    functions,
+    instantiate,
+    library,
+    overload,
+    templates,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.entities import Function
+from cxx2cl.sema.patterns import Undeduced
+from cxx2cl.sema.state import Braced, Clause, FunctionState, Scope, Signature, Template
+from cxx2cl.sema.tree import Expr
+from cxx2cl.sema.types import Type
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+
+@record
+class Implied(nodes.Decl):
+    """The guide that a constructor implies. With no `signature`, it is the one that copies."""
+
+    primary: Template
+    signature: nodes.FunctionOp | None
+    explicit: bool = False
+
+
+def deduced(
+    scope: Scope,
+    t: Undeduced,
+    args: list[Expr],
+    equals: bool,
+    loc: Location,
+    parentheses: bool = False,
+) -> Type:
+    primary = t.template
+    if not isinstance(primary, Template) or primary.kind != "class":
+        raise SourceError(loc, f"the template '{primary.name}' needs its arguments here")
+    guides = [*_implied(primary), *primary.guides]
+    resolution = overload.Resolution(scope, loc, args)
+    if len(args) == 1 and isinstance(args[0], Braced) and not parentheses:
+        items = args[0].items
+        cls = ty.class_of(items[0].type) if len(items) == 1 else None
+        if library.is_std(primary, "initializer_list") and items:
+            return library.initializer_list(scope, items[0].type.bare, loc)
+        if not (cls and cls.state.template is primary):
+            for guide in guides:
+                if scope.unit.attempt(lambda g=guide: construction.takes_list(g)) is True:  # type: ignore[misc]
+                    resolution.add(guide)
+        if not resolution.viable:
+            resolution, equals = overload.Resolution(scope, loc, items), False
+    if not resolution.viable:
+        for guide in guides:
+            if not (equals and cast(Implied, guide.declared.syntax).explicit):
+                resolution.add(guide)
+    function = resolution.best(f"the deduction guide for '{primary.name}'").function
+    assert function is not None
+    return ty.qualified_like(function.type.result, t)
+
+
+def _implied(primary: Template) -> list[Template]:
+    clause = primary.defined or primary.declared
+    unit, key = clause.scope.unit, ("guides", clause)
+    if key not in unit.memo:
+        made = [Implied(primary.loc, primary, None)]
+        params: list[list[nodes.TemplateParam]] = [[]]
+        for member in instantiate.class_syntax(clause).members or []:
+            inner = member.decl if isinstance(member, nodes.TemplateDecl) else member
+            if _is_constructor(inner, primary.name):
+                specifiers, declarator, _ = functions.pieces(inner)
+                op = cast(nodes.FunctionOp, declarator.ops[-1])
+                made.append(Implied(inner.loc, primary, op, "explicit" in specifiers.words))
+                params.append(member.params if isinstance(member, nodes.TemplateDecl) else [])
+        if len(made) == 1:
+            made.append(Implied(primary.loc, primary, nodes.FunctionOp(primary.loc, [])))
+            params.append([])
+        unit.memo[key] = [_guide(primary, clause, g, p) for g, p in zip(made, params, strict=True)]
+    return cast("list[Template]", unit.memo[key])
+
+
+def _guide(
+    primary: Template, clause: Clause, syntax: Implied, own: list[nodes.TemplateParam]
+) -> Template:
+    inherited = [replace(p, name=p.name or f"(parameter {i})") for i, p in enumerate(clause.params)]
+    guide = templates.create(
+        "guide", primary.name, syntax, Clause(inherited + own, syntax, clause.scope), primary.parent
+    )
+    guide.defaults |= primary.defaults
+    return guide
+
+
+def _is_constructor(node: nodes.Decl, name: str) -> bool:
+    if isinstance(node, nodes.SimpleDecl) and len(node.declarators) != 1:
+        return False
+    if not isinstance(node, (nodes.SimpleDecl, nodes.FunctionDef)):
+        return False
+    declarator = (
+        node.declarator if isinstance(node, nodes.FunctionDef) else node.declarators[0].declarator
+    )
+    named = declarator.name is not None and declarator.name.parts[-1].text == name
+    return named and functions.declares(declarator)
+
+
+def signature_of(scope: Scope, syntax: nodes.DeductionGuide | Implied) -> Signature:
+    if isinstance(syntax, nodes.DeductionGuide):
+        return declarators.signature(scope, syntax.signature, ty.VOID)
+    primary, loc = syntax.primary, syntax.loc
+    clause = primary.defined or primary.declared
+    written: list[nodes.TemplateArg] = []
+    for index, param in enumerate(clause.params):
+        name = nodes.Name(loc, [nodes.NamePart(loc, param.name or f"(parameter {index})")])
+        written.append(nodes.PackExpansion(loc, name) if param.pack else name)
+    result = instantiate.type_from(scope, primary, arguments.evaluate(scope, written), loc)
+    if syntax.signature is None:
+        return Signature(ty.function_type(result, (result,)), [], [None], scope, None)
+    return declarators.signature(_inside(scope, clause), syntax.signature, result)
+
+
+def _inside(scope: Scope, clause: Clause) -> Scope:
+    """A stand-in for the class's scope, with its member aliases."""
+    spec = instantiate.class_syntax(clause)
+    inside = scope.child("block")
+    for member in spec.members or []:
+        typedef = isinstance(member, nodes.SimpleDecl) and "typedef" in member.specifiers.words
+        if isinstance(member, nodes.AliasDecl) or (
+            typedef and not isinstance(member.specifiers.type, nodes.ClassSpec)
+        ):  # type: ignore[attr-defined]
+            scope.unit.attempt(lambda m=member: declarations.declare(inside, m))  # type: ignore[misc]
+    return inside
+
+
+def function_for(template: Template, syntax: nodes.Decl, signature: Signature) -> Function:
+    state = FunctionState(signature, defaults=list(signature.defaults), template=template)
+    if isinstance(syntax, Implied):
+        state.guide_rank = 1 if syntax.signature is None else 0
+    else:
+        state.guide_rank = 2
+    if not template.placeholders:
+        state.template = None
+    return Function(template.name, template.loc, template.parent, signature.type, "function", state)

@@ -1,0 +1,358 @@
+"""Initialisation: turning checked expressions into exactly what a type needs."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import (
+    access,
+    aggregates,
+    calls,
+    classes,
+    constants,
+    construction,
+    conversions,
+    enums,
+    expressions,
+    library,
+    lookup,
+    overload,
+    places,
+    tree,
+    vectors,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.entities import Base, Variable
+from cxx2cl.sema.floats import round_float
+from cxx2cl.sema.ranks import Conversion
+from cxx2cl.sema.state import Braced, Overloads, Scope
+from cxx2cl.sema.tree import PRVALUE, Expr
+from cxx2cl.sema.types import Array, ClassType, EnumType, Pointer, Reference, Scalar, Type, Vector
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+
+def written_arguments(scope: Scope, init: nodes.Initializer) -> list[Expr]:
+    if not init.equals and isinstance(init.value, nodes.Paren):
+        return expressions.check_list(scope, init.value.items)
+    return [expressions.check(scope, init.value)]
+
+
+def from_syntax(scope: Scope, init: nodes.Initializer, t: Type) -> Expr:
+    return from_arguments(scope, init, written_arguments(scope, init), t)
+
+
+def from_arguments(scope: Scope, init: nodes.Initializer, args: list[Expr], t: Type) -> Expr:
+    if init.equals:
+        return copy(scope, args[0], t)
+    if isinstance(init.value, nodes.BraceList) and isinstance(args[0], Braced):
+        return from_list(scope, args[0], t, direct=True)
+    return parenthesized(scope, init.loc, args, t)
+
+
+def copy(scope: Scope, e: Expr, t: Type) -> Expr:
+    """As in `T x = e`, and for arguments and results."""
+    if isinstance(t, Reference):
+        return reference(scope, e, t)
+    t = t.bare
+    if e.type.bare is t and not isinstance(t, (ClassType, Array)):
+        return e if e.category == PRVALUE else places.load(e)
+    if isinstance(e, Braced):
+        return from_list(scope, e, t, direct=False)
+    if isinstance(e, Overloads):
+        return _standard(scope, calls.require_function(scope, e, t), t)
+    if isinstance(t, Array):
+        return aggregates.array_from(e, t)
+    if isinstance(t, ClassType) and conversions.related(e, t) is not None:
+        return construction.construct(scope, e.loc, t, [e], direct=False)
+    if isinstance(t, ClassType) or isinstance(e.type, ClassType):
+        return _user(scope, e, t, overload.user_conversion(scope, e, t))
+    return _standard(scope, e, t)
+
+
+def parenthesized(scope: Scope, loc: Location, args: list[Expr], t: Type) -> Expr:
+    """As in `T x(args)`."""
+    if not args:
+        return zeroed(scope, t, loc)
+    if isinstance(t, ClassType):
+        return construction.construct(scope, loc, t.bare, args, direct=True)
+    if isinstance(t, Vector) and len(args) > 1:
+        return vectors.literal(scope, loc, t.bare, args)
+    if len(args) > 1:
+        raise SourceError(loc, f"{quoted(t)} is initialised from one value, not {len(args)}")
+    e = args[0]
+    if isinstance(e.type, ClassType) and conversions.related(e, ty.non_reference(t)) is None:
+        found = overload.user_conversion(scope, e, t.bare, direct=True)
+        if found is not None or not isinstance(t, Reference):
+            return _user(scope, e, t.bare, found)
+    if t.bare is ty.BOOL and e.type.bare is ty.NULLPTR:
+        return places.literal(loc, ty.BOOL, 0)
+    return copy(scope, e, t)
+
+
+def condition(scope: Scope, e: Expr) -> Expr:
+    if isinstance(e.type, Vector):
+        raise SourceError(
+            e.loc, f"a condition is a scalar, not {quoted(e.type)}", "use any() or all()"
+        )
+    return parenthesized(scope, e.loc, [e], ty.BOOL)
+
+
+def copy_object(scope: Scope, e: Expr, t: Type) -> Expr:
+    """A member's or capture's copy, for which arrays are copied too."""
+    if not isinstance(t, Array):
+        return parenthesized(scope, e.loc, [e], t)
+    e = places.materialize(e)
+    index = Variable("i", e.loc, scope.owner, ty.ULONG, "auto")
+    each = copy_object(scope, places.element(e, index), t.element)
+    if isinstance(each, tree.Load):
+        return places.load(e)
+    return tree.ArrayInit(e.loc, t.bare, PRVALUE, [], each, index)
+
+
+def default(scope: Scope, t: Type, loc: Location) -> Expr:
+    """As in `T x;`."""
+    if isinstance(t, Array):
+        each = default(scope, t.element, loc)
+        if not isinstance(each, tree.Uninitialized):
+            return tree.ArrayInit(loc, t.bare, PRVALUE, [], each)
+    elif isinstance(t, ClassType) and not t.decl.state.plain:
+        return construction.construct(scope, loc, t.bare, [], direct=True)
+    return tree.Uninitialized(loc, t.bare, PRVALUE)
+
+
+def zeroed(scope: Scope, t: Type, loc: Location) -> Expr:
+    """As in `T()`."""
+    if isinstance(t, Reference):
+        raise SourceError(loc, f"the reference {quoted(t)} needs an object to bind to")
+    t = t.bare
+    classes.require_complete(t, loc)
+    if isinstance(t, Array):
+        each = zeroed(scope, t.element, loc)
+        if not is_zero(each):
+            return tree.ArrayInit(loc, t, PRVALUE, [], each)
+    elif isinstance(t, ClassType) and not t.decl.state.plain:
+        made = construction.construct(scope, loc, t, [], direct=True)
+        if isinstance(made, tree.Construct):
+            made.zeroed = not made.function.state.user_provided
+        if not isinstance(made, tree.Uninitialized):
+            return made
+    elif ty.is_arithmetic(t) or isinstance(t, EnumType):
+        return tree.Literal(loc, t, PRVALUE, 0.0 if ty.is_floating(t) else 0)
+    return tree.Zero(loc, t, PRVALUE)
+
+
+def is_zero(e: Expr) -> bool:
+    return isinstance(e, tree.Zero) or (
+        isinstance(e, tree.Literal) and str(e.value) in ("0", "0.0")
+    )
+
+
+def is_empty(t: Type) -> bool:
+    cls = ty.class_of(ty.innermost(t))
+    return cls is not None and cls.complete and cls.empty
+
+
+def _failure(e: Expr, t: Type) -> SourceError:
+    return expressions.with_advice(SourceError(e.loc, expressions.why_not(e, t)), e, t)
+
+
+def _standard(scope: Scope, e: Expr, t: Type) -> Expr:
+    found = conversions.standard(e, t) or conversions.as_in_c(scope, e, t)
+    if found is None:
+        raise _failure(e, t)
+    if found.excuse:
+        shown = f"{found.excuse}: {quoted(places.decayed_type(e.type))} to {quoted(t)}"
+        scope.unit.tolerate("c-conversion", e.loc, shown)
+    return converted(scope, places.value(e), t)
+
+
+def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
+    """A prvalue as another type that is no class, once that is known to be allowed."""
+    source = e.type
+    if isinstance(t, Vector) and source is not t:
+        return places.convert(places.convert(e, t.element), t, explicit)
+    if isinstance(t, (Pointer, ty.MemberPointer, ty.Opaque)) or t is ty.NULLPTR:
+        if conversions.is_null(e) and t is not ty.opaque("sampler_t"):
+            zero = tree.Zero(e.loc, t, PRVALUE)
+            pure = not any(
+                isinstance(x, (tree.Call, tree.Assign, tree.Step)) for x in places.walk(e)
+            )
+            return zero if pure else tree.Comma(e.loc, t, PRVALUE, e, zero)
+        if isinstance(e, tree.EntityRef):
+            return tree.EntityRef(e.loc, t, PRVALUE, e.entity)
+        if isinstance(source, ty.Opaque):
+            return e
+    if isinstance(t, Pointer) and isinstance(source, Pointer):
+        if lookup.derivation(source.target, t.target, e.loc):
+            return tree.PointerCast(
+                e.loc, t, PRVALUE, e, base_path(scope, source.target, t.target, e.loc)
+            )
+    return places.convert(e, t, explicit)
+
+
+def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> list[Base]:
+    """The one way up to a base; it must be accessible from `scope`, if that is given."""
+    assert isinstance(derived, ClassType) and isinstance(base, ClassType)
+    paths = lookup.base_paths(derived.decl, base.decl)
+    if len(paths) > 1:
+        raise SourceError(
+            loc,
+            f"{quoted(base.bare)} is an ambiguous base: {quoted(derived.bare)} has it more than once",
+            "cast to one of the classes in between first",
+        )
+    if scope is not None and not derived.decl.state.open:
+        access.check_path(scope, derived.decl, paths[0], loc)
+    return paths[0]
+
+
+def _user(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
+    if found is None:
+        classes.require_complete(ty.non_reference(t), e.loc)
+        raise _failure(e, t)
+    function = found.function
+    if function is None:
+        raise SourceError(
+            e.loc,
+            f"the conversion from {quoted(e.type)} to {quoted(t)} is ambiguous",
+            "call the constructor or conversion that you mean",
+        )
+    if function.kind == "constructor":
+        assert isinstance(t, ClassType)
+        return construction.with_constructor(scope, e.loc, t, function, [e], None)
+    return copy(scope, calls.finish(scope, e.loc, function, e, [], ty.class_of(e.type)), t)
+
+
+def reference(scope: Scope, e: Expr, t: Reference) -> Expr:
+    """The glvalue that a reference binds to."""
+    target = t.target
+    if isinstance(e, Overloads):
+        e = calls.require_function(scope, e, t)
+    if (
+        isinstance(e, Braced)
+        and len(e.items) == 1
+        and conversions.related(e.items[0], target) is not None
+    ):
+        e = e.items[0]
+    distance = conversions.related(e, target)
+    if distance is not None:
+        return _bind_related(scope, e, t, distance)
+    if isinstance(e.type, ClassType) and (found := overload.user_conversion(scope, e, t)):
+        return _user(scope, e, t, found)
+    if not conversions.binds_rvalues(t) or target.space not in (None, "private"):
+        raise _failure(e, t)
+    return _viewed(places.materialize(copy(scope, e, target)), target)
+
+
+def _bind_related(scope: Scope, e: Expr, t: Reference, distance: int) -> Expr:
+    if conversions.implicit(scope, e, t, user=False) is None:
+        raise _failure(e, t)
+    if e.category != PRVALUE and not places.has_address(e):
+        if not conversions.binds_rvalues(t):
+            raise SourceError(
+                e.loc,
+                f"a vector lane or bit-field has no address, so {quoted(t)} cannot bind to it",
+                "copy it to a variable, and assign it back afterwards",
+            )
+        e = places.load(e)
+    e = places.materialize(e)
+    if distance:
+        e = places.to_base(e, base_path(scope, e.type, t.target, e.loc))
+    return _viewed(e, t.target)
+
+
+def _viewed(e: Expr, target: Type) -> Expr:
+    """Only a change that lowering must see gets a node: another type, or a written space."""
+    if e.type.bare is target.bare and target.space in (None, e.type.space):
+        return e
+    if isinstance(target, Array) and target.length is None:
+        return e
+    return tree.Reinterpret(e.loc, target, e.category, e)
+
+
+def list_fits(scope: Scope, e: Braced, t: Type) -> bool:
+    """Whether a brace list can initialise `t`. Narrowing does not count in overload resolution."""
+    unit = scope.unit
+
+    def build() -> None:
+        unit.ranking = True
+        from_list(scope, e, t, direct=False)
+
+    return unit.succeeds(build)
+
+
+def from_list(scope: Scope, e: Braced, t: Type, direct: bool) -> Expr:
+    if isinstance(t, Reference):
+        return reference(scope, e, t)
+    t = t.bare
+    if isinstance(t, ClassType):
+        classes.require_complete(t, e.loc)
+        return _class_from_list(scope, e, t, direct)
+    if isinstance(t, Array):
+        return aggregates.build(scope, e, t)
+    if e.designators:
+        raise SourceError(e.loc, f"{quoted(t)} has no members to designate")
+    if not e.items:
+        return zeroed(scope, t, e.loc)
+    if isinstance(t, Vector):
+        return vectors.from_braces(scope, e, t)
+    if len(e.items) > 1:
+        raise SourceError(e.items[1].loc, f"too many initialisers for {quoted(t)}")
+    item = e.items[0]
+    if direct and isinstance(t, EnumType) and t.decl.fixed and ty.is_integer(item.type):
+        return places.convert(listed(scope, item, t.decl.underlying), t, explicit=True)
+    if direct and isinstance(item.type, ClassType):
+        return parenthesized(scope, e.loc, [item], t)
+    return listed(scope, item, t)
+
+
+def _class_from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
+    single = e.items[0] if len(e.items) == 1 and not e.designators else None
+    same = single is not None and conversions.related(single, t) is not None
+    element = library.list_element(t)
+    if element is not None and not same:
+        return aggregates.initializer_list(scope, e, t, element)
+    if t.decl.state.aggregate and not same:
+        return aggregates.build(scope, e, t)
+    if e.designators:
+        raise SourceError(e.loc, f"{quoted(t)} has constructors, so it takes no designators")
+    return construction.from_list(scope, e, t, direct)
+
+
+def listed(scope: Scope, e: Expr, t: Type) -> Expr:
+    """One element of a brace list."""
+    made = copy(scope, e, t)
+    check_narrowing(scope, e, t)
+    return made
+
+
+def check_narrowing(scope: Scope, e: Expr, t: Type) -> None:
+    unit = scope.unit
+    if unit.cxx and not unit.ranking and narrows(scope, e, ty.non_reference(t).bare):
+        message = f"{quoted(e.type.bare)} is narrowed to {quoted(t.bare)} in braces"
+        unit.tolerate("narrowing", e.loc, message)
+
+
+def narrows(scope: Scope, e: Expr, t: Type) -> bool:
+    source = e.type.bare
+    if isinstance(source, EnumType):
+        source = source.decl.underlying if source.decl.fixed else enums.promoted(source.decl)
+    if source is t or not (isinstance(source, Scalar) and isinstance(t, Scalar)):
+        return False
+    if not (ty.is_arithmetic(source) and ty.is_arithmetic(t)):
+        return False
+    if source.kind == "float" and (t.kind != "float" or t.size >= source.size):
+        return t.kind != "float"
+    if t.kind != "float":
+        bits = 1 if source is ty.BOOL else source.size * 8
+        low, high = (-1 << bits - 1, (1 << bits - 1) - 1) if source.signed else (0, (1 << bits) - 1)
+        if enums.fits(low, t) and enums.fits(high, t):
+            return False
+    folded = constants.try_fold(scope, places.value(e))
+    number = constants.number_in(folded)
+    if number is None:
+        return folded is None
+    if t.kind != "float":
+        return not enums.fits(int(number), t)
+    rounded = round_float(float(number), t.size)
+    return rounded != number if source.kind != "float" else abs(rounded) > abs(number) * 2

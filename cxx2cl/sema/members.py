@@ -1,0 +1,237 @@
+"""Member access, and `this`."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import (
+    advice,
+    calls,
+    classes,
+    constants,
+    declarators,
+    deduce,
+    expressions,
+    functions,
+    initialize,
+    lambdas,
+    lookup,
+    names,
+    operators,
+    places,
+    tree,
+    vectors,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.describe import qualified_name, quoted
+from cxx2cl.sema.entities import Class, Entity, Field, Function
+from cxx2cl.sema.patterns import UNTYPED
+from cxx2cl.sema.state import Indirect, Overloads, Scope, Template
+from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.sema.types import ClassType, Pointer, Type, Vector
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+LONGEST_ARROW_CHAIN = 256
+
+
+def this_pointer(scope: Scope, loc: Location) -> Expr:
+    if scope.this is not None:
+        own = places.value(places.variable(loc, scope.this))
+        cls = ty.class_of(places.dereference(own).type)
+        if cls is None or not cls.closure:
+            return own
+        if lambdas.this_type(scope) is not None:
+            return lambdas.captured_this(scope, cls, places.dereference(own), loc)
+    raise SourceError(loc, "'this' exists only in a non-static member function")
+
+
+def optional_object(scope: Scope, naming: Class, loc: Location) -> Expr | None:
+    """`*this`, if there is one and it is a `naming`."""
+    t = lambdas.this_type(scope)
+    if isinstance(t, ClassType) and lookup.base_paths(t.decl, naming):
+        if lambdas.has_this(scope):
+            return places.dereference(this_pointer(scope, loc))
+        if scope.unit.unevaluated:
+            return places.dummy(loc, ty.reference_to(t))
+    return None
+
+
+def implicit_object(scope: Scope, naming: Class, entity: Entity, loc: Location) -> Expr:
+    found = optional_object(scope, naming, loc)
+    if found is not None:
+        return found
+    if scope.unit.unevaluated:
+        return places.dummy(loc, ty.reference_to(naming.type))
+    raise needs_object(scope, entity, loc)
+
+
+def needs_object(scope: Scope, entity: Entity, loc: Location) -> SourceError:
+    if lambdas.this_type(scope) is not None and not lambdas.has_this(scope):
+        return SourceError(
+            loc, f"'{entity.name}' needs 'this', which is not captured", "capture 'this'"
+        )
+    return SourceError(
+        loc,
+        f"'{qualified_name(entity)}' is not static, so it needs an object",
+        f"write 'object.{entity.name}', or make it static",
+    )
+
+
+def as_owner(on: Expr, naming: Class | None, owner: Class, loc: Location) -> Expr:
+    """The subobject of `on` that declares a member which was found through `naming`."""
+    for cls in (naming or owner, owner):
+        if on.type.bare is not cls.type:
+            if not lookup.derivation(on.type, cls.type, loc):
+                raise SourceError(
+                    loc, f"'{qualified_name(cls)}' is not a base of {quoted(on.type)}"
+                )
+            on = places.to_base(on, initialize.base_path(None, on.type, cls.type, loc))
+    return places.materialize(on)
+
+
+def field_of(on: Expr, entity: Field | Indirect, naming: Class | None, loc: Location) -> Expr:
+    found = as_owner(on, naming, entity.parent, loc)
+    for field in entity.path if isinstance(entity, Indirect) else [entity]:
+        found = places.member(loc, found, field)
+    return found
+
+
+def object_of(scope: Scope, node: nodes.Member) -> Expr:
+    on = expressions.typed(scope, node.base)
+    if not node.arrow:
+        return on
+    for _ in range(LONGEST_ARROW_CHAIN):
+        if not isinstance(on.type, ClassType):
+            break
+        step = operators.member_operator(scope, node.loc, "->", on, [])
+        if step is None:
+            break
+        on = step
+    pointer = places.value(on) if not isinstance(on.type, ClassType) else on
+    if not isinstance(pointer.type, Pointer):
+        way_out = "use '.'" if isinstance(on.type, (ClassType, Vector)) else None
+        raise SourceError(node.loc, f"'->' needs a pointer, and this is {quoted(on.type)}", way_out)
+    return places.dereference(pointer)
+
+
+def check_member(scope: Scope, node: nodes.Member) -> Expr:
+    return select(scope, object_of(scope, node), node)
+
+
+def select(scope: Scope, on: Expr, node: nodes.Member) -> Expr:
+    t, part = on.type, node.name.parts[-1]
+    if part.text.startswith("~"):
+        raise SourceError(part.loc, "a destructor can only be called")
+    if isinstance(t, Vector):
+        return vectors.swizzle(part.loc, on, part.text)
+    if not isinstance(t, ClassType):
+        raise advice.not_an_object(node, on)
+    if not t.decl.state.defining:
+        classes.require_complete(t, node.loc)
+    inside = t.decl.state.scope
+    if len(node.name.parts) > 1:
+        inside = names.qualifier(scope, node.name, inside) or inside
+    found = names.find_part(scope, inside, part, False)
+    if not found.entities:
+        raise advice.undeclared(scope, inside, part, False)
+    entity = found.entities[0]
+    if isinstance(entity, (Field, Indirect)):
+        return field_of(on, entity, found.naming, part.loc)
+    if lookup.is_function(entity):
+        return expressions.overloads(scope, found, part, on)
+    return after_evaluating(on, expressions.named(scope, found, part))
+
+
+def after_evaluating(on: Expr, e: Expr) -> Expr:
+    """The object before a static member is evaluated, and then unused."""
+    effects = (
+        tree.Call,
+        tree.Construct,
+        tree.Assign,
+        tree.CompoundAssign,
+        tree.Step,
+        tree.BuiltinCall,
+    )
+    on = places.discard(on)
+    has_destructor = any(
+        isinstance(x, tree.Materialize) and (c := ty.class_of(x.type)) and c.destructor
+        for x in places.walk(on)
+    )
+    if has_destructor or any(
+        isinstance(x, (*effects, tree.StatementExpr, tree.New)) for x in places.walk(on)
+    ):
+        return tree.Comma(e.loc, e.type, e.category, on, e)
+    return e
+
+
+def conversions_to(scope: Scope, entities: list[Entity], written: nodes.TypeId) -> list[Entity]:
+    """The conversion functions that `operator T` names."""
+    t = declarators.type_id(scope, written)
+    found: list[Entity] = [e for e in entities if isinstance(e, Function) and e.type.result is t]
+    for template in [] if found else entities:
+        if isinstance(template, Template):
+            found.append(deduce.for_conversion(scope, template, t, written.loc))
+    return found
+
+
+def destructor_call(scope: Scope, node: nodes.Member) -> Expr:
+    on, part = object_of(scope, node), node.name.parts[-1]
+    t, name = on.type, part.text[1:]
+    if not (isinstance(t, ClassType) and name == t.decl.name):
+        written = names.as_type(
+            scope, nodes.Name(part.loc, [nodes.NamePart(part.loc, name, part.args)])
+        )
+        if lookup.derivation(t, written, part.loc):
+            on = places.to_base(on, initialize.base_path(scope, t, written, part.loc))
+        elif written.bare is not t.bare:
+            raise SourceError(part.loc, f"this object is {quoted(t)}, not {quoted(written)}")
+    return destroy(scope, on, part.loc)
+
+
+def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
+    if isinstance(on.type, ClassType):
+        classes.require_complete(on.type, loc)
+        cls = on.type.decl
+        if cls.state.destructor:
+            functions.check_callable(scope, cls.state.destructor, cls, loc)
+        if cls.destructor:
+            functions.use(cls.destructor, loc, scope)
+            return tree.Call(loc, ty.VOID, PRVALUE, cls.destructor, places.materialize(on), [])
+    return tree.Convert(loc, ty.VOID, PRVALUE, on, True)
+
+
+def pointer_to_member(scope: Scope, node: nodes.Name, loc: Location) -> Expr | None:
+    """`&X::m`, if that is what a qualified name under `&` is."""
+    found = names.require(scope, node)
+    entity = found.entities[0]
+    if isinstance(entity, Field) and not isinstance(entity.type, ty.Reference):
+        return tree.EntityRef(
+            loc, ty.member_pointer(entity.parent.type, entity.type), PRVALUE, entity
+        )
+    return None
+
+
+def through_pointer(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
+    """`on.*pointer`."""
+    pointer = places.value(pointer)
+    t = pointer.type
+    if not isinstance(t, ty.MemberPointer) or _unrelated(on, t.owner, loc):
+        raise SourceError(loc, f"{quoted(t)} is not a pointer to a member of {quoted(on.type)}")
+    if constants.try_fold(scope, pointer) is None:
+        if not scope.unit.unevaluated:
+            raise calls.run_time_pointer(loc, "pointer to a member")
+        if isinstance(t.target, ty.FunctionType):
+            return places.dummy(loc, ty.reference_to(t.target))
+        return places.dummy(
+            loc, ty.reference_to(ty.qualified_like(t.target, on.type), on.category != LVALUE)
+        )
+    entity = constants.entity(scope, pointer, "a pointer to a member")
+    if isinstance(entity, Field):
+        return field_of(on, entity, None, loc)
+    if entity is None:
+        raise SourceError(loc, "this pointer to a member is null")
+    return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)
+
+
+def _unrelated(on: Expr, owner: Type, loc: Location) -> bool:
+    return on.type.bare is not owner and not lookup.derivation(on.type, owner, loc)

@@ -1,0 +1,245 @@
+"""Operators: choosing between the user's overloads and the built-in meaning."""
+
+from __future__ import annotations
+
+import itertools
+
+from cxx2cl.sema import (
+    advice,
+    arithmetic,
+    calls,
+    classes,
+    conditional,
+    conversions,
+    expressions,
+    functions,
+    initialize,
+    lookup,
+    members,
+    overload,
+    places,
+    ranks,
+)
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.entities import Entity, Function
+from cxx2cl.sema.ranks import Conversion
+from cxx2cl.sema.state import Braced, Overloads, Scope, Template
+from cxx2cl.sema.tree import LVALUE, Expr
+from cxx2cl.sema.types import ClassType, EnumType, Reference, Type
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+_ORDERED = frozenset({"<<", ">>", "&&", "||", ",", "[]", "->*"})
+_MEMBER_ONLY = frozenset({"=", "[]", "()", "->"})
+
+
+def check_binary(scope: Scope, node: nodes.Binary) -> Expr:
+    left = expressions.check(scope, node.left)
+    return binary(scope, node.loc, node.op, left, expressions.check(scope, node.right))
+
+
+def binary(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Expr:
+    if left.type.builtin and right.type.builtin:
+        return arithmetic.binary(scope, loc, op, left, right)
+    t = left.type
+    if (
+        op == "="
+        and isinstance(t, ClassType)
+        and classes.is_complete(t, loc)
+        and t.decl.state.plain
+    ):
+        if isinstance(right, Braced) or conversions.related(right, t) is not None:
+            return arithmetic.assign(scope, loc, places.materialize(left), right, temporary=True)
+    return _operator(scope, loc, op, [left, right])
+
+
+def check_index(scope: Scope, node: nodes.Index) -> Expr:
+    try:
+        base = expressions.typed(scope, node.base)
+    except advice.MemberOfPointer as error:
+        raise advice.index_first(error, node) from None
+    return binary(scope, node.loc, "[]", base, expressions.check(scope, node.index))
+
+
+def check_unary(scope: Scope, node: nodes.Unary) -> Expr:
+    operand = node.operand
+    if node.op == "&" and isinstance(operand, nodes.Name) and len(operand.parts) > 1:
+        if pointer := members.pointer_to_member(scope, operand, node.loc):
+            return pointer
+    e = expressions.check(scope, operand)
+    if node.op == "&" and isinstance(e, Overloads):
+        e.address = True
+        return e
+    if (
+        node.op == "&"
+        and isinstance(operand, nodes.Cast)
+        and isinstance(operand.operand, nodes.BraceList)
+    ):
+        return places.address(node.loc, places.materialize(e))  # C's compound literal is an lvalue
+    return unary(scope, node.loc, node.op, expressions.settled(scope, e))
+
+
+def unary(scope: Scope, loc: Location, op: str, e: Expr) -> Expr:
+    return arithmetic.unary(scope, loc, op, e) if e.type.builtin else _operator(scope, loc, op, [e])
+
+
+def check_postfix(scope: Scope, node: nodes.Postfix) -> Expr:
+    e = expressions.typed(scope, node.operand)
+    return _operator(scope, node.loc, node.op, [e, places.literal(node.loc, ty.INT, 0)])
+
+
+def check_conditional(scope: Scope, node: nodes.Conditional) -> Expr:
+    if node.then is None:
+        raise SourceError(
+            node.loc, "'?:' with no middle operand is not supported", "write 'a ? a : b'"
+        )
+    parts = [expressions.typed(scope, part) for part in (node.condition, node.then, node.otherwise)]
+    return conditional.build(scope, node.loc, *parts)
+
+
+def _builtin(scope: Scope, loc: Location, op: str, operands: list[Expr]) -> Expr:
+    if len(operands) == 1:
+        return arithmetic.unary(scope, loc, op, operands[0])
+    if op in ("++", "--"):
+        return arithmetic.step(scope, loc, op, operands[0], postfix=True)
+    return arithmetic.binary(scope, loc, op, *operands)
+
+
+def _operator(scope: Scope, loc: Location, op: str, operands: list[Expr]) -> Expr:
+    has_class = any([isinstance(e.type, ClassType) for e in operands])  # noqa: C419
+    if op == ".*" or not (has_class or any(isinstance(e.type, EnumType) for e in operands)):
+        return _builtin(scope, loc, op, operands)
+    resolution = _user_candidates(scope, loc, op, operands, has_class)
+    always = op == "," or (op == "&" and len(operands) == 1)
+    if not resolution.viable and (always or not has_class):
+        return _builtin(scope, loc, op, operands)
+    if not always:
+        _add_builtin_candidates(resolution, op)
+    if not resolution.viable and not resolution.rejected:
+        raise arithmetic.invalid(loc, op, operands)
+    best = resolution.best(f"the 'operator{op}'")
+    if best.function is None:
+        return _builtin(scope, loc, op, _converted(scope, op, operands, best))
+    return _call(scope, loc, op, best.function, operands)
+
+
+def _call(scope: Scope, loc: Location, op: str, function: Function, operands: list[Expr]) -> Expr:
+    order = "backward" if arithmetic.is_assignment(op) else "forward" if op in _ORDERED else None
+    if function.this is None:
+        return calls.finish(scope, loc, function, None, operands, None, order)
+    first = operands[0]
+    return calls.finish(scope, loc, function, first, operands[1:], ty.class_of(first.type), order)
+
+
+def _user_candidates(
+    scope: Scope, loc: Location, op: str, operands: list[Expr], has_class: bool
+) -> overload.Resolution:
+    name, first = f"operator{op}", operands[0]
+    resolution = overload.Resolution(scope, loc, operands)
+    resolution.operator = True
+    if isinstance(first.type, ClassType) and (
+        classes.is_complete(first.type, loc) or first.type.decl.state.defining
+    ):
+        resolution.naming = first.type.decl
+        for entity in lookup.member(first.type.decl, name, loc):
+            resolution.add(entity, first)
+        resolution.naming = None
+    if op in _MEMBER_ONLY:
+        return resolution
+    found = lookup.outside_classes(scope, name, loc)
+    more = lookup.by_arguments(scope, name, [e.type for e in operands], loc)
+    for entity in dict.fromkeys(found + more):
+        if has_class or _takes_enum(entity, operands):
+            resolution.add(entity)
+    return resolution
+
+
+def _takes_enum(entity: Entity, operands: list[Expr]) -> bool:
+    if not isinstance(entity, Function):
+        return isinstance(entity, Template)
+    pairs = zip(entity.type.params, operands, strict=False)
+    return any(
+        isinstance(e.type, EnumType) and ty.non_reference(p).bare is e.type.bare for p, e in pairs
+    )
+
+
+def member_operator(
+    scope: Scope, loc: Location, op: str, on: Expr, args: list[Expr]
+) -> Expr | None:
+    """`()` or `->`, if the class has one."""
+    classes.require_complete(on.type, loc)
+    resolution = _user_candidates(scope, loc, op, [on, *args], True)
+    if not resolution.viable and not resolution.rejected:
+        return None
+    function = resolution.best(f"the 'operator{op}'").function
+    assert function is not None
+    return _call(scope, loc, op, function, [on, *args])
+
+
+def conversion_targets(e: Expr) -> list[Type]:
+    """What the implicit conversion functions of `e`'s class give, other than classes."""
+    assert isinstance(e.type, ClassType)
+    found: dict[Type, None] = {}
+    for entity in classes.conversion_functions(e.type.decl, e.loc):
+        if isinstance(entity, Function) and not entity.state.explicit:
+            t = places.decayed_type(ty.non_reference(functions.result_of(entity, e.loc)))
+            if not isinstance(t, ClassType):
+                found[t] = None
+    return list(found)
+
+
+def _options(op: str, position: int, e: Expr) -> list[Type | None]:
+    """What one operand could become for a built-in operator; None leaves it as it is."""
+    if not isinstance(e.type, ClassType):
+        return [None]
+    if op in ("!", "&&", "||"):
+        return [ty.BOOL]
+    targets = conversion_targets(e)
+    if position == 0 and (op in ("++", "--") or arithmetic.is_assignment(op)):
+        return [] if op == "=" else [ty.reference_to(t) for t in targets]
+    return [*targets]
+
+
+def _add_builtin_candidates(resolution: overload.Resolution, op: str) -> None:
+    scope, operands = resolution.scope, resolution.args
+    choices = [_options(op, position, e) for position, e in enumerate(operands)]
+    first = operands[0].type.bare
+    if op == "=" and not isinstance(first, ClassType):
+        choices[1] = [first]
+    for chosen in itertools.product(*choices):
+        steps = [_rank(scope, op, e, t, operands) for e, t in zip(operands, chosen, strict=True)]
+        trial = [
+            e if t is None else places.dummy(e.loc, t)
+            for e, t in zip(operands, chosen, strict=True)
+        ]
+        if all(steps) and scope.unit.succeeds(lambda: _builtin(scope, resolution.loc, op, trial)):  # noqa: B023
+            resolution.viable.append(overload.Candidate(None, steps, operands=chosen))
+
+
+def _rank(
+    scope: Scope, op: str, e: Expr, t: Type | None, operands: list[Expr]
+) -> Conversion | None:
+    if t is not None:
+        return overload.user_conversion(scope, e, t, direct=op in ("!", "&&", "||"))
+    if op == "[]" and ty.is_integer(e.type):
+        return conversions.standard(e, ty.LONG)
+    alike = op in arithmetic.COMPARISONS and operands[0].type.bare is operands[-1].type.bare
+    exact = alike or (e.category == LVALUE and arithmetic.is_assignment(op) and e is operands[0])
+    if exact or not conversions.is_number(e.type):
+        return Conversion(ranks.EXACT)
+    return conversions.standard(e, conversions.promoted_type(e))
+
+
+def _converted(scope: Scope, op: str, operands: list[Expr], best: overload.Candidate) -> list[Expr]:
+    result = []
+    for e, t in zip(operands, best.operands, strict=True):
+        if t is not None:
+            contextual = t is ty.BOOL and not isinstance(t, Reference)
+            e = (
+                initialize.condition(scope, e)
+                if contextual and op in ("!", "&&", "||")
+                else initialize.copy(scope, e, t)
+            )
+        result.append(e)
+    return result

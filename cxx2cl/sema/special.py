@@ -1,0 +1,278 @@
+"""The members that a class gets without asking, and those that it defaults.
+
+A defaulted member is defined by building its body. If that fails it is deleted, and if every step
+is a plain copy or nothing at all it is trivial, and calls to it become such a step too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from cxx2cl.sema import classes, constructors, functions, initialize, operators, places, tree
+from cxx2cl.sema import types as ty
+from cxx2cl.sema.entities import Base, Class, Field, Function, MemberInit, Variable
+from cxx2cl.sema.state import CONSTRUCTOR, FunctionState, Scope, Signature
+from cxx2cl.sema.types import Array, ClassType, Reference, Type
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+
+
+def kind_of(function: Function, cls: Class) -> str | None:
+    """Which special member a function is, if any."""
+    params = function.type.params
+    if function.kind == "destructor":
+        return "destructor"
+    if function.kind != "constructor" and function.name != "operator=":
+        return None
+    defaults = function.state.defaults
+    first = params[0] if params else None
+    if first and ty.non_reference(first).bare is cls.type and all(defaults[1:]):
+        kind = "move" if isinstance(first, Reference) and first.rvalue else "copy"
+        return kind if function.kind == "constructor" else kind + "="
+    return "default" if function.kind == "constructor" and all(defaults) else None
+
+
+def _declared(cls: Class) -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    names = cls.state.scope.names
+    for entity in [*names.get(CONSTRUCTOR, ()), *names.get("operator=", ())]:
+        if isinstance(entity, Function) and entity.state.special and entity.parent is cls:
+            found.setdefault(entity.state.special, []).append(entity)
+    return found
+
+
+def _subobjects(cls: Class) -> list[Class]:
+    members = [ty.class_of(ty.innermost(field.type)) for field in cls.fields]
+    return [base.decl for base in cls.bases] + [member for member in members if member]
+
+
+def classify(cls: Class) -> None:
+    """Settle what follows from a class's members, at its closing brace."""
+    state, names = cls.state, cls.state.scope.names
+    parts, declared = _subobjects(cls), _declared(cls)
+    constructors_ = names.get(CONSTRUCTOR, [])
+    provided = [f for f in constructors_ if not isinstance(f, Function) or f.state.user_provided]
+    hidden = any(field in state.access for field in cls.fields)
+    state.aggregate = (
+        not (provided or hidden or state.inherited or cls.closure)
+        and not any(isinstance(f, Function) and f.state.explicit for f in constructors_)
+        and all(base.access == "public" for base in cls.bases)
+    )
+    fixed = any(isinstance(f.type, Reference) or f.type.const for f in cls.fields)
+    state.plain = (
+        not (constructors_ or "operator=" in names or state.destructor or state.inherited)
+        and not (state.initializers or fixed or cls.closure)
+        and all(part.state.plain for part in parts)
+    )
+    _settle_destructor(cls, parts)
+    assigns = any(f.state.user_provided for k in ("copy=", "move=") for f in declared.get(k, []))
+    cls.pod = (
+        not (
+            constructors_ or hidden or cls.bases or assigns or cls.destructor or state.initializers
+        )
+        and not any(isinstance(field.type, Reference) for field in cls.fields)
+        and all(part.pod for part in parts)
+    )
+    copies = declared.get("copy", []) + declared.get("move", [])
+    cls.trivial_for_calls = (
+        cls.destructor is None
+        and not any(f.state.user_provided for f in copies)
+        and not (copies and all(f.state.deleted for f in copies))
+        and all(part.trivial_for_calls for part in parts)
+    )
+
+
+def _settle_destructor(cls: Class, parts: list[Class]) -> None:
+    needed = any(part.destructor for part in parts)
+    destructor = cls.state.destructor
+    if destructor is None and needed:
+        destructor = cls.state.destructor = _implicit(cls, "destructor", ())
+    if destructor is None:
+        return
+    if not destructor.state.user_provided:
+        destructor.state.trivial = not needed and not destructor.state.deleted
+        blocked = any(part.destructor and part.destructor.state.deleted for part in parts)
+        destructor.state.deleted |= blocked or (needed and cls.key == "union")
+    if not destructor.state.trivial:
+        cls.destructor = destructor
+
+
+def _implicit(cls: Class, kind: str, params: tuple[Type, ...]) -> Function:
+    assigns = kind.endswith("=")
+    result = ty.reference_to(cls.type) if assigns else ty.VOID
+    name = "operator=" if assigns else "~" * (kind == "destructor") + cls.name
+    role = "function" if assigns else kind if kind == "destructor" else "constructor"
+    scope = cls.state.scope.child("prototype")
+    scope.this = Variable("this", cls.loc, None, ty.pointer_to(cls.type), "param")
+    variables = [Variable("other", cls.loc, None, t, "param") for t in params]
+    signature = Signature(ty.function_type(result, params), variables, [], scope, None)
+    state = FunctionState(signature, defaults=[None] * len(params), special=kind)
+    state.defaulted, state.user_provided, state.trivial = True, False, None
+    function = Function(name, cls.loc, cls, signature.type, role, state, scope.this, variables)
+    function.constexpr = function.inline = True
+    scope.owner = function
+    return function
+
+
+def declare_implicit(cls: Class) -> None:
+    state, names = cls.state, cls.state.scope.names
+    if state.implicit_declared:
+        return
+    state.implicit_declared = True
+    declared = _declared(cls)
+    made = []
+    if not names.get(CONSTRUCTOR) and not cls.closure:
+        made.append(_implicit(cls, "default", ()))
+    moves = "move" in declared or "move=" in declared
+    own_destructor = state.destructor is not None and state.destructor.loc is not cls.loc
+    for suffix in ("", "="):
+        if "copy" + suffix not in declared:
+            source = ty.qualified(cls.type, const=_copies_const(cls, "copy" + suffix))
+            made.append(_implicit(cls, "copy" + suffix, (ty.reference_to(source),)))
+            made[-1].state.deleted = moves or (cls.closure and suffix == "=")
+        if not (moves or own_destructor or "copy" in declared or "copy=" in declared):
+            made.append(_implicit(cls, "move" + suffix, (ty.reference_to(cls.type, True),)))
+            made[-1].state.deleted = cls.closure and suffix == "="
+    for function in made:
+        key = CONSTRUCTOR if function.kind == "constructor" else function.name
+        names[key] = [*names.get(key, ()), function]
+
+
+def _copies_const(cls: Class, kind: str) -> bool:
+    for part in _subobjects(cls):
+        if not part.state.plain:
+            declare_implicit(part)
+            sources = [f.type.params[0] for f in _declared(part).get(kind, [])]
+            if all(isinstance(t, Reference) and not t.target.const for t in sources):
+                return False
+    return True
+
+
+def examine(function: Function) -> None:
+    """Find out whether a defaulted function is deleted or trivial."""
+    state, cls = function.state, function.parent
+    if state.trivial is not None:
+        return
+    assert isinstance(cls, Class) and state.signature is not None
+    state.trivial = False
+    if state.deleted:
+        return
+    scope = state.signature.scope
+    steps = scope.unit.attempt(lambda: steps_of(function, with_initializers=False))
+    if isinstance(steps, SourceError):
+        state.deleted = True
+        return
+    state.trivial = all(_is_plain(step) for step in steps)
+    if state.special == "default" and has_initializers(cls):
+        state.trivial = False
+    elif cls.key == "union" and not state.trivial:
+        state.deleted = True
+
+
+def has_initializers(cls: Class) -> bool:
+    anonymous = [f.type.decl for f in cls.fields if not f.name and isinstance(f.type, ClassType)]
+    return bool(cls.state.initializers) or any(has_initializers(inner) for inner in anonymous)
+
+
+def _is_plain(step: MemberInit | tree.Stmt) -> bool:
+    if isinstance(step, MemberInit):
+        bound = step.value.category != tree.PRVALUE
+        return bound or isinstance(step.value, (tree.Load, tree.Uninitialized))
+    return isinstance(step, tree.Evaluate) and isinstance(step.value, tree.Assign)
+
+
+def steps_of(function: Function, with_initializers: bool) -> list[MemberInit | tree.Stmt]:
+    cls, state = function.parent, function.state
+    assert isinstance(cls, Class) and state.signature is not None
+    scope, loc = state.signature.scope, function.loc
+    if state.special == "destructor":
+        return []
+    if state.special == "default":
+        return [*constructors.defaults(scope, cls, loc, with_initializers)]
+    steps: list[MemberInit | tree.Stmt] = []
+    parts: list[Base | Field] = [*cls.bases, *classes.data_fields(cls)]
+    for part in parts:
+        source = _maker(function.params[0], part, loc, str(state.special).startswith("move"))
+        if function.kind == "constructor":
+            t = part.decl.type if isinstance(part, Base) else part.type
+            target = part if isinstance(part, Base) else [part]
+            steps.append(MemberInit(target, initialize.copy_object(scope, source(), t)))
+        elif isinstance(part, Field) and isinstance(part.type, Reference):
+            raise SourceError(part.loc, f"the reference member '{part.name}' cannot be assigned")
+        else:
+            assert function.this is not None
+            steps.append(_assign(scope, _maker(function.this, part, loc, False), source))
+    return steps
+
+
+Maker = Callable[[], tree.Expr]
+
+
+def _maker(variable: Variable, part: Base | Field, loc: Location, moved: bool) -> Maker:
+    def make() -> tree.Expr:
+        whole = places.variable(loc, variable)
+        if variable.name == "this":
+            whole = places.dereference(places.value(whole))
+        whole = places.moved(whole) if moved else whole
+        if isinstance(part, Base):
+            return places.to_base(whole, [part])
+        found = places.member(loc, whole, part)
+        return (
+            places.moved(found) if isinstance(part.type, Reference) and part.type.rvalue else found
+        )
+
+    return make
+
+
+def _assign(scope: Scope, target: Maker, source: Maker) -> tree.Stmt:
+    left = target()
+    loc, t = left.loc, left.type
+    if not isinstance(t, Array):
+        return tree.Evaluate(loc, operators.binary(scope, loc, "=", left, source()))
+    index = Variable("i", loc, scope.owner, ty.INT, "auto")
+    each = _assign(
+        scope, lambda: places.element(target(), index), lambda: places.element(source(), index)
+    )
+    if _is_plain(each) and isinstance(each, tree.Evaluate) and scope.unit.unevaluated:
+        return each  # only its kind matters here
+    return places.count_up(loc, index, t, [each])
+
+
+def define(function: Function) -> None:
+    """Give a defaulted function its body."""
+    cls, loc = function.parent, function.loc
+    assert isinstance(cls, Class) and function.this is not None
+    steps = steps_of(function, with_initializers=True)
+    function.inits = [step for step in steps if isinstance(step, MemberInit)]
+    body = [step for step in steps if isinstance(step, tree.Stmt)]
+    if function.name == "operator=":
+        this = places.value(places.variable(loc, function.this))
+        body.append(tree.Return(loc, places.dereference(this)))
+    function.body = tree.Block(loc, body)
+
+
+def use_destructor(scope: Scope, t: Type, loc: Location) -> None:
+    """Note that an object of type `t` will be destroyed."""
+    inner = ty.innermost(t)
+    if isinstance(inner, ClassType) and (destructor := inner.decl.state.destructor):
+        functions.check_callable(scope, destructor, inner.decl, loc)
+        if inner.decl.destructor:
+            functions.use(destructor, loc, scope)
+
+
+def use_subobject_destructors(scope: Scope, cls: Class, loc: Location) -> None:
+    if cls.key != "union":
+        for part in _subobjects(cls):
+            if part.name or part.closure or part.key != "union":
+                use_destructor(scope, part.type, loc)
+
+
+def is_trivially_copyable(cls: Class) -> bool:
+    if cls.state.plain:
+        return True
+    declare_implicit(cls)
+    copies = [f for kind, found in _declared(cls).items() if kind != "default" for f in found]
+    for function in copies:
+        examine(function)
+    usable = [f for f in copies if not f.state.deleted]
+    return cls.destructor is None and bool(usable) and all(f.state.trivial for f in usable)

@@ -1,0 +1,314 @@
+"""Sema's own bookkeeping: scopes, templates and what is still to be checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
+
+from cxx2cl.opencl.spaces import Space
+from cxx2cl.record import fresh, record
+from cxx2cl.sema import tree
+from cxx2cl.sema.entities import Class, Entity, Field, Function, TemplateArgument, Variable
+from cxx2cl.sema.types import FunctionType, Type
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+
+if TYPE_CHECKING:
+    from cxx2cl.sema.patterns import Placeholder
+    from cxx2cl.sema.unit import Unit
+
+EVERYTHING: Final = 1 << 60
+
+# Names in a class's scope that no identifier can clash with.
+CONSTRUCTOR: Final = "(constructor)"
+CONVERSION: Final = "(conversion)"
+
+
+@record
+class Scope:
+    """A set of names, and the context in which code inside it is checked.
+
+    `kind` is namespace, class, enum, template, element (one step of a pack expansion),
+    prototype or block.
+    """
+
+    unit: Unit
+    kind: str
+    parent: Scope | None
+    owner: Entity | None  # the parent of what is declared here
+    # Templates are checked late, so namespace members declared after this count are out of sight.
+    horizon: int = EVERYTHING
+    this: Variable | None = None
+    body: Body | None = None
+    templated: bool = False  # inside an instantiation
+    pattern: bool = False  # template parameters stand for themselves
+    names: dict[str, list[Entity]] = fresh(factory=dict)
+    usings: tuple[Scope, ...] = ()
+    inlines: tuple[Scope, ...] = ()
+
+    def child(self, kind: str, owner: Entity | None = None) -> Scope:
+        return Scope(
+            self.unit,
+            kind,
+            self,
+            owner or self.owner,
+            self.horizon,
+            self.this,
+            self.body,
+            self.templated,
+            self.pattern,
+        )
+
+    def frozen(self) -> Scope:
+        """A view of this scope that later declarations do not change."""
+        view = self.child("template")
+        view.horizon = min(self.horizon, len(self.unit.order))
+        return view
+
+    @property
+    def home(self) -> Scope:
+        """The scope that receives a declaration made here."""
+        scope = self
+        while scope.kind in ("template", "element") and scope.parent:
+            scope = scope.parent
+        return scope
+
+    @property
+    def namespace(self) -> Scope:
+        scope = self
+        while scope.kind != "namespace" and scope.parent:
+            scope = scope.parent
+        return scope
+
+    @property
+    def cls(self) -> Class | None:
+        """The class whose members are being declared."""
+        home = self.home
+        return home.owner if home.kind == "class" and isinstance(home.owner, Class) else None
+
+
+@record
+class Live:
+    """The initialised local variables in scope, newest first."""
+
+    variable: Variable
+    older: Live | None
+
+
+@record
+class SwitchState:
+    type: Type
+    live: Live | None
+    seen: dict[object, Location] = fresh(factory=dict)
+
+
+@record
+class Body:
+    """What the statements of one function share."""
+
+    function: Function
+    live: Live | None = None
+    loops: int = 0
+    switches: list[SwitchState] = fresh(factory=list)
+    labels: dict[str, tuple[Location, Live | None]] = fresh(factory=dict)
+    gotos: list[tuple[nodes.Goto, Live | None]] = fresh(factory=list)
+    # Each return with the local that it names, and the locals in scope there.
+    returns: list[tuple[tree.Return, Variable | None, Live | None]] = fresh(factory=list)
+    declared_result: Type | None = None  # with `auto`, while that is being deduced
+
+
+@record
+class Signature:
+    """One declaration of a function, evaluated."""
+
+    type: FunctionType
+    params: list[Variable]
+    defaults: list[tuple[nodes.Expr, Scope] | None]
+    scope: Scope  # holds the parameters and `this`
+    noexcept: nodes.Expr | None
+
+
+@record
+class FunctionState:
+    signature: Signature | None = None  # of the definition, once there is one
+    definition: Callable[[], nodes.Body] | None = None
+    defaults: list[tuple[nodes.Expr, Scope] | None] = fresh(factory=list)
+    template: Template | None = None
+    explicit: bool = False
+    deleted: bool = False
+    special: str | None = None  # default, copy, move, copy=, move= or destructor
+    defaulted: bool = False
+    user_provided: bool = True
+    trivial: bool | None = False  # None until a defaulted function is examined
+    specialized: bool = False  # explicitly, so no template gives its body
+    builtin: bool = False
+    guide_rank: int = (
+        0  # between deduction guides that tie: written, copying, or from a constructor
+    )
+    status: str = "declared"  # declared, queued, checking or done
+
+
+@record
+class VariableState:
+    scope: Scope | None = None
+    init: nodes.Initializer | None = None  # of a static variable, until it is checked
+    value: tree.Expr | None = None  # of a const local, until someone needs it as a constant
+    status: str = "declared"  # declared, defined, checking, done or failed
+    space: Space | None = None  # where a reference or `auto` pointer is known to point
+
+
+@record
+class ClassState:
+    scope: Scope = None  # type: ignore[assignment]  # set at once; it points back here
+    template: Template | None = None  # the primary
+    bound: tuple[TemplateArgument, ...] | None = None  # the chosen specialisation's own arguments
+    pending: Callable[[Location], None] | None = None  # instantiates the definition
+    defining: bool = False
+    level: str = "public"  # the access of the members being declared
+    access: dict[Entity, str] = fresh(factory=dict)  # members that are not public
+    open: bool = True  # every member and base is public
+    friends: list[Entity | str] = fresh(factory=list)  # classes, templates and function names
+    hidden_friends: dict[str, list[Entity]] = fresh(factory=dict)
+    inherited: list[Class] = fresh(factory=list)  # bases whose constructors it inherits
+    initializers: dict[Field, nodes.Initializer] = fresh(factory=dict)
+    plain: bool = False  # a C struct: copying and creating it need no overload resolution
+    aggregate: bool = False
+    final: bool = False
+    implicit_declared: bool = False
+    destructor: Function | None = None  # also a trivial one
+    captured_this: Field | None = None  # of a closure: a pointer, or a copy of the object
+
+
+@record
+class Clause:
+    """One declaration of a template. Each has its own names for the parameters."""
+
+    params: list[nodes.TemplateParam]
+    syntax: nodes.Decl
+    scope: Scope
+
+
+@record
+class Template(Entity):
+    """`kind` is class, function, variable, alias, guide or builtin."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    kind: str
+    declared: Clause
+    placeholders: list[Placeholder]
+    defined: Clause | None = None
+    defaults: dict[int, Clause] = fresh(factory=dict)  # the clause that gives each default
+    instances: dict[tuple[TemplateArgument, ...], Entity | Type] = fresh(factory=dict)
+    partials: list[Template] = fresh(factory=list)
+    pattern: tuple[TemplateArgument, ...] = ()  # of a partial specialisation
+    signature: Signature | None = None  # of a function template, with placeholders
+    guides: list[Template] = fresh(factory=list)
+    members: dict[str, list[OutOfLine]] = fresh(factory=dict)
+
+
+@record
+class OutOfLine:
+    """The definition of a class template's member, outside the class."""
+
+    clauses: list[list[nodes.TemplateParam]]
+    syntax: nodes.Decl
+    name: nodes.Name
+    scope: Scope
+
+
+@record
+class Binding(Entity):
+    """A template parameter, with its argument."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    argument: TemplateArgument
+
+
+@record
+class Pack(Entity):
+    """A pack of template parameters, function parameters or captures."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    items: list[Entity]
+
+
+@record
+class Indirect(Entity):
+    """A member of an anonymous union or struct, seen from the class around it."""
+
+    name: str
+    loc: Location
+    parent: Class
+    path: list[Field]
+
+
+@record
+class Part(Entity):
+    """A name for a part of a hidden local: a structured binding, or an anonymous union's member."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    type: Type
+    make: Callable[[Location], tree.Expr]
+
+
+@record
+class Captured(Entity):
+    name: str
+    loc: Location
+    parent: Class
+    field: Field
+    type: Type  # as decltype gives it
+    original: Entity | None
+
+
+@record
+class BuiltinName(Entity):
+    """All the overloads of one OpenCL built-in function."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+
+
+@record
+class BuiltinConstant(Entity):
+    name: str
+    loc: Location
+    parent: Entity | None
+
+
+@record
+class Invalid(Entity):
+    """A name whose declaration was in error. Its uses report nothing more."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+
+
+# Two kinds of expression have no type until they meet a target. Neither leaves sema.
+
+
+@record
+class Overloads(tree.Expr):
+    name: str
+    entities: list[Entity]
+    explicit: list[TemplateArgument] | None = None
+    object: tree.Expr | None = None
+    naming: Class | None = None  # the class in which the name was looked up
+    adl: bool = False
+    address: bool = False  # under `&`
+
+
+@record
+class Braced(tree.Expr):
+    items: list[tree.Expr]
+    designators: list[list[str | int] | None] | None = None

@@ -1,0 +1,181 @@
+"""The state of one run of sema, and the modes in which it checks code."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from cxx2cl.options import Options
+from cxx2cl.record import record
+from cxx2cl.sema import describe, tree
+from cxx2cl.sema.entities import Entity, Function, Program, TemplateArgument, Value, Variable
+from cxx2cl.sema.state import Scope
+from cxx2cl.sema.types import Type
+from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
+from cxx2cl.source.location import Location
+
+if TYPE_CHECKING:
+    from cxx2cl.sema.consteval import Evaluator
+
+T = TypeVar("T")
+
+SHOWN_FRAMES = 8
+
+
+class AlreadyReported(SourceError):
+    """A consequence of an earlier error."""
+
+    def __init__(self) -> None:
+        super().__init__(None, "an earlier error makes this invalid")
+
+
+@record
+class Frame:
+    """One step in the chain of instantiations."""
+
+    loc: Location
+    entity: Entity
+    args: tuple[TemplateArgument, ...] | None
+    outer: Frame | None
+    depth: int
+
+
+class Unit:
+    def __init__(self, options: Options, reporter: Reporter) -> None:
+        self.options = options
+        self.reporter = reporter
+        self.cxx = options.cxx
+        self.program = Program([], [], [], [])
+        self.top = Scope(self, "namespace", None, None)
+        self.order: dict[Entity, int] = {}  # namespace members, for Scope.horizon
+        self.functions: dict[object, Function] = {}  # by scope, name and parameters
+        self.kernel_names: dict[str, Function] = {}
+        self.predeclared: dict[str, list[Entity]] = {}
+        self.memo: dict[object, object] = {}
+        self.values: dict[tuple[Type, object], Value] = {}
+        self.bounds: dict[object, tree.Expr] = {}
+        self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
+        self.wanted: list[tuple[Variable, Location]] = []  # used before their definitions
+        self.deferred: list[Callable[[], None]] | None = None  # until the outermost class ends
+        self.evaluator: Evaluator | None = None
+        # Each `#pragma pack`: the horizon at which it stands, and the stack after it.
+        self.packing: list[tuple[int, list[int | None]]] = [(-1, [None])]
+        self.instantiations = 0
+
+        self.trace: Frame | None = None
+        self.sfinae = False  # an error only removes a candidate
+        self.unevaluated = False
+        self.ranking = False  # a brace list is only being tried against a parameter
+
+    def value(self, of: Type, value: int | Entity | None) -> Value:
+        found = self.values.get((of, value))
+        return found or self.values.setdefault((of, value), Value(of, value))
+
+    def packing_at(self, horizon: int) -> int | None:
+        return next(stack for start, stack in reversed(self.packing) if start <= horizon)[-1]
+
+    def attempt(self, action: Callable[[], T]) -> T | SourceError:
+        """Run `action` as a substitution: unevaluated, and with failure as a result."""
+        saved = self.sfinae, self.unevaluated, self.ranking
+        self.sfinae, self.unevaluated, self.ranking = True, True, False
+        try:
+            return action()
+        except FatalError:
+            raise
+        except SourceError as error:
+            return error.with_traceback(None)
+        finally:
+            self.sfinae, self.unevaluated, self.ranking = saved
+
+    def succeeds(self, action: Callable[[], object]) -> bool:
+        return not isinstance(self.attempt(action), SourceError)
+
+    def without_evaluation(self, action: Callable[[], T]) -> T:
+        saved, self.unevaluated = self.unevaluated, True
+        try:
+            return action()
+        finally:
+            self.unevaluated = saved
+
+    def apart(self, action: Callable[[], T]) -> T:
+        """Run `action` as a definition of its own, whatever mode its first use was in."""
+        saved = self.sfinae, self.unevaluated, self.ranking, self.deferred
+        self.sfinae = self.unevaluated = self.ranking = False
+        self.deferred = None
+        try:
+            return action()
+        finally:
+            self.sfinae, self.unevaluated, self.ranking, self.deferred = saved
+
+    def instantiating(
+        self,
+        loc: Location,
+        entity: Entity,
+        args: tuple[TemplateArgument, ...] | None,
+        action: Callable[[], T],
+    ) -> T:
+        """Run `action` one step deeper in the chain of instantiations."""
+        outer = self.trace
+        self.trace = Frame(loc, entity, args, outer, outer.depth + 1 if outer else 1)
+        self.instantiations += 1
+        try:
+            self._check_limits(self.trace)
+            return action()
+        finally:
+            self.trace = outer
+
+    def report(self, error: SourceError) -> None:
+        if isinstance(error, FatalError):
+            raise error
+        if isinstance(error, AlreadyReported) and self.reporter.errors:
+            return
+        self.reporter.report(self._traced(error))
+
+    def warn(self, flag: str, loc: Location, message: str, *notes: Note) -> None:
+        if not self.sfinae:
+            self.reporter.warn(flag, loc, message, *notes)
+
+    def tolerate(self, flag: str, loc: Location, message: str) -> None:
+        """For what C allows and C++ does not: a warning, but a failure in a substitution."""
+        if self.sfinae:
+            raise SourceError(loc, message)
+        if self.cxx:
+            self.reporter.warn(flag, loc, message)
+
+    def _check_limits(self, frame: Frame) -> None:
+        limits = self.options.limits
+        if frame.depth > limits.template_depth:
+            message = f"templates are nested more than {limits.template_depth} deep"
+            flag = "--max-template-depth"
+        elif self.instantiations > limits.instantiations:
+            message = f"the program needs more than {limits.instantiations} instantiations"
+            flag = "--max-instantiations"
+        else:
+            return
+        way_out = f"give the recursion a case that ends it, or raise the limit with {flag}"
+        raise self._traced(FatalError(frame.loc, message, way_out))
+
+    def _traced(self, error: SourceError) -> SourceError:
+        frames: list[Frame] = []
+        frame = self.trace
+        while frame:
+            frames.append(frame)
+            frame = frame.outer
+        diagnostic = error.diagnostic
+        # A fault inside a standard header is the caller's, so point at the user's line.
+        if diagnostic.location and diagnostic.location.site.file.system:
+            mine = next((f.loc for f in frames if not f.loc.site.file.system), None)
+            if mine:
+                diagnostic.notes.insert(
+                    0, Note("note", "in this library code", diagnostic.location)
+                )
+                diagnostic.location = mine
+        half = SHOWN_FRAMES // 2
+        for index, frame in enumerate(frames):
+            if index < half or index >= len(frames) - half:
+                name = describe.qualified_name(frame.entity) + describe.arguments(frame.args)
+                error.note(frame.loc, f"in the instantiation of '{name}', needed here")
+            elif index == half:
+                error.note(None, f"({len(frames) - SHOWN_FRAMES} more instantiations)")
+        return error
