@@ -16,6 +16,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.options import Options
 from cxx2cl.record import replace
 from cxx2cl.source.diagnostics import Reporter, SourceError
+from cxx2cl.spaces.accesses import Accesses
+from cxx2cl.spaces.accessors import still_called
 from cxx2cl.spaces.clones import Clone, Cloner, in_use
 from cxx2cl.spaces.expressions import Output
 from cxx2cl.spaces.functions import write_clones
@@ -49,7 +51,10 @@ def _resolve(
 ) -> tuple[ir.Module, list[Clone], Output]:
     program, refusals = infer(module, options.limits.clones)
     variants = Variants(program.families)
-    output = Output(variants, Tags(), {}, {variable: {} for variable in program.constants})
+    tags = Tags()
+    output = Output(
+        variants, tags, Accesses(tags), {}, {variable: {} for variable in program.constants}
+    )
     cloner = Cloner(variants, options.limits.clones)
     kernels = [cloner.kernel(graph) for graph in program.graphs.values() if graph.function.kernel]
     exported = []
@@ -130,11 +135,13 @@ def _module(module: ir.Module, exported: list[Clone], output: Output) -> ir.Modu
         copies = output.constants.get(variable)
         constants += [variable] if copies is None else copies.values()
     helpers = list(output.tags.helpers.values())
+    functions = helpers + list(output.functions.values())
+    roots = [output.functions[clone] for clone in exported]
     return replace(
         module,
-        functions=helpers + list(output.functions.values()),
+        functions=still_called(functions, roots) if output.accesses.accessors.opened else functions,
         constants=constants,
-        exported=[output.functions[clone] for clone in exported],
+        exported=roots,
         structs=structs,
         needs_wide_pointers=module.needs_wide_pointers or bool(helpers),
     )

@@ -22,6 +22,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import VOID, Name, Pointer, Type, pointer_to
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import NOWHERE
+from cxx2cl.spaces.accessors import Accessors
 from cxx2cl.spaces.masks import is_mixed, spaces, word
 from cxx2cl.spaces.tags import Tags, call, helper, parameter, type_word, use
 
@@ -46,12 +47,14 @@ _VERBS: Final = {
 class _Path:
     """An lvalue taken apart into its pointer, its subscripts and the steps between them."""
 
-    def __init__(self, place: ir.Expr) -> None:
-        self.steps: list[ir.Expr] = []  # from the pointer outwards
-        while not isinstance(place.type, Pointer) or not self.steps:
-            self.steps.insert(0, place)
-            place = _inner(place)
-        self.pointer = place
+    def __init__(self, place: ir.Expr, accessors: Accessors) -> None:
+        self.pointer, self.steps = _steps(place)  # from the pointer outwards
+        while isinstance(self.steps[0], ir.Deref) and (offset := accessors.offset(self.pointer)):
+            if isinstance(offset, ir.Binary):
+                place = ir.Index(offset.loc, self.steps[0].type, offset.left, offset.right)
+            elif isinstance(offset, ir.AddressOf):
+                place = offset.object
+            self.pointer, self.steps[:1] = _steps(place)
         self.subscripts = [step.index for step in self.steps if isinstance(step, ir.Index)]
         self.words = [_word(step) for step in self.steps]
 
@@ -67,6 +70,13 @@ class _Path:
             else:
                 place = ir.Deref(NOWHERE, step.type, place)
         return place
+
+
+def _steps(place: ir.Expr) -> tuple[ir.Expr, list[ir.Expr]]:
+    steps = [place]
+    while not isinstance((place := _inner(place)).type, Pointer):
+        steps.append(place)
+    return place, steps[::-1]
 
 
 def _inner(step: ir.Expr) -> ir.Expr:
@@ -88,6 +98,7 @@ def _word(step: ir.Expr) -> str:
 
 class Accesses:
     def __init__(self, tags: Tags) -> None:
+        self.accessors = Accessors()
         self._tags = tags
 
     def load(self, place: ir.Expr, mask: int) -> ir.Expr:
@@ -122,7 +133,7 @@ class Accesses:
         make: Callable[[ir.Expr, list[ir.Variable]], ir.Expr],
         prefix: str = "",
     ) -> ir.Expr:
-        path = _Path(place)
+        path = _Path(place, self.accessors)
         type = path.pointer.type
         assert isinstance(type, Pointer)
         type = pointer_to(type.target, "global", not op, type.volatile)

@@ -8,7 +8,7 @@ from cxx2cl.opencl.builtins import pointer_spaces
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.record import fresh, record
 from cxx2cl.source.diagnostics import FatalError
-from cxx2cl.spaces.cells import OPEN
+from cxx2cl.spaces.cells import OPEN, Cell
 from cxx2cl.spaces.graph import CallSite, Demand, Graph, mask_of, name_of, propagate, solve
 from cxx2cl.spaces.masks import BIT, GLOBAL, LOCAL, PRIVATE, is_mixed
 from cxx2cl.spaces.nulls import Nulls
@@ -139,6 +139,17 @@ def in_use(roots: list[Clone]) -> list[Clone]:
 
 def _unmet(graph: Graph, masks: list[int]) -> list[Demand]:
     unmet = [demand for demand in graph.demands if not _met(demand, mask_of(demand.space, masks))]
+    if unmet and graph.queried:
+        tested = {cell.root() for cell in graph.queried}
+        unmet = [
+            demand
+            for demand in unmet
+            if not (
+                demand.kind == "cast"
+                and isinstance(demand.space, Cell)
+                and demand.space.root() in tested
+            )
+        ]
     for call, spaces in graph.combinations if not unmet else ():
         given = [mask_of(space, masks) for space in spaces]
         usable = usable_combinations(call.name, given)

@@ -303,7 +303,7 @@ class Walk:
         if not is_address_sized(e.type) or op == "%":
             return None
         both = op in ("+", "&", "|", "^", "*")
-        if op == "-" and right is not None and isinstance(right.space, Origin):
+        if op == "-" and isinstance(e, ir.Binary) and _was_pointer(e.right):
             return None
         return self._transfers.join([left, right] if both else [left], e)
 
@@ -374,6 +374,8 @@ class Walk:
         operand, value = e.args[0].type, self._value(e.args[0])
         assert value is not None and isinstance(operand, Pointer) and isinstance(e.type, Pointer)
         self._changes += 1
+        if isinstance(value.space, Cell):
+            self._graph.queried.append(value.space)
         target = self._transfers.retarget(value.target, operand.target, e.type.target)
         return Value(Origin(QUERIES[e.name], e), target)
 
@@ -403,6 +405,12 @@ class Walk:
         elif e.name.startswith("async_work_group") and values[0] and values[1]:
             self._transfers.copy_number(values[0].target, Value(None, None, values[1].target), e)
         return self._transfers.join(values, e) if is_address_sized(e.type) else None
+
+
+def _was_pointer(e: ir.Expr) -> bool:
+    while isinstance(e, ir.Cast):
+        e = e.operand
+    return isinstance(e.type, Pointer | Array)
 
 
 def _may_be_hosted(space: Source | None) -> bool:

@@ -45,10 +45,11 @@ def compared(tags: Tags, e: ir.Binary, masks: tuple[int, int], this: ir.Variable
         respaced(tags, e.right, right, left | right),
     )
     assert isinstance(first.type, Pointer) and isinstance(second.type, Pointer)
-    if type(first) is ir.Null:
-        first = retargeted(first, second.type.target)
+    left_target, right_target = first.type.target, second.type.target
+    if isinstance(first, ir.Null):
+        first = retargeted(first, right_target)
     else:
-        second = retargeted(second, first.type.target)
+        second = retargeted(second, left_target)
     return ir.Binary(e.loc, e.type, e.op, first, second)
 
 

@@ -26,6 +26,7 @@ class Output:
 
     variants: Variants
     tags: Tags
+    accesses: Accesses
     functions: dict[Clone, ir.Function]
     # For each program-scope variable that holds pointers, a copy for each C type that it needs.
     constants: dict[ir.Variable, dict[Type, ir.Variable]]
@@ -38,7 +39,7 @@ class Expressions:
         self._variables = variables
         self._output = output
         self._tags = output.tags
-        self._accesses = Accesses(output.tags)
+        self._accesses = output.accesses
         self._open = output.variants.families.open
 
     def value(self, e: ir.Expr) -> ir.Expr:

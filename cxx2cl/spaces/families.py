@@ -71,6 +71,7 @@ class Families:
         if not isinstance(type, Struct):
             return isinstance(type, Pointer)
         if type not in self._holds:
+            self.of(type)  # so that its fields have their owner
             holders = [field for field in type.fields if self.holds_pointer(field.type)]
             self._holds[type] = bool(holders)
         return self._holds[type]

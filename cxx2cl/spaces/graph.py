@@ -78,6 +78,8 @@ class Graph:
     lifetimes: dict[ir.Var, Lifetime] = fresh(factory=dict)  # only of variables that are split
     calls: dict[ir.Call, CallSite] = fresh(factory=dict)
     demands: list[Demand] = fresh(factory=list)
+    # The pointers given to `to_global` and the like. A cast of one is taken to be guarded by that.
+    queried: list[Cell] = fresh(factory=list)
     # Built-ins with several pointers, whose spaces must also suit each other.
     combinations: list[tuple[ir.Builtin, list[Source | None]]] = fresh(factory=list)
 

@@ -23,7 +23,8 @@ class PointerSpaces:
 
 @record
 class CloneReport:
-    function: ir.Function  # in the resolved module; its `origin` is what it was made from
+    # Its `origin` is what it was made from. An accessor that was seen through is not in the module.
+    function: ir.Function
     params: list[PointerSpaces | None]  # None for what is no pointer
     result: PointerSpaces | None
     # A call that needs this clone. Following `caller` ends at a kernel or an exported function.

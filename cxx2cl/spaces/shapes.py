@@ -117,7 +117,10 @@ class Variants:
         """What to add to the names of rivals, each of which has a shape for each of `types`."""
         found: list[list[int]] = [[] for _ in rivals]
         for place, type in enumerate(types):
-            self._differences(type, [shapes[place] for shapes in rivals], found)
+            longer = [row.copy() for row in found]
+            self._differences(type, [shapes[place] for shapes in rivals], longer)
+            if len(set(map(tuple, longer))) > len(set(map(tuple, found))):
+                found = longer
         if len(found[0]) > _MOST_WORDS:
             return [["".join(map(letter, masks))] for masks in found]
         return [["_".join(map(word, masks))] if masks else [] for masks in found]
