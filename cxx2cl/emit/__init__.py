@@ -38,7 +38,7 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
 
     # The parts are written last first, because each holds only what the later ones spelled.
     code = Page()
-    statements = Statements(code, declarators, expressions, names)
+    statements = Statements(code, declarators, expressions, names, survey.unused)
     statements.constants(module.constants)
     for function in module.functions:
         statements.function(function)

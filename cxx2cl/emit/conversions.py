@@ -101,6 +101,10 @@ def counted(value: Expr) -> Expr:
 def fold(cast: Cast) -> Literal | None:
     """The literal that a cast of a plain number comes to, if every device agrees on it."""
     target, value = arithmetic(cast.type), _number(cast.operand)
+    operand = cast.operand
+    if type(operand) is Literal and operand.constant and target is INT:
+        fits = int(operand.value) in INT_RANGE
+        return Literal(cast.loc, INT, operand.value, None, operand.constant) if fits else None
     if target is None or value is None or not math.isfinite(value):
         return None
     if target.kind == "float":
@@ -133,5 +137,7 @@ def _reads_well(cast: Cast) -> bool:
     """Whether this converts an integer that is best left as written: `0xFF`, or -1 as unsigned."""
     value, target = _number(cast.operand), arithmetic(cast.type)
     if not isinstance(value, int) or target is None or target.kind in ("float", "bool"):
+        return False
+    if type(cast.operand) is Literal and cast.operand.text is None:
         return False
     return -(2 ** (8 * target.size - 1)) <= value < _values(target).stop

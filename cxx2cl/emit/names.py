@@ -13,7 +13,7 @@ from typing import Final
 
 from cxx2cl.emit.survey import Body, Global, Survey
 from cxx2cl.ir.nodes import Function, Module, Variable
-from cxx2cl.ir.types import Field, Name, Struct
+from cxx2cl.ir.types import Field, Name, Pointer, Struct
 from cxx2cl.opencl.builtins import is_builtin
 from cxx2cl.opencl.reserved import (
     has_driver_prefix,
@@ -76,12 +76,9 @@ def choose_names(module: Module, survey: Survey, reporter: Reporter) -> dict[Nam
             continue
         program.taken.add(names[function])
 
-    wishes = _wishes(module, survey)
-    for text, group in _grouped(wishes, lambda wish: wish.text).items():
-        _add_details(group, 0, forced=text in program or is_reserved(text))
-    # A name that is just what the user wrote goes before one that was put together.
-    for wish in sorted(wishes, key=lambda wish: wish.detailed):
-        names[wish.owner] = program.claim(wish.text)
+    types = _type_wishes(survey)
+    _grant(types, program, names)
+    _grant(_code_wishes(module, _numbered(types, names)), program, names)
 
     for struct in survey.structs():
         _name_fields(struct, macros, names)
@@ -107,17 +104,45 @@ def _kernel_name(kernel: Function, program: _Pool, reporter: Reporter) -> str:
     return name
 
 
-def _wishes(module: Module, survey: Survey) -> list[_Wish]:
+def _type_wishes(survey: Survey) -> list[_Wish]:
     named: list[tuple[Global, Name]] = [(struct, struct.name) for struct in survey.structs()]
     for enum in survey.enums():
         named += [(constant, constant) for constant, _ in enum.constants]
         named.append((enum, enum.name))
-    wishes = [_Wish(owner, name.base, name.details) for owner, name in named]
+    return [_Wish(owner, _joined(name), name.details) for owner, name in named]
+
+
+def _numbered(wishes: list[_Wish], names: dict[Named, str]) -> dict[object, str]:
+    """The types that only a number tells from an earlier one, such as a function's lambdas."""
+    groups = _grouped(wishes, lambda wish: wish.text).values()
+    return {w.owner: names[w.owner] for group in groups for w in group[1:] if not w.detailed}
+
+
+def _code_wishes(module: Module, numbered: dict[object, str]) -> list[_Wish]:
+    wishes = []
     for function in module.functions:
-        if function.body is not None and not function.kernel:
-            prefix = f"_{function.letters}_" if function.letters else ""
-            wishes.append(_Wish(function, prefix + function.name.base, function.name.details))
+        if function.body is None or function.kernel:
+            continue
+        text = _joined(function.name)
+        this = function.params[0].type if function.method else None
+        owner = this.target if isinstance(this, Pointer) else None
+        if isinstance(owner, Struct) and owner in numbered:
+            text = text.replace(_joined(owner.name), numbered[owner], 1)
+        prefix = f"_{function.letters}_" if function.letters else ""
+        wishes.append(_Wish(function, prefix + text, function.name.details))
     return wishes + [_Wish(variable, variable.name, []) for variable in module.constants]
+
+
+def _joined(name: Name) -> str:
+    return name.base.replace("___", "_")  # as in std::__less
+
+
+def _grant(wishes: list[_Wish], program: _Pool, names: dict[Named, str]) -> None:
+    for text, group in _grouped(wishes, lambda wish: wish.text).items():
+        _add_details(group, 0, forced=text in program or is_reserved(text))
+    # A name that is just what the user wrote goes before one that was put together.
+    for wish in sorted(wishes, key=lambda wish: wish.detailed):
+        names[wish.owner] = program.claim(wish.text)
 
 
 def _grouped(wishes: list[_Wish], key: Callable[[_Wish], str]) -> dict[str, list[_Wish]]:

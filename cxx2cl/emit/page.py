@@ -51,7 +51,7 @@ class Page:
 
     def gap(self) -> None:
         """A blank line, unless something has only just begun."""
-        if self.lines and self.lines[-1] and not self.lines[-1].endswith(("{", ":")):
+        if self.lines and self.lines[-1] and not self.lines[-1].endswith(("{", ":", ":;")):
             self.lines.append("")
             self.origins.append(None)
 
@@ -64,7 +64,8 @@ class Page:
             return
         self._commented.add(key)
         if lines := _comment_lines(text):
-            self.gap()
+            if not (self.lines and self.lines[-1].lstrip().startswith("//")):
+                self.gap()
             for line in lines:
                 self.verbatim(f"// {line}".rstrip())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, Final
 
 from cxx2cl.emit import literals
@@ -23,7 +23,9 @@ class Statements:
         declarators: Declarators,
         expressions: Expressions,
         names: dict[Named, str],
+        unused: set[ir.Variable],
     ) -> None:
+        self._unused = unused
         self._page = page
         self._types = declarators
         self._print = expressions
@@ -55,7 +57,7 @@ class Statements:
             page.line(f"{head};", function.loc)
             return
         page.open(specifier + head, function.loc)
-        self._sequence(_flattened(function.body.body))
+        self._body(function.body, {self._names[parameter] for parameter in function.params})
         page.close()
 
     def _attribute(self, attribute: ir.Attribute) -> str:
@@ -67,12 +69,28 @@ class Statements:
 
     # Sequences
 
-    def _body(self, block: ir.Block) -> None:
-        """What stands between braces that are already written."""
-        statements = _flattened(block.body)
+    def _body(self, block: ir.Block, taken: Container[str] = ()) -> None:
+        """What stands between braces that are already written, where `taken` are declared."""
+        statements = self._flattened(block.body)
         while len(statements) == 1 and type(statements[0]) is ir.Block:
-            statements = _flattened(statements[0].body)
+            inner = self._flattened(statements[0].body)
+            if any(type(s) is ir.Declare and self._names[s.variable] in taken for s in inner):
+                break
+            statements = inner
         self._sequence(statements)
+
+    def _flattened(self, statements: list[ir.Stmt]) -> list[ir.Stmt]:
+        """Without unused constants, and without the braces of blocks that scope nothing."""
+        flat: list[ir.Stmt] = []
+        for s in statements:
+            if type(s) is ir.Block and not any(map(self._is_scoped, s.body)):
+                flat += self._flattened(s.body)
+            elif type(s) is not ir.Declare or s.variable not in self._unused:
+                flat.append(s)
+        return flat
+
+    def _is_scoped(self, s: ir.Stmt) -> bool:
+        return s.variable not in self._unused if type(s) is ir.Declare else type(s) is ir.Pragma
 
     def _sequence(self, statements: list[ir.Stmt]) -> None:
         for index, statement in enumerate(statements):
@@ -125,7 +143,9 @@ class Statements:
 
     def _return(self, s: ir.Return) -> None:
         if s.value is not None and s.value.type is not VOID:
-            self._page.line(f"return {self._print.item(s.value)};", s.loc)
+            self._page.line(
+                f"return {at_least(ASSIGNMENT, self._print.converted(s.value))};", s.loc
+            )
             return
         if s.value is not None:  # C does not return a void expression
             self._evaluate(ir.Evaluate(s.loc, s.value))
@@ -159,7 +179,7 @@ class Statements:
         page = self._page
         page.open(f"if ({self._print.condition(s.condition)})", s.loc)
         self._body(s.then)
-        while s.otherwise and (rest := _flattened(s.otherwise.body)):
+        while s.otherwise and (rest := self._flattened(s.otherwise.body)):
             page.dedent()
             if len(rest) > 1 or not isinstance(rest[0], ir.If):
                 page.open("} else", s.otherwise.loc)
@@ -216,19 +236,6 @@ class Statements:
             for s, (_, declarator) in zip(declares, parts, strict=True)
         ]
         return f"{parts[0][0]} {', '.join(declarators)}"
-
-
-def _flattened(statements: list[ir.Stmt]) -> list[ir.Stmt]:
-    """Without the braces of blocks that scope nothing."""
-    flat: list[ir.Stmt] = []
-    for statement in statements:
-        if type(statement) is ir.Block and not any(
-            isinstance(inner, ir.Declare | ir.Pragma) for inner in statement.body
-        ):
-            flat += _flattened(statement.body)
-        else:
-            flat.append(statement)
-    return flat
 
 
 def _constraint(text: str) -> str:

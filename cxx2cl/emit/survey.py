@@ -8,10 +8,12 @@ from typing import Any, Final
 from cxx2cl.emit.scopes import Scopes
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import HALF, Array, Enum, Name, Pointer, Struct, Type, Vector
-from cxx2cl.ir.walk import Node, children
+from cxx2cl.ir.walk import Node, children, walk
 from cxx2cl.record import fresh, record
 
 Global = ir.Function | ir.Variable | Struct | Enum | Name  # a Name is an enum's constant
+
+_INERT: Final = (ir.Literal, ir.Symbol, ir.Cast, ir.Unary, ir.Binary, ir.VectorLiteral, ir.Braces)
 
 
 @record
@@ -29,6 +31,7 @@ class Survey:
         self.builtins: list[ir.Builtin] = []
         self.labels: dict[str, None] = {}
         self.addressed: set[ir.Variable] = set()
+        self.unused: set[ir.Variable] = set()  # local constants whose uses all became values
         self.half_values = False  # a pointer to half needs no extension
         self._entered: set[Type] = set()
         self._values: set[Type] = set()
@@ -117,11 +120,14 @@ class Survey:
         self._variable(node.variable)  # in C a name is in scope in its own initialiser
         if node.init is not None:
             self._visit(node.init)
+            if node.variable.const and all(type(part) in _INERT for part in walk(node.init)):
+                self.unused.add(node.variable)
 
     def _label(self, node: ir.Label) -> None:
         self.labels[node.name] = None
 
     def _var(self, node: ir.Var) -> None:
+        self.unused.discard(node.variable)
         if not self._body.scopes.use(node.variable):
             self._body.mentions.add(node.variable)
 

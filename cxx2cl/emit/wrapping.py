@@ -37,42 +37,51 @@ class _Break:
 
 def wrap(text: str, indent: int, hang: int, width: int) -> list[str]:
     breaks = _breaks(text)
-    columns = {0: indent + hang}  # where the lines inside each bracket start
-    lines: list[str] = []
-    start, column, first = 0, indent, 0
-    while column + len(text) - start > width:
-        best, best_column = None, 0
-        for index in range(first, len(breaks)):
-            here = breaks[index]
-            end = column + here.position - start
-            if best is not None and end > width + 1:
+    lines = _Lines(text, breaks, indent + hang, width, width * 6 // 10).fill(indent)
+    if max(map(len, lines)) <= width:
+        return lines
+    hanging = _Lines(text, breaks, indent + hang, width, indent + hang + _LEAST_GAIN).fill(indent)
+    return min(lines, hanging, key=lambda layout: max(map(len, layout)))
+
+
+class _Lines:
+    """One layout. What a bracket holds lines up under it, if it is not past `last_aligned`."""
+
+    def __init__(
+        self, text: str, breaks: list[_Break], hanging: int, width: int, last_aligned: int
+    ) -> None:
+        self._text = text
+        self._breaks = breaks
+        self._width = width
+        self._last_aligned = last_aligned
+        self._columns = {0: hanging}  # where the lines inside each bracket start
+
+    def fill(self, column: int) -> list[str]:
+        lines, start, first = [], 0, 0
+        while column + len(self._text) - start > self._width:
+            best = self._best(first, start, column)
+            if best is None:
                 break
-            next_column = _continuation(here, end, column, columns, width)
-            if next_column is None or end - next_column < _LEAST_GAIN:
-                continue
-            if best is None or here.cost <= breaks[best].cost:
-                best, best_column = index, next_column
-        if best is None:
-            break
-        chosen = breaks[best]
-        lines.append(" " * column + text[start : chosen.position].rstrip())
-        start, column, first = chosen.position, best_column, best + 1
-    lines.append(" " * column + text[start:])
-    return lines
+            chosen = self._breaks[best]
+            lines.append(" " * column + self._text[start : chosen.position].rstrip())
+            start, column, first = chosen.position, self._columns[chosen.opener], best + 1
+        return [*lines, " " * column + self._text[start:]]
 
-
-def _continuation(
-    here: _Break, end: int, column: int, columns: dict[int, int], width: int
-) -> int | None:
-    """Where the line after this break would start, if it is a place to break."""
-    if here.position != here.opener:
-        return columns[here.opener]
-    # What a bracket holds lines up under it, unless the bracket is too far to the right.
-    if end <= width * 6 // 10:
-        columns[here.opener] = end
-        return None
-    columns[here.opener] = min(column + 8, max(columns[0], width // 2))
-    return columns[here.opener]
+    def _best(self, first: int, start: int, column: int) -> int | None:
+        """The index of the break that should end the line, or the first past the margin."""
+        best = None
+        for index in range(first, len(self._breaks)):
+            here = self._breaks[index]
+            end = column + here.position - start
+            if best is not None and end > self._width + 1:
+                break
+            if here.position == here.opener:
+                hanging = min(column + 8, max(self._columns[0], self._width // 2))
+                self._columns[here.opener] = end if end <= self._last_aligned else hanging
+            gains = end - self._columns[here.opener] >= _LEAST_GAIN
+            if gains and (best is None or here.cost <= self._breaks[best].cost):
+                best = index
+        return best
 
 
 def _breaks(text: str) -> list[_Break]:
@@ -82,8 +91,8 @@ def _breaks(text: str) -> list[_Break]:
         piece = match.group()
         if piece in "([{":
             openers.append(match.end())
-            empty = text.startswith(")", match.end())
-            breaks.append(_Break(match.end(), (len(openers) + 100 * empty, 0), match.end()))
+            if text[match.end() : match.end() + 1] not in ("", ")"):
+                breaks.append(_Break(match.end(), (len(openers), 0), match.end()))
         elif piece in ")]}":
             openers.pop()
         elif piece in _RANKS:
