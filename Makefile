@@ -1,5 +1,8 @@
 # Each target sets up what it needs in .venv. Only Python 3.11 or later must be installed.
 
+# The tests start cxx2cl hundreds of times, which is slow without bytecode.
+unexport PYTHONDONTWRITEBYTECODE
+
 PYTHON ?= python3
 BIN := .venv/bin
 

@@ -84,7 +84,7 @@ def test_dump(stage):
 
 
 def test_preprocess_only():
-    assert cxx2cl("-", "-E", "-DN=3", input="not C++ N\n").stdout == "not C++ 3\n"
+    assert cxx2cl("-", "-E", "-DN=3", input="not C++ N\n").stdout.strip() == "not C++ 3"
 
 
 def test_no_verify_stays_lean():

@@ -60,7 +60,7 @@ def test_dtypes_have_the_devices_offsets(name):
 
 def test_values_cross_in_both_directions():
     source = f"""{TYPES}
-    kernel void step(global Particle* all, Hiding by) {{
+    kernel void advance(global Particle* all, Hiding by) {{
         Particle& p = all[get_global_id(0)];
         if (p.alive) p.position += by.position * by.tag;
         p.tag = by.Body::tag;
@@ -69,7 +69,7 @@ def test_values_cross_in_both_directions():
     particles, by = np.zeros(2, result.dtype("Particle")), np.zeros(1, result.dtype("Hiding"))
     particles["alive"] = [False, True]
     by["position"]["z"], by["tag"], by["Body_tag"] = 1.5, 4, 9
-    [after] = harness.launch(result.code, "step", (2,), None, particles, by[0])
+    [after] = harness.launch(result.code, "advance", (2,), None, particles, by[0])
     assert after["position"]["z"].tolist() == [0, 6]
     assert after["tag"].tolist() == [9, 9]
 

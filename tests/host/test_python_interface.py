@@ -104,7 +104,7 @@ def test_build_finds_pyopencls_headers(stored):
 
 
 def test_build_honours_pyopencls_options(stored, monkeypatch):
-    monkeypatch.setenv("PYOPENCL_BUILD_OPTIONS", "-g -D VALUE=12")
+    monkeypatch.setenv("PYOPENCL_BUILD_OPTIONS", "-cl-opt-disable -D VALUE=12")
     assert stored(STORE) == 12
 
 

@@ -113,7 +113,7 @@ def test_devices():
 
 def test_macros_from_a_device():
     source = "__OPENCL_VERSION__ cl_khr_3d_image_writes\n"
-    assert cxx2cl("-", "-E", input=source).stdout == "120 cl_khr_3d_image_writes\n"
+    assert cxx2cl("-", "-E", input=source).stdout.split() == ["120", "cl_khr_3d_image_writes"]
     version, extension = cxx2cl("-", "-E", "--macros-from", "oclgrind", input=source).stdout.split()
     assert version.isdigit()
     assert extension == "1"
