@@ -165,7 +165,9 @@ def _finish(scope: Scope, slots: _Slots, loc: Location) -> Expr:
     given = {slots.parts[position]: value for position, value in values.items()}
     chosen = slots.parts
     if slots.union:
-        defaulted = [p for p in chosen if isinstance(p, Field) and constructors.has_default(p)]
+        defaulted: list[Part] = [
+            p for p in chosen if isinstance(p, Field) and constructors.has_default(p)
+        ]
         chosen = (list(given) or defaulted or chosen)[:1]
     return _complete(scope, loc, t.decl, chosen, given, _empty_braces)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from cxx2cl.sema import (
     advice,
@@ -225,8 +226,8 @@ def sole_function(scope: Scope, e: Overloads) -> Expr | None:
     for entity in e.entities:
         if isinstance(entity, Template) and e.explicit is not None:
             made = scope.unit.attempt(
-                lambda t=entity: deduce.from_call(scope, t, e.explicit, [], e.loc)
-            )  # type: ignore[misc]
+                partial(deduce.from_call, scope, entity, e.explicit, [], e.loc)
+            )
             found += [made] if isinstance(made, Function) else []
         elif e.explicit is None:
             found.append(entity)
@@ -252,7 +253,7 @@ def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
     for template in e.entities:
         if isinstance(template, Template):
             made = scope.unit.attempt(
-                lambda t=template: deduce.from_type(scope, t, e.explicit, wanted, e.loc)  # type: ignore[misc]
+                partial(deduce.from_type, scope, template, e.explicit, wanted, e.loc)
             )
             found += [made] if isinstance(made, Function) else []
     for function in found:

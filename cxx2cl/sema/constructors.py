@@ -117,12 +117,7 @@ def _uninitialized(scope: Scope, field: Field, loc: Location) -> tree.Expr:
         error = SourceError(loc, f"this constructor does not bind the reference '{field.name}'")
         raise error.note(field.loc, "it is declared here")
     value = initialize.default(scope, field.type, loc)
-    if (
-        field.type.const
-        and isinstance(value, tree.Uninitialized)
-        and not initialize.is_empty(field.type)
-    ):
-        scope.unit.tolerate("uninitialized", loc, f"the const member '{field.name}' gets no value")
+    initialize.check_const_has_value(scope, field, value, loc)
     return value
 
 

@@ -188,9 +188,9 @@ def similar(have: Type, want: Type, any_cv: bool = False) -> bool:
         if have.space and want.space and have.space != want.space:
             return False
         changed = (have.const, have.volatile) != (want.const, want.volatile)
-        if changed and not any_cv and have.space != "constant":
-            if not (const_so_far and covers(want, have)):
-                return False
+        allowed = any_cv or have.space == "constant" or (const_so_far and covers(want, have))
+        if changed and not allowed:
+            return False
         const_so_far = const_so_far and want.const
     return True
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from cxx2cl.opencl.spaces import SPACES, Space
 from cxx2cl.record import record
 from cxx2cl.sema import (
@@ -112,7 +110,7 @@ def space_in(words: list[str], loc: Location) -> Space | None:
     spaces = {word for word in words if word in SPACES}
     if len(spaces) > 1:
         raise SourceError(loc, "a type has one address space, and this names two")
-    return cast(Space, spaces.pop()) if spaces else None
+    return spaces.pop() if spaces else None
 
 
 def qualify(t: Type, words: list[str], loc: Location) -> Type:

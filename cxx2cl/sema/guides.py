@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import cast
 
 from cxx2cl.record import record, replace
@@ -56,7 +57,7 @@ def deduced(
             return library.initializer_list(scope, items[0].type.bare, loc)
         if not (cls and cls.state.template is primary):
             for guide in guides:
-                if scope.unit.attempt(lambda g=guide: construction.takes_list(g)) is True:  # type: ignore[misc]
+                if scope.unit.attempt(partial(construction.takes_list, guide)) is True:
                     resolution.add(guide)
         if not resolution.viable:
             resolution, equals = overload.Resolution(scope, loc, items), False
@@ -132,12 +133,16 @@ def _inside(scope: Scope, clause: Clause) -> Scope:
     spec = instantiate.class_syntax(clause)
     inside = scope.child("block")
     for member in spec.members or []:
-        typedef = isinstance(member, nodes.SimpleDecl) and "typedef" in member.specifiers.words
-        if isinstance(member, nodes.AliasDecl) or (
-            typedef and not isinstance(member.specifiers.type, nodes.ClassSpec)
-        ):  # type: ignore[attr-defined]
-            scope.unit.attempt(lambda m=member: declarations.declare(inside, m))  # type: ignore[misc]
+        if _is_alias(member):
+            scope.unit.attempt(partial(declarations.declare, inside, member))
     return inside
+
+
+def _is_alias(node: nodes.Decl) -> bool:
+    if not isinstance(node, nodes.SimpleDecl):
+        return isinstance(node, nodes.AliasDecl)
+    defines = isinstance(node.specifiers.type, (nodes.ClassSpec, nodes.EnumSpec))
+    return "typedef" in node.specifiers.words and not defines
 
 
 def function_for(template: Template, syntax: nodes.Decl, signature: Signature) -> Function:

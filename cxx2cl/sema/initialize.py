@@ -21,7 +21,7 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Base, Variable
+from cxx2cl.sema.entities import Base, Field, Variable
 from cxx2cl.sema.floats import round_float
 from cxx2cl.sema.ranks import Conversion
 from cxx2cl.sema.state import Braced, Overloads, Scope
@@ -153,6 +153,11 @@ def is_empty(t: Type) -> bool:
     return cls is not None and cls.complete and cls.empty
 
 
+def check_const_has_value(scope: Scope, named: Variable | Field, e: Expr, loc: Location) -> None:
+    if named.type.const and isinstance(e, tree.Uninitialized) and not is_empty(named.type):
+        scope.unit.tolerate("uninitialized", loc, f"'{named.name}' is const, and gets no value")
+
+
 def _failure(e: Expr, t: Type) -> SourceError:
     return expressions.with_advice(SourceError(e.loc, expressions.why_not(e, t)), e, t)
 
@@ -183,11 +188,13 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
             return tree.EntityRef(e.loc, t, PRVALUE, e.entity)
         if isinstance(source, ty.Opaque):
             return e
-    if isinstance(t, Pointer) and isinstance(source, Pointer):
-        if lookup.derivation(source.target, t.target, e.loc):
-            return tree.PointerCast(
-                e.loc, t, PRVALUE, e, base_path(scope, source.target, t.target, e.loc)
-            )
+    if (
+        isinstance(t, Pointer)
+        and isinstance(source, Pointer)
+        and lookup.derivation(source.target, t.target, e.loc)
+    ):
+        path = base_path(scope, source.target, t.target, e.loc)
+        return tree.PointerCast(e.loc, t, PRVALUE, e, path)
     return places.convert(e, t, explicit)
 
 
@@ -198,7 +205,7 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
     if len(paths) > 1:
         raise SourceError(
             loc,
-            f"{quoted(base.bare)} is an ambiguous base: {quoted(derived.bare)} has it more than once",
+            f"{quoted(base.bare)} is an ambiguous base: {quoted(derived.bare)} has it twice",
             "cast to one of the classes in between first",
         )
     if scope is not None and not derived.decl.state.open:

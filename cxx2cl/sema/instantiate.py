@@ -241,7 +241,7 @@ def function(
 
 
 def find_body(function: Function) -> None:
-    """Give a function from a template, or of a class template, the definition that it has by now."""
+    """Give a templated function the definition that it has by now."""
     template = function.state.template
     if template and template.defined:
         assert function.args is not None

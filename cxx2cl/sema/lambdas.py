@@ -128,7 +128,7 @@ class _Uses:
             self._all([node.init, node.range, node.variable, node.body], set(hidden))
         elif isinstance(node, nodes.Lambda):
             self._inner_lambda(node, set(hidden))
-        elif isinstance(node, (nodes.Binary, nodes.Index)) and not getattr(node, "op", "") == ",":
+        elif isinstance(node, (nodes.Binary, nodes.Index)) and getattr(node, "op", "") != ",":
             for child in packs.children(node):
                 self.scan(child, hidden, read=True)
         elif not isinstance(node, nodes.Specifiers):
@@ -174,7 +174,7 @@ class _Builder:
         if isinstance(inner, ty.Opaque):
             raise SourceError(
                 loc,
-                f"a lambda cannot capture '{name}': OpenCL allows no image, sampler or event in a struct",
+                f"a lambda cannot capture '{name}': no struct may hold an image, sampler or event",
                 "pass it to the lambda as a parameter",
             )
         field = Field(name, loc, self.cls, t)

@@ -200,8 +200,10 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
     return tree.Convert(loc, ty.VOID, PRVALUE, on, True)
 
 
-def pointer_to_member(scope: Scope, node: nodes.Name, loc: Location) -> Expr | None:
-    """`&X::m`, if that is what a qualified name under `&` is."""
+def pointer_to_member(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | None:
+    """`&X::m`, if that is what the operand of `&` makes it."""
+    if not isinstance(node, nodes.Name) or len(node.parts) == 1:
+        return None
     found = names.require(scope, node)
     entity = found.entities[0]
     if isinstance(entity, Field) and not isinstance(entity.type, ty.Reference):

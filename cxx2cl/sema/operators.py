@@ -43,14 +43,9 @@ def binary(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Exp
     if left.type.builtin and right.type.builtin:
         return arithmetic.binary(scope, loc, op, left, right)
     t = left.type
-    if (
-        op == "="
-        and isinstance(t, ClassType)
-        and classes.is_complete(t, loc)
-        and t.decl.state.plain
-    ):
-        if isinstance(right, Braced) or conversions.related(right, t) is not None:
-            return arithmetic.assign(scope, loc, places.materialize(left), right, temporary=True)
+    plain = op == "=" and isinstance(t, ClassType) and t.decl.state.plain
+    if plain and (isinstance(right, Braced) or conversions.related(right, t) is not None):
+        return arithmetic.assign(scope, loc, places.materialize(left), right, temporary=True)
     return _operator(scope, loc, op, [left, right])
 
 
@@ -64,9 +59,8 @@ def check_index(scope: Scope, node: nodes.Index) -> Expr:
 
 def check_unary(scope: Scope, node: nodes.Unary) -> Expr:
     operand = node.operand
-    if node.op == "&" and isinstance(operand, nodes.Name) and len(operand.parts) > 1:
-        if pointer := members.pointer_to_member(scope, operand, node.loc):
-            return pointer
+    if node.op == "&" and (pointer := members.pointer_to_member(scope, operand, node.loc)):
+        return pointer
     e = expressions.check(scope, operand)
     if node.op == "&" and isinstance(e, Overloads):
         e.address = True

@@ -63,8 +63,8 @@ class Resolution:
         args = self.args[1:] if self.operator and on is not None else self.args
         if isinstance(entity, BuiltinName):
             if self.explicit is None:
-                for function in builtins.candidates(self.scope, entity, args):
-                    self.add(function)
+                for overload in builtins.candidates(self.scope, entity, args):
+                    self.add(overload)
             return None
         function = self._specialize(entity, args) if isinstance(entity, Template) else entity
         if not isinstance(function, Function) or (self.explicit is not None and function is entity):
@@ -134,7 +134,7 @@ class Resolution:
 
     def finalists(self) -> list[Candidate]:
         """The best candidate alone, or those that tie, or none."""
-        pool = [c for c in self.viable if all([not x or x.rank < LENIENT for x in c.conversions])]
+        pool = [c for c in self.viable if _is_strict(c)]
         if not pool and not self.scope.unit.sfinae:
             pool = self.viable
         if len(pool) < 2:
@@ -213,11 +213,8 @@ class Resolution:
                 error.note(
                     None if function.state.builtin else function.loc, f"{_shown(function)} fits"
                 )
-        if len({deduce.spaceless(f.type.params) if f else None for f in tied}) == 1 and tied[0]:
-            if any(x and x.rank == ranks.UNSURE for x in finalists[0].conversions):
-                return error.help(
-                    "write the argument's address space, or add an overload with none"
-                )
+        if any(x and x.rank == ranks.UNSURE for x in finalists[0].conversions):
+            return error.help("write the argument's address space, or add an overload with none")
         return error.help("cast the arguments to the types of the one that you mean")
 
     def _why(self, entity: Entity, reason: Reason) -> str:
@@ -233,6 +230,10 @@ class Resolution:
             return f"its qualifiers do not fit the object, {quoted(t)}"
         arg = self.args[index + (self.operator and entity.this is not None)]
         return f"argument {index + 1}: {expressions.why_not(arg, t)}"
+
+
+def _is_strict(candidate: Candidate) -> bool:
+    return all(not x or x.rank < LENIENT for x in candidate.conversions)
 
 
 def _writes_space(function: Function, index: int) -> bool:
@@ -302,8 +303,7 @@ def _converters(scope: Scope, e: Expr, t: Type, direct: bool) -> list[Candidate]
     if isinstance(e.type, ClassType):
         for entity in classes.conversion_functions(e.type.decl, e.loc):
             _add_conversion_function(resolution, entity, e, t, direct)
-    strict = [c for c in resolution.viable if all(not x or x.rank < LENIENT for x in c.conversions)]
-    resolution.viable = strict
+    resolution.viable = [c for c in resolution.viable if _is_strict(c)]
     return resolution.finalists()
 
 

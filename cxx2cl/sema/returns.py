@@ -30,10 +30,9 @@ def check_return(scope: Scope, node: nodes.Return) -> tree.Stmt:
     if e is None:
         raise SourceError(loc, f"'{function.name}' must return {quoted(t)}")
     local = _named_local(e, function) if isinstance(t, ClassType) else None
-    if local is not None and scope.unit.succeeds(
-        lambda: initialize.copy(scope, places.moved(e), t)
-    ):
-        e = places.moved(e)
+    if local is not None:
+        moved = places.moved(e)
+        e = moved if scope.unit.succeeds(lambda: initialize.copy(scope, moved, t)) else e
     made = tree.Return(loc, initialize.copy(scope, e, t))
     if isinstance(t, Reference) and _dangles(made.value):
         scope.unit.warn(

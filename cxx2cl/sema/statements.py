@@ -263,7 +263,9 @@ def _attributed(scope: Scope, node: nodes.Attributed) -> list[Stmt]:
     loop = code[-1] if code else None
     loop = loop.body[-1] if isinstance(loop, tree.Block) and loop.body else loop
     if isinstance(loop, tree.Loop):
-        loop.pragmas += [(text, count and _unroll_count(scope, count)) for text, count in pragmas]
+        loop.pragmas += [
+            (text, _unroll_count(scope, count) if count else None) for text, count in pragmas
+        ]
     return code
 
 

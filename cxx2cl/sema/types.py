@@ -157,7 +157,7 @@ def pointer_to(target: Type) -> Pointer:
 
 def reference_to(target: Type, rvalue: bool = False) -> Reference:
     if isinstance(target, Reference):
-        target, rvalue = target.target, rvalue and target.rvalue
+        return reference_to(target.target, rvalue and target.rvalue)
     key = "&&" if rvalue else "&"
     return target.derived.get(key) or _intern(target, key, Reference(target, rvalue))
 

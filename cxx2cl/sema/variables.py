@@ -318,11 +318,7 @@ def _local(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> 
         if not isinstance(value, tree.Uninitialized):
             return _shared_with_value(scope, variable, value, init)
         return [tree.Declare(variable.loc, variable, None)]
-    if variable.type.const and isinstance(value, tree.Uninitialized):
-        if not initialize.is_empty(variable.type):
-            scope.unit.tolerate(
-                "uninitialized", variable.loc, f"the const '{variable.name}' gets no value"
-            )
+    initialize.check_const_has_value(scope, variable, value, variable.loc)
     return bind(scope, variable, value, deduced)
 
 

@@ -57,14 +57,14 @@ def from_braces(scope: Scope, braces: Braced, t: Vector) -> Expr:
     items = braces.items
     if len(items) == 1 and isinstance(items[0], Braced):
         return initialize.copy(scope, items[0], t)
-    if len(items) == 1 and conversions.is_number(items[0].type):
-        # Compilers disagree on whether the other lanes are copies or zeros.
-        if constants.number_in(constants.try_fold(scope, places.value(items[0]))) != 0:
-            raise SourceError(
-                braces.loc,
-                f"{quoted(t)} has {t.lanes} lanes, and these braces give one",
-                f"write ({t.element.c_name}{t.lanes})(x) to fill every lane",
-            )
+    single = len(items) == 1 and conversions.is_number(items[0].type)
+    # Compilers disagree on whether the other lanes are copies or zeros.
+    if single and constants.number_in(constants.try_fold(scope, places.value(items[0]))) != 0:
+        raise SourceError(
+            braces.loc,
+            f"{quoted(t)} has {t.lanes} lanes, and these braces give one",
+            f"write ({t.element.c_name}{t.lanes})(x) to fill every lane",
+        )
     return literal(scope, braces.loc, t, items)
 
 
