@@ -76,6 +76,8 @@ def _uses(node: Node, in_place: bool) -> list[tuple[Node, bool]]:
         return [(node.pointer.array, in_place), (node.index, False)]
     if type(node) is tree.Comma:
         return [(node.left, True), (node.right, in_place)]
+    if type(node) is tree.Step and node.postfix:
+        return [(node.target, True)]
     if type(node) in _SAME_OBJECT:
         return [(child, in_place) for child in children(node)]
     return [(child, type(node) in _DISCARDING) for child in children(node)]

@@ -1,0 +1,68 @@
+"""What cannot reach a device is refused at its line, with a way out."""
+
+import harness
+import pytest
+
+KERNEL = "kernel void test(global int* out, global uchar* heap)"
+TWICE = "int twice(int v) { return 2 * v; }"
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "words"),
+    [
+        (TWICE, "int (*f)(int) = twice;", "function pointer"),
+        (f"{TWICE} template <class F> int on(F f) {{ return 1; }}", "on(twice);", "a lambda"),
+        ("struct S { int a, b; };", "int S::*m = *out ? &S::a : &S::b;", "pointer to a member"),
+        ("", "auto f = [](int (&)(int)) {}; struct H { void (*p)(); } h;", "function pointer"),
+        ("struct S { int* p; };", "out[0] = __builtin_bit_cast(long, S{out});", "address space"),
+    ],
+)
+def test_refused_at_the_line(before, line, words):
+    said = harness.errors(f"{before}\n{KERNEL} {{\n{line}\n}}")
+    assert "test.clpp:3:" in said
+    assert words in said
+    assert "help: " in said
+
+
+def test_an_unused_constant_function_pointer_is_dropped():
+    source = f"{TWICE} {KERNEL} {{ constexpr auto f = &twice; out[0] = f(4); }}"
+    assert harness.run(source) == [8]
+
+
+def test_recursion_shows_its_cycle():
+    said = harness.errors(f"""int odd(int n);
+    int even(int n) {{ return n ? odd(n - 1) : 1; }}
+    int odd(int n) {{ return !even(n); }}
+    {KERNEL} {{ out[0] = even(out[0]); }}""")
+    assert said.startswith("test.clpp:3:")
+    assert "even -> odd -> even" in said
+    assert "'even' calls 'odd' here" in said
+
+
+def test_recursion_through_a_constructor_or_a_kernel():
+    assert "S::S -> S::S" in harness.errors(
+        f"struct S {{ int v; S(int n) : v(n ? S(n - 1).v : 0) {{}} }}; {KERNEL} {{ S s(*out); }}"
+    )
+    assert "test -> test" in harness.errors(f"{KERNEL} {{ if (--*out) test(out, heap); }}")
+
+
+def test_recursion_that_no_kernel_reaches_is_accepted():
+    source = f"int down(int n) {{ return n ? down(n - 1) : 0; }} {KERNEL} {{ out[0] = 3; }}"
+    assert harness.run(source) == [3]
+
+
+@pytest.mark.parametrize(
+    "body", ["goto end; G g{out}; end:;", "switch (*out) { case 0: G g{out}; case 1:; }"]
+)
+def test_a_jump_may_not_skip_an_object_with_a_destructor(body):
+    said = harness.errors(f"struct G {{ global int* p; ~G() {{ ++*p; }} }};\n{KERNEL} {{ {body} }}")
+    assert "test.clpp:2:" in said
+    assert "jump" in said
+
+
+def test_a_lambda_cannot_capture_an_image():
+    said = harness.errors("""kernel void f(read_only image2d_t image, global int* out) {
+      out[0] = [&] { return get_image_width(image); }();
+    }""")
+    assert "test.clpp:2:" in said
+    assert "image" in said
