@@ -16,6 +16,12 @@ _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _STANDARDS = ["CLC++", "CLC++1.0", "CLC++2021", "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"]
 _MAX_RESPONSE_FILES = 200
 _UNDEFINE = "\0"  # marks a -U among the -D values; no real argument can hold it
+_SYNONYMS: dict[str, list[str]] = {
+    "-W": ["-W", "extra"],
+    "-w": ["-W", "no-everything"],
+    # These change nothing here, but they come along with other compilers' flags.
+    **{flag: [] for flag in ("-O", "-c", "-g", "-std=c++11", "-std=c++14", "-std=c++17")},
+}
 
 
 class FlagCommand(click.Command):
@@ -66,10 +72,8 @@ def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
     for arg in rest:
         if arg == "--":
             return [*separated, arg, *rest]
-        if arg in ("-O", "-W"):
-            separated += [arg, "1" if arg == "-O" else "extra"]
-        elif arg == "-w":
-            separated += ["-W", "no-everything"]
+        if arg in _SYNONYMS:
+            separated += _SYNONYMS[arg]
         elif arg.startswith("-U") and "-U" in takes_value:
             # -D and -U act in the order given, so they share one list.
             separated += ["-D", _UNDEFINE + (arg[2:] or next(rest, ""))]
@@ -79,8 +83,8 @@ def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
                 separated.append(value)
         elif arg.startswith("--") or arg == "-" or not arg.startswith("-"):
             separated.append(arg)
-        elif arg.startswith("-cl-std="):
-            separated += arg.split("=", 1)
+        elif arg.startswith(("-cl-std=", "-std=")):
+            separated += ["-cl-std", arg.partition("=")[2]]
         elif arg.startswith("-cl-"):
             separated += ["--driver-option", arg]
         elif name := next((name for name in joinable if arg.startswith(name)), None):
@@ -152,7 +156,7 @@ def to_options(values: dict[str, Any]) -> Options:
         forced_includes=list(values["forced_includes"]),
         macros=[_macro(text) for text in values["macros"]],
         kept_macros=dict(map(_kept_macro, values["kept_macros"])),
-        standard=values["standard"] or "CLC++2021",
+        standard=values["standard"] or ("CL1.2" if values["language"] == "cl" else "CLC++2021"),
         warnings=list(values["warnings"]),
         driver_options=list(values["driver_options"]),
         all_spaces=values["all_spaces"],

@@ -78,6 +78,9 @@ def guarded(work: Callable[[], T]) -> T:
         usual = threading.stack_size(_STACK_BYTES)
         try:
             thread.start()
+        except RuntimeError:
+            message = f"out of memory: cannot start a thread with a {_STACK_BYTES >> 20} MiB stack"
+            raise FatalError(None, message) from None
         finally:
             threading.stack_size(usual)
     thread.join()

@@ -28,7 +28,11 @@ class Run:
     ir: Module
     spaces: Module
     output: Output
-    diagnostics: list[Diagnostic]
+
+    def __init__(self, source: SourceFile, options: Options, diagnostics: list[Diagnostic]) -> None:
+        self.source = source
+        self.options = options
+        self.diagnostics = diagnostics
 
     @property
     def failed(self) -> bool:
@@ -37,12 +41,11 @@ class Run:
 
 def translate(main: SourceFile, options: Options, last: str = "output") -> Run:
     """Run the stages up to `last`, or up to the first that reports an error."""
-    run = Run()
     reporter = Reporter(tuple(options.warnings), options.limits.errors)
-    run.diagnostics = reporter.diagnostics
+    run = Run(main, options, reporter.diagnostics)
 
     def advance() -> None:
-        for stage in _stages(run, main, options, reporter):
+        for stage in _stages(run, options, reporter):
             if stage == last or reporter.errors:
                 return
 
@@ -53,11 +56,11 @@ def translate(main: SourceFile, options: Options, last: str = "output") -> Run:
     return run
 
 
-def _stages(run: Run, main: SourceFile, options: Options, reporter: Reporter) -> Iterator[str]:
+def _stages(run: Run, options: Options, reporter: Reporter) -> Iterator[str]:
     # A stage is imported when it is reached, so a run that ends early does not pay for the rest.
     from cxx2cl.preprocess import preprocess
 
-    run.tokens = preprocess(main, options, reporter)
+    run.tokens = preprocess(run.source, options, reporter)
     yield "tokens"
     from cxx2cl.syntax import parse
 

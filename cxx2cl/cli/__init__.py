@@ -6,7 +6,7 @@ import importlib
 
 import click
 
-from cxx2cl.cli.session import BROKEN_PIPE, INTERRUPTED
+from cxx2cl.cli.session import BROKEN_PIPE, INTERRUPTED, SOURCE_ERROR
 
 # Each is a module of this package that defines `command`. Only the one in use is imported.
 COMMANDS = ("devices", "layout")
@@ -28,6 +28,9 @@ def run(args: list[str]) -> int:
         return error.exit_code
     except BrokenPipeError:
         return BROKEN_PIPE
+    except OSError as error:
+        click.echo(f"{name}: error: {str(error.strerror).lower()}", err=True)
+        return SOURCE_ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0

@@ -26,6 +26,7 @@ Examples:
 \b
 Other commands, each with its own --help:
   cxx2cl devices      List the OpenCL drivers, and the one that verification uses.
+  cxx2cl explain IN   Show how each function maps to address spaces.
   cxx2cl layout IN    Print the host's view of the structs that kernels take.
 """
 

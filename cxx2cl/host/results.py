@@ -87,5 +87,10 @@ class Translation:
 
         return dtype_of(Layouts().named(self._run.typed, name))
 
+    def _repr_html_(self) -> str:
+        from cxx2cl.explain.page import frame
+
+        return frame(self._run)
+
     def __repr__(self) -> str:
         return f"<cxx2cl.Translation of {', '.join(k.name for k in self.kernels) or 'no kernel'}>"

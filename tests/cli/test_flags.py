@@ -35,6 +35,8 @@ def test_flags_of_other_compilers():
     assert options.warnings == ["extra", "all", "no-everything"]
     assert options.driver_options == ["-cl-mad-enable", "-cl-nv-opt=2"]
     assert not parse("-cl-std=CL1.2").cxx
+    assert not parse("-x cl").cxx
+    assert parse("-c -g -x cl -std=clc++ -std=c++17").cxx
 
 
 def test_limits_kept_macros_and_instantiations():

@@ -104,6 +104,11 @@ def test_a_closed_pipe_is_quiet(args):
     os.close(writer)
 
 
+def test_help_on_a_full_disk():
+    with open("/dev/full", "w") as full:
+        assert "no space left" in cxx2cl("--help", stdout=full, status=1).stderr
+
+
 def test_links_and_permissions_are_kept(folder, old):
     old.chmod(0o640)
     (folder / "link.cl").symlink_to("old.cl")

@@ -161,7 +161,7 @@ def test_the_cell_magic(context, tmp_path, monkeypatch, capsys):
 
 
 class TestCache:
-    SOURCE = '#include "value.h"\n' + STORE
+    SOURCE = '#include <array>\n#include "value.h"\n' + STORE
 
     @pytest.fixture(autouse=True)
     def misses(self, folder, tmp_path, monkeypatch):

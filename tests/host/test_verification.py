@@ -80,6 +80,14 @@ def test_driver_flags_reach_the_driver():
     assert "refused" in cxx2cl("fill.clpp", "-cl-no-such-flag", "--device", "all", status=3).stderr
 
 
+@pytest.mark.skipif("Portable" not in platforms(), reason="needs PoCL")
+def test_a_device_that_lacks_what_the_program_needs():
+    source = "kernel void k(global uint* out) { out[0] = sub_group_ballot(1).x; }"
+    env = {"PYOPENCL_CTX": "Portable"}
+    assert "not verified: it needs" in cxx2cl("-", input=source, env=env).stderr
+    assert "lacks" in cxx2cl("-", "--verify", input=source, env=env, status=3).stderr
+
+
 def test_no_driver(folder, no_drivers):
     done = cxx2cl("fill.clpp", "-o", "fill.cl", env=no_drivers)
     assert done.stderr.count("warning:") == 1

@@ -12,6 +12,9 @@ import sys
 import pytest
 from harness.tools import ROOT, call, require
 
+from cxx2cl.options import Limits
+from cxx2cl.record import fields
+
 PAGES = ["README.md", "docs/command-line.md", "docs/python.md", "docs/builds.md"]
 
 # .ci/run itself runs the first two, and test_installed.py covers the third.
@@ -52,6 +55,13 @@ def test_page(page, folder):
     if script:
         (folder / "page.py").write_text(script)
         call(sys.executable, "page.py")
+
+
+def test_the_documented_limits_are_the_real_ones():
+    page = (ROOT / "docs" / "command-line.md").read_text()
+    rows = re.findall(r"^\| `--max-([\w-]+)` \| ([\d,]+) \|", page, re.M)
+    documented = {name.replace("-", "_"): int(value.replace(",", "")) for name, value in rows}
+    assert documented == {name: getattr(Limits(), name) for name in fields(Limits)}
 
 
 @pytest.mark.parametrize(
