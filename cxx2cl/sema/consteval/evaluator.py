@@ -45,7 +45,7 @@ class Evaluator:
             return expr
         t = expr.type
         if expr.category != tree.PRVALUE and not _is_string_for_array(expr, target):
-            t = reference_to(t)
+            t = target.type if target and isinstance(target.type, Reference) else reference_to(t)
         try:
             root = self._evaluate(expr, t, target, defaults=False)
             return Results(expr.loc, target).written(root.items[0], t, expr)
