@@ -8,6 +8,7 @@ from __future__ import annotations
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
+from cxx2cl.emit.hoisting import hoist_addresses
 from cxx2cl.emit.names import Named, choose_names
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.preamble import requirements, write_preamble
@@ -31,6 +32,8 @@ class Output:
 
 
 def emit(module: Module, options: Options, reporter: Reporter) -> Output:
+    for function in module.functions:
+        hoist_addresses(function.body.body if function.body else [])
     survey = Survey(module)
     names = choose_names(module, survey, reporter)
     declarators = Declarators(names, survey.addressed)

@@ -8,7 +8,7 @@ from cxx2cl.emit.builtin_calls import requirement
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
-from cxx2cl.ir.types import DOUBLE, Array, Opaque, Pointer, Type
+from cxx2cl.ir.types import DOUBLE, Array, Opaque, Pointer, Struct, Type
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 
@@ -51,8 +51,10 @@ def write_preamble(page: Page, module: Module, survey: Survey, needs: list[str])
         page.verbatim(f"#ifndef {name}")
         page.verbatim(f"#define {name} {default if default >= 0 else f'({default})'}")
         page.verbatim("#endif")
-    if module.needs_wide_pointers:
-        _write_pointer_check(page, survey)
+    if module.needs_wide_pointers or module.has_tags:
+        _write_pointer_check(page, survey.structs() if module.needs_wide_pointers else [])
+    if not survey.plain and any(function.kernel for function in module.functions):
+        _write_oclgrind_guard(page, module)
     page.trim()
 
 
@@ -81,9 +83,9 @@ def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bo
             page.pragma(pragma)
 
 
-def _write_pointer_check(page: Page, survey: Survey) -> None:
+def _write_pointer_check(page: Page, structs: list[Struct]) -> None:
     stored: set[str | None] = {"global"}
-    for struct in survey.structs():
+    for struct in structs:
         for field in struct.fields:
             type = field.type
             while isinstance(type, Array):
@@ -92,5 +94,24 @@ def _write_pointer_check(page: Page, survey: Survey) -> None:
                 stored.add(type.space)
     wide = " && ".join(f"sizeof(__{space} char *) == 8" for space in SPACES if space in stored)
     page.gap()
-    page.verbatim("// Sizes and offsets in this file were computed for 64-bit pointers.")
+    page.verbatim("// This file relies on 64-bit pointers.")
     page.line(f"typedef char cxx2cl_needs_64_bit_pointers[{wide} ? 1 : -1];", None)
+
+
+def _write_oclgrind_guard(page: Page, module: Module) -> None:
+    """Oclgrind 21.10 optimises with LLVM 14, and its interpreter knows only older LLVM.
+
+    It stops at what an inlined struct return or `x < 0 ? -x : x` becomes, and takes the wrong case
+    of `switch (i % 4)`. It has no macro of its own, but only it has this header.
+    """
+    page.gap()
+    page.verbatim("// The Oclgrind simulator cannot run all that its own optimiser makes.")
+    page.verbatim("#ifdef __SPIR__")
+    page.verbatim('#if __has_include("/remapped/opencl-c.h")')
+    page.pragma("clang optimize off")
+    attributes = {a.name: None for function in module.functions for a in function.attributes}
+    for name in attributes:
+        if "always_inline" in name:  # the pragma passes over such a function
+            page.verbatim(f"#define {name} noinline")
+    page.verbatim("#endif")
+    page.verbatim("#endif")

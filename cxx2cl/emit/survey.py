@@ -32,6 +32,8 @@ class Survey:
         self.labels: dict[str, None] = {}
         self.addressed: set[ir.Variable] = set()
         self.unused: set[ir.Variable] = set()  # local constants whose uses all became values
+        # Whether the code only moves and sums values, so that an optimiser invents nothing.
+        self.plain = True
         self.half_values = False  # a pointer to half needs no extension
         self._entered: set[Type] = set()
         self._values: set[Type] = set()
@@ -54,6 +56,8 @@ class Survey:
     def _function(self, function: ir.Function) -> None:
         self._body = self.bodies[function] = Body()
         self._value_type(function.result)
+        if isinstance(function.result, Struct) or any(p.restrict for p in function.params):
+            self.plain = False
         for attribute in function.attributes:
             for argument in attribute.args:
                 if isinstance(argument, Type):
@@ -105,6 +109,8 @@ class Survey:
     def _visit(self, node: Node) -> None:
         if isinstance(node, ir.Expr) and node.type not in self._values:
             self._value_type(node.type)
+        if self.plain and not _is_plain(node):
+            self.plain = False
         _VISITS.get(type(node), Survey._children)(self, node)
 
     def _children(self, node: Node) -> None:
@@ -162,6 +168,12 @@ class Survey:
     def _builtin(self, node: ir.Builtin) -> None:
         self.builtins.append(node)
         self._children(node)
+
+
+def _is_plain(node: Node) -> bool:
+    if isinstance(node, ir.Binary | ir.Assign):
+        return node.op in ("=", "+", "-", "*", "+=", "-=", "*=")
+    return not isinstance(node, ir.If | ir.Loop | ir.Switch | ir.Goto | ir.Conditional)
 
 
 # The nodes that matter for more than their types and children.

@@ -11,7 +11,9 @@ from typing import Final
 
 from cxx2cl.record import record
 
+_ASSIGNMENT: Final = -1
 _RANKS: Final = {
+    **{f" {op}= ": _ASSIGNMENT for op in ("", "+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")},
     "; ": 1,
     ", ": 2,
     **{
@@ -23,7 +25,7 @@ _RANKS: Final = {
     },
 }
 _PIECE: Final = re.compile(
-    r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[(\[{]|[)\]}]|[,;] | [-+*/%&|^<>=!?:]{1,2} """
+    r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[(\[{]|[)\]}]|[,;] | [-+*/%&|^<>=!?:]{1,3} """
 )
 _LEAST_GAIN: Final = 8  # a break must move the text after it this far to the left
 
@@ -36,7 +38,7 @@ class _Break:
 
 
 def wrap(text: str, indent: int, hang: int, width: int) -> list[str]:
-    breaks = _breaks(text)
+    breaks = _around_assignment(_breaks(text), len(text), width - indent, hang)
     lines = _Lines(text, breaks, indent + hang, width, width * 6 // 10).fill(indent)
     if max(map(len, lines)) <= width:
         return lines
@@ -82,6 +84,19 @@ class _Lines:
             if gains and (best is None or here.cost <= self._breaks[best].cost):
                 best = index
         return best
+
+
+def _around_assignment(breaks: list[_Break], length: int, room: int, hang: int) -> list[_Break]:
+    """Keep an assignment's target whole. Break after its `=` if that keeps the value whole too."""
+    others = [here for here in breaks if here.cost[1] != _ASSIGNMENT]
+    equals = next((here for here in breaks if here.cost == (1, _ASSIGNMENT)), None)
+    if equals is None or equals.position > room:
+        return others
+    after = [here for here in others if here.position > equals.position]
+    is_one_operand = all(here.cost[0] > 1 for here in after)
+    if not (is_one_operand and hang + length - equals.position <= room):
+        equals.cost = (len(breaks) + 2, 0)  # the last resort
+    return [equals, *after]
 
 
 def _breaks(text: str) -> list[_Break]:

@@ -309,3 +309,5 @@ class Module:
     kept_macros: dict[str, int] = fresh(factory=dict)
     # The program holds only with 64-bit pointers, so the output must check for them.
     needs_wide_pointers: bool = False
+    # Likewise, but only for `__global` pointers: tags are kept in their spare bits.
+    has_tags: bool = False

@@ -89,6 +89,32 @@ def test_initialisers_are_fully_braced():
     assert run_c(code) == [3]
 
 
+@pytest.mark.parametrize("attribute", ["", "__attribute__((always_inline))"])
+def test_oclgrind_runs_what_its_optimiser_would_spoil(attribute):
+    before = f"""{attribute} int size(int x) {{ return x < 0 ? -x : x; }}
+        {attribute} void bump(global int* restrict to, global int* restrict by) {{ *to += *by; }}"""
+    body = """out[0] = size(out[9] - 4); bump(out + 1, out);
+        for (int i = 0; i != out[9] + 10; ++i) switch (i % 4) {
+            case 0: continue; case 1: out[2] += 100; case 2: out[2] += 10; break; default: --out[2];
+        }"""
+    assert run_c(output(body, before)) == [4, 4, 348]
+
+
+def test_a_local_table_of_constant_addresses_runs_on_oclgrind():
+    body = """const char* names[3] = {"ab", "cd", "ef"};
+        for (int i = 0; i < 3; ++i) out[i] = names[i + heap[0]][1];"""
+    assert run_c(output(body)) == list(b"bdf")
+
+
+@needs_clang
+def test_other_drivers_keep_their_optimiser():
+    command = ["clang-19", "-target", "spir64", "-E", "-xcl", "-"]
+    code = output("if (out[0]) out[1] = 1;")
+    seen = subprocess.run(command, input=code, capture_output=True, text=True, check=True).stdout
+    assert "optimize off" in code
+    assert "optimize off" not in seen
+
+
 # Expressions and statements
 
 
@@ -135,6 +161,21 @@ def test_long_lines_are_wrapped():
     code = output(f"out[0] = {terms} + t[out[1] + 199];", f"constant int t[] = {{{table}}};")
     assert max(map(len, code.splitlines())) <= 100
     assert run_c(code) == [sum(range(40)) + 199]
+
+
+def test_an_assignment_is_broken_between_its_sides():
+    name = "the_element_at_this_row_and_column"
+    before = f"int& {name}(int* p, int row, int column) {{ return p[row * 2 + column]; }}"
+    code = output(f"{name}(out, 1, out[9]) = {name}(out, 0, out[9]);", before)
+    assert f"out[9]) =\n            *_g_{name}(out, 0, out[9]);" in code
+
+
+def test_a_constant_whose_uses_became_values_is_left_out():
+    code = output(
+        "constexpr int n = 3; const int kept = 4; int a[n] = {3}; out[0] = a[0] + *&kept;"
+    )
+    assert "int n" not in code
+    assert run_c(code) == [7]
 
 
 def test_strings_keep_their_bytes():
@@ -222,6 +263,12 @@ def test_details_are_added_only_to_tell_names_apart():
     code = output("out[0] = twice(out[1] + 1) + twice(1.5f + out[1]) + same(out[1]);", before)
     assert re.findall(r"static \w+ (\w+)", code) == ["twice_int", "twice_float", "same"]
     assert run_c(code) == [5]
+
+
+def test_a_lambdas_function_is_named_after_its_struct():
+    code = output("int n = 2; out[0] = [=] { return n; }() + [&] { return n * 5; }();")
+    assert re.search(r"_p_(test_lambda_2)_operator_call\(__private const \1 \*this\)", code)
+    assert run_c(code) == [12]
 
 
 def test_reserved_names_are_changed():
