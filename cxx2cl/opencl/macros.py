@@ -48,15 +48,67 @@ _EVERYWHERE: Final = {
     ),
 }
 
+# What portable headers ask of GCC and Clang, as Clang answers for a 64-bit OpenCL device.
+_WIDTHS: Final = {"8": "char", "16": "short", "32": "int", "64": "long", "PTR": "long"}
+_SIZES: Final = {
+    "SHORT": 2,
+    "INT": 4,
+    "LONG": 8,
+    "FLOAT": 4,
+    "DOUBLE": 8,
+    "SIZE_T": 8,
+    "POINTER": 8,
+}
+_COMPILER: Final = {
+    **{f"__INT{bits}_TYPE__": f"signed {name}" for bits, name in _WIDTHS.items()},
+    **{f"__UINT{bits}_TYPE__": f"unsigned {name}" for bits, name in _WIDTHS.items()},
+    **{f"__SIZEOF_{name}__": str(size) for name, size in _SIZES.items()},
+    "__SIZE_TYPE__": "unsigned long",
+    "__PTRDIFF_TYPE__": "long",
+    "__CHAR_BIT__": "8",
+    "__SCHAR_MAX__": "127",
+    "__SHRT_MAX__": "32767",
+    "__INT_MAX__": "2147483647",
+    "__LONG_MAX__": "9223372036854775807L",
+    "__SIZE_MAX__": "18446744073709551615UL",
+    **{f"__FLT_{name}__": f"FLT_{name}" for name in ("MAX", "MIN", "EPSILON")},
+    **{f"__DBL_{name}__": f"DBL_{name}" for name in ("MAX", "MIN", "EPSILON")},
+    "__ORDER_LITTLE_ENDIAN__": "1234",
+    "__ORDER_BIG_ENDIAN__": "4321",
+}
+
+# The feature-test macros, by the date that is their value.
+_FEATURES: Final = {
+    200604: "delegating_constructors",
+    200610: "rvalue_references",
+    200704: "alias_templates variadic_templates",
+    200707: "decltype",
+    200710: "ref_qualifiers",
+    200806: "initializer_lists",
+    200809: "attributes nsdmi user_defined_literals",
+    200907: "lambdas",
+    201304: "aggregate_nsdmi binary_literals decltype_auto generic_lambdas init_captures"
+    " return_type_deduction variable_templates",
+    201411: "nested_namespace_definitions static_assert",
+    201511: "inheriting_constructors",
+    201603: "aggregate_bases capture_star_this constexpr fold_expressions hex_float"
+    " range_based_for",
+    201606: "guaranteed_copy_elision if_constexpr inline_variables nontype_template_parameter_auto"
+    " structured_bindings",
+    201703: "deduction_guides",
+}
+
 
 def predefined(options: Options) -> dict[str, str]:
     """Each macro's name, or `F(x)`, with its body. `constants.CONSTANTS` are not among them."""
-    macros = _EVERYWHERE | _language(options)
+    macros = _EVERYWHERE | _COMPILER | _language(options)
     if "-cl-fast-relaxed-math" in options.driver_options:
         macros["__FAST_RELAXED_MATH__"] = "1"
     if options.device_macros is None:
-        return macros | DEFAULT_DEVICE
-    return macros | {"__OPENCL_VERSION__": "120"} | options.device_macros
+        macros |= DEFAULT_DEVICE
+    else:
+        macros |= {"__OPENCL_VERSION__": "120"} | options.device_macros
+    return macros | {"__BYTE_ORDER__": "1234" if "__ENDIAN_LITTLE__" in macros else "4321"}
 
 
 def is_device_macro(name: str) -> bool:
@@ -80,4 +132,5 @@ def _language(options: Options) -> dict[str, str]:
         "__CL_CPP_VERSION_2021__": "202100",
         "__OPENCL_C_VERSION__": "120",
         "NULL": "__null",
+        **{f"__cpp_{name}": f"{date}L" for date in _FEATURES for name in _FEATURES[date].split()},
     }

@@ -10,8 +10,10 @@ import pytest
 from cxx2cl.opencl import builtin_table
 from cxx2cl.opencl.builtins import _written, is_builtin, overloads, pointer_spaces
 from cxx2cl.opencl.constants import CONSTANTS
+from cxx2cl.opencl.macros import predefined
 from cxx2cl.opencl.reserved import is_reserved
 from cxx2cl.opencl.typenames import TYPE_ALIASES, TYPE_NAMES
+from cxx2cl.options import Options
 
 pytestmark = pytest.mark.skipif(not shutil.which("clang-19"), reason="needs clang-19")
 
@@ -120,3 +122,16 @@ def test_constants_have_clangs_types_and_values():
         elif value is not None and math.isfinite(value):
             checks.append(f'_Static_assert((double){name} == {value.hex()}, "{name}");')
     clang("\n".join(checks), "-fsyntax-only", "-w", *VERSION_3)
+
+
+def test_the_compilers_own_macros_agree_with_clangs():
+    checks = []
+    for name, body in predefined(Options()).items():
+        if name.endswith("_TYPE__"):
+            checks.append(f"static_assert(__is_same({name}, {body}));")
+        elif name.startswith("__cpp_"):  # Clang gives some later features to C++17 too
+            checks.append(f"static_assert({name} >= {body});")
+        elif re.search("SIZEOF|_MAX__|_MIN__|EPSILON|ORDER|CHAR_BIT", name):
+            checks.append(f"static_assert({name} == {body});")
+    assert len(checks) > 60
+    clang("\n".join(checks), "-fsyntax-only", "-xclcpp", "-cl-std=CLC++2021")
