@@ -80,6 +80,15 @@ def balanced(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     return left, right
 
 
+def matched(value: Expr) -> Expr:
+    """Where only equality counts, an enum of uint need not be made an int first."""
+    if type(value) is not Cast or value.explicit or value.type is not INT:
+        return value
+    source = value.operand
+    is_word = isinstance(source.type, Enum) and source.type.underlying.size == 4
+    return source if is_word and type(source) is not Literal else value
+
+
 def converts_to(goal: Scalar, left: Type, right: Type) -> bool:
     """Whether C computes in `goal` with operands of these types."""
     a, b = arithmetic(left), arithmetic(right)

@@ -21,6 +21,7 @@ from cxx2cl.emit.conversions import (
     counted,
     fold,
     holds,
+    matched,
     promoted,
 )
 from cxx2cl.emit.declarators import Declarators
@@ -234,6 +235,8 @@ class Expressions:
             return binary(op, *(self._pointers if op in ("==", "!=") else self._both)(left, right))
         if type(left.type) is Pointer or type(right.type) is Pointer:
             return binary(op, self.value(counted(left)), self.value(counted(right)))
+        if op in ("==", "!="):
+            left, right = matched(left), matched(right)
         left, right = balanced(left, right)
         return binary(op, self.value(left), self.value(right))
 

@@ -2,7 +2,7 @@
 
 int* test::get_a(), with a global `this`     _g_test_get_a
 larger<int> and larger<float>                larger_int, larger_float
-a local called `length`                      length_
+a local `length`, beside a call to length()  length_
 a second `tmp` in one scope                  tmp_2
 """
 
@@ -19,6 +19,7 @@ from cxx2cl.opencl.reserved import (
     has_driver_prefix,
     is_predefined,
     is_reserved,
+    is_reserved_local,
     is_reserved_member,
 )
 from cxx2cl.record import record
@@ -176,13 +177,13 @@ def _name_fields(struct: Struct, macros: Container[str], names: dict[Named, str]
 def _name_locals(
     body: Body, program: _Pool, macros: Container[str], names: dict[Named, str]
 ) -> None:
-    needed = {names[owner] for owner in body.mentions}
+    needed = {names[owner] for owner in body.mentions} | body.builtins
     pool = _Pool(is_reserved, program)
     homeless: list[Variable] = []
     for variable in body.scopes.variables:
         name = variable.name
         clashes = variable in body.scopes.renamed or name in needed or name in macros
-        if clashes or not _usable(name, is_reserved):
+        if clashes or not _usable(name, is_reserved_local):
             homeless.append(variable)
         else:
             names[variable] = name

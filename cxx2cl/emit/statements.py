@@ -6,6 +6,7 @@ from collections.abc import Callable, Container
 from typing import Any, Final
 
 from cxx2cl.emit import literals
+from cxx2cl.emit.conversions import matched
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.names import Named
@@ -193,7 +194,7 @@ class Statements:
 
     def _switch(self, s: ir.Switch) -> None:
         promoted_bool = isinstance(s.value, ir.Cast) and s.value.operand.type is BOOL
-        value = self._print.exact(s.value) if promoted_bool else self._print.value(s.value)
+        value = self._print.exact(s.value) if promoted_bool else self._print.value(matched(s.value))
         self._page.open(f"switch ({at_least(ASSIGNMENT, value)})", s.loc)
         self._body(s.body)
         self._page.close()

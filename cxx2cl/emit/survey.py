@@ -22,6 +22,7 @@ class Body:
 
     scopes: Scopes = fresh(factory=Scopes)
     mentions: set[Global] = fresh(factory=set)
+    builtins: set[str] = fresh(factory=set)
 
 
 class Survey:
@@ -167,6 +168,7 @@ class Survey:
 
     def _builtin(self, node: ir.Builtin) -> None:
         self.builtins.append(node)
+        self._body.builtins.add(node.name)
         self._children(node)
 
 

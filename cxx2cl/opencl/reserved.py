@@ -51,8 +51,13 @@ def is_predefined(name: str) -> bool:
 
 
 def is_reserved(name: str) -> bool:
-    """Whether a function, type or variable should not have this name."""
+    """Whether something at program scope should not have this name."""
     return is_predefined(name) or name in _AVOIDED or has_driver_prefix(name)
+
+
+def is_reserved_local(name: str) -> bool:
+    """Whether a local variable should not have this name, even if it hides nothing that is used."""
+    return is_reserved(name) and (name.startswith("as_") or not is_builtin(name))
 
 
 def is_reserved_member(name: str) -> bool:

@@ -32,10 +32,10 @@ __kernel void sum_float(__global const float *values, int count, __global float 
         mine = _p_Sum_operator_call(&op, mine, values[i]);
     }
     partial[me] = mine;
-    for (int step_ = 64 / 2; step_ > 0; step_ /= 2) {
+    for (int step = 64 / 2; step > 0; step /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < step_) {
-            partial[me] = _p_Sum_operator_call(&op, partial[me], partial[me + step_]);
+        if (me < step) {
+            partial[me] = _p_Sum_operator_call(&op, partial[me], partial[me + step]);
         }
     }
     if (me == 0) {
@@ -60,10 +60,10 @@ __kernel void largest_int(__global const int *values, int count, __global int *r
         mine = _p_Largest_operator_call(&op, mine, values[i]);
     }
     partial[me] = mine;
-    for (int step_ = 64 / 2; step_ > 0; step_ /= 2) {
+    for (int step = 64 / 2; step > 0; step /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (me < step_) {
-            partial[me] = _p_Largest_operator_call(&op, partial[me], partial[me + step_]);
+        if (me < step) {
+            partial[me] = _p_Largest_operator_call(&op, partial[me], partial[me + step]);
         }
     }
     if (me == 0) {

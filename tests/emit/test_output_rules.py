@@ -273,11 +273,28 @@ def test_a_lambdas_function_is_named_after_its_struct():
 
 def test_reserved_names_are_changed():
     before = "struct S { int length, INTTYPE; }; int mad(S s) { return s.length + s.INTTYPE; }"
-    code = output("int step = 2, step_ = 3; out[0] = mad(S{step, step_});", before)
+    code = output(
+        "int step = 2, step_ = 3; out[0] = mad(S{step, step_}) * ::step(0.f, 1.f);", before
+    )
     assert "int length;" in code
     assert "int step_ = 3;" in code
-    assert not re.search(r"\b(mad|step|INTTYPE)\b", code)
+    assert not re.search(r"\b(mad|int step|INTTYPE)\b", code)
     assert run_c(code) == [5]
+
+
+def test_a_local_keeps_the_name_of_a_builtin_that_is_not_called():
+    code = output("int length = 2 + out[0], step = 3; out[0] = max(length, step);")
+    assert "max(length, step)" in code
+    assert run_c(code) == [3]
+
+
+def test_an_enum_is_compared_without_casts_but_subtracted_as_an_int():
+    body = """Kind k = (Kind)(heap[0] + 1); out[0] = k == second; out[1] = k - 2 < 0;
+        switch (k) { case second: out[2] = 5; }"""
+    code = output(body, "enum Kind { first, second };")
+    assert "k == second" in code
+    assert "switch (k)" in code
+    assert run_c(code) == [1, 1, 5]
 
 
 @pytest.mark.parametrize(("name", "what"), [("step", "built-in function"), ("uint4", "reserved")])
