@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
-    from cxx2cl.sema import declarations, functions, kernels, variables
+    from cxx2cl.sema import declarations, functions, kernels, linkage
     from cxx2cl.sema.unit import Unit
 
     unit = Unit(options, reporter)
     declarations.declare_all(unit.top, syntax.decls)
     kernels.instantiate_requested(unit.top, syntax.parse_name)
     functions.check_used(unit)
-    variables.check_defined(unit.top)
+    linkage.check(unit)
     return unit.program

@@ -264,7 +264,8 @@ def assign(scope: Scope, loc: Location, target: Expr, value: Expr, temporary: bo
         and target.variable.state
         and isinstance(target.variable.type, Pointer)
     ):
-        target.variable.state.space = None
+        state = target.variable.state
+        state.space = state.space if state.space == places.target_space(value) else None
     return tree.Assign(loc, target.type, LVALUE, target, initialize.copy(scope, value, target.type))
 
 

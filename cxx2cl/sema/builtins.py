@@ -203,6 +203,8 @@ def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> E
         return tree.BuiltinCall(loc, ty.pointer_to(target), PRVALUE, name, [pointer])
     if name == "__builtin_addressof" and len(args) == 1:
         return arithmetic.unary(scope, loc, "&", args[0])
+    if name.startswith("__builtin_") and (made := _gnu_math(scope, loc, name[10:], args)):
+        return made
     if name == "__builtin_expect" and len(args) == 2:
         return initialize.copy(scope, args[0], ty.LONG)
     if name in ("__builtin_assume", "__builtin_unreachable"):
@@ -211,3 +213,21 @@ def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> E
         name.removeprefix("__builtin_")
     )
     return constant(scope, special, loc) if special and name.startswith("__") else None
+
+
+def _gnu_math(scope: Scope, loc: Location, name: str, args: list[Expr]) -> Expr | None:
+    """`__builtin_clzl`, `__builtin_sqrtf` and their kin, as the OpenCL built-in of that name."""
+    if name.rstrip("l") in ("clz", "ctz", "popcount"):
+        stem, t, result = name.rstrip("l"), ty.ULONG if name.endswith("l") else ty.UINT, ty.INT
+    else:
+        single = name.endswith("f") and not table.is_builtin(name)
+        stem, t = (name[:-1], ty.FLOAT) if single else (name, ty.DOUBLE)
+        result = ty.INT if stem.startswith("is") else t
+    entity = function_named(scope, stem)
+    fits = entity and any(
+        _function(stem, s).type.params == (t,) * len(args) for s in table.overloads(stem)
+    )
+    if entity is None or not args or not fits:
+        return None
+    made = call(scope, loc, entity, [initialize.copy(scope, arg, t) for arg in args])
+    return places.convert(made, result) if made.type is not ty.INT else made

@@ -26,6 +26,7 @@ from cxx2cl.sema import (
     overload,
     places,
     special,
+    tailor,
     tree,
 )
 from cxx2cl.sema import types as ty
@@ -38,6 +39,8 @@ from cxx2cl.sema.types import ClassType, FunctionType, MemberPointer, Pointer, R
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+
+_CASTS = ("move", "forward", "as_const")
 
 
 def check_call(scope: Scope, node: nodes.Call) -> Expr:
@@ -84,7 +87,7 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
     t = places.decayed_type(callee.type)
     if not (isinstance(t, Pointer) and isinstance(t.target, FunctionType)):
         raise SourceError(loc, f"{expressions.describe_value(callee)} cannot be called")
-    while isinstance(callee, tree.Deref) and isinstance(callee.pointer, tree.EntityRef):
+    if isinstance(callee, tree.Deref):
         callee = callee.pointer
     if isinstance(callee, tree.EntityRef) or constants.try_fold(scope, places.value(callee)):
         entity = constants.entity(scope, places.value(callee), "a function pointer")
@@ -136,6 +139,10 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
 def convert_arguments(
     scope: Scope, loc: Location, function: Function, args: list[Expr]
 ) -> list[Expr]:
+    if scope.unit.destination != "private":
+        return scope.unit.constructing(
+            "private", partial(convert_arguments, scope, loc, function, args)
+        )
     converted = []
     for index, t in enumerate(function.type.params):
         if index < len(args):
@@ -192,10 +199,12 @@ def finish(
             )
         if function.state.trivial:
             return tree.Assign(loc, on.type, LVALUE, on, places.load(converted[0]))
+    if not library.is_std(function, *_CASTS):
+        function, converted = tailor.call(scope, function, args, converted)
     t, category = expressions.result_shape(functions.result_of(function, loc), loc, scope)
     if len(converted) == 1 and function.loc.site.file.system:
         # These are casts, and a call would only clutter the output.
-        if library.is_std(function, "move", "forward", "as_const"):
+        if library.is_std(function, *_CASTS):
             return tree.Reinterpret(
                 loc, ty.qualified(t, space=converted[0].type.space), category, converted[0]
             )
@@ -319,14 +328,15 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
     if isinstance(t, (ty.Array, Reference)) or t.dependent:
         raise SourceError(loc, f"'new' of {quoted(t)} is not supported", "construct each element")
     classes.require_complete(t, loc)
-    value = (
-        initialize.from_arguments(scope, init, args, t)
-        if init
-        else initialize.default(scope, t, loc)
-    )
     place = _allocate(scope, loc, t, placement)
     if not isinstance(place.type, Pointer):
         raise SourceError(loc, "'operator new' returns void*")
+    build = (
+        partial(initialize.from_arguments, scope, init, args, t)
+        if init
+        else partial(initialize.default, scope, t, loc)
+    )
+    value = scope.unit.constructing(t.space, build)
     pointer = ty.pointer_to(ty.qualified(t, space=place.type.target.space))
     return tree.New(loc, pointer, PRVALUE, places.convert(place, pointer, explicit=True), value)
 

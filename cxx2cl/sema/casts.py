@@ -10,6 +10,7 @@ from cxx2cl.sema import (
     expressions,
     guides,
     initialize,
+    layout,
     lookup,
     places,
     ranks,
@@ -183,6 +184,16 @@ def _is_numeric(t: Type) -> bool:
     return ty.is_arithmetic(t) or isinstance(t, EnumType)
 
 
+def _same_bits(a: Type, b: Type) -> bool:
+    """C++ for OpenCL reinterprets a vector as another vector or an integer of its size."""
+    vectors = isinstance(a, Vector) + isinstance(b, Vector)
+    return (
+        vectors > 0
+        and vectors + ty.is_integer(a) + ty.is_integer(b) == 2
+        and layout.size_of(a) == layout.size_of(b)
+    )
+
+
 def _to_value(scope: Scope, kind: str, e: Expr, t: Type) -> Expr | None:
     source = e.type
     static, raw = kind in ("c", "static_cast"), kind in ("c", "reinterpret_cast")
@@ -194,6 +205,8 @@ def _to_value(scope: Scope, kind: str, e: Expr, t: Type) -> Expr | None:
         return places.literal(e.loc, t, 0)
     if static and (conversions.standard(e, t) or (_is_numeric(source) and _is_numeric(t))):
         return initialize.converted(scope, e, t, explicit=True)
+    if kind == "reinterpret_cast" and _same_bits(source, t):
+        return tree.BitCast(e.loc, t, PRVALUE, e)
     if raw and isinstance(source, Pointer) and ty.is_integer(t):
         return places.convert(e, t, explicit=True)
     if raw and source is ty.NULLPTR and ty.is_integer(t):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cxx2cl.record import fields
 from cxx2cl.sema import expressions, functions, places, tree, variables
-from cxx2cl.sema.entities import Entity, Variable
+from cxx2cl.sema.entities import Entity, Function, Variable
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import FatalError, SourceError
@@ -27,7 +27,12 @@ def _evaluator(scope: Scope) -> Evaluator:
             if variable.state and variable.state.status == "failed":
                 raise AlreadyReported
 
-        unit.evaluator = Evaluator(functions.check_body, require_constant, unit.options.limits)
+        def require_body(function: Function, loc: Location) -> None:
+            functions.check_body(function, loc)
+            if function.state.failed:
+                raise AlreadyReported
+
+        unit.evaluator = Evaluator(require_body, require_constant, unit.options.limits)
     return unit.evaluator
 
 

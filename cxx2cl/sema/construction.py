@@ -14,6 +14,7 @@ from cxx2cl.sema import (
     lookup,
     overload,
     places,
+    tailor,
     tree,
 )
 from cxx2cl.sema import types as ty
@@ -149,5 +150,6 @@ def _call(
     converted = calls.convert_arguments(scope, loc, function, args)
     if function.state.trivial:
         return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
+    function, converted = tailor.call(scope, function, args, converted)
     functions.use(function, loc, scope)
     return tree.Construct(loc, t, PRVALUE, function, converted, order=order)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from cxx2cl.sema import classes, initialize, lookup, names, packs, special, tree
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import qualified_name
@@ -57,7 +59,19 @@ def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
 
 
 def _from_syntax(scope: Scope, item: nodes.MemberInit, t: ty.Type) -> tree.Expr:
-    return initialize.from_syntax(scope, nodes.Initializer(item.loc, item.value, False), t)
+    init = nodes.Initializer(item.loc, item.value, False)
+    args = initialize.written_arguments(scope, init)
+    return _in_place(scope, lambda: initialize.from_arguments(scope, init, args, t))
+
+
+def _default(scope: Scope, t: ty.Type, loc: Location) -> tree.Expr:
+    return _in_place(scope, lambda: initialize.default(scope, t, loc))
+
+
+def _in_place(scope: Scope, build: Callable[[], tree.Expr]) -> tree.Expr:
+    """A base or member is in the space of its object."""
+    t = scope.this.type if scope.this else None
+    return scope.unit.constructing(t.target.space if isinstance(t, ty.Pointer) else None, build)
 
 
 def _in_order(
@@ -68,7 +82,7 @@ def _in_order(
         if base in written:
             inits.append(MemberInit(base, _from_syntax(*written[base], base.decl.type)))
         else:
-            inits.append(MemberInit(base, initialize.default(scope, base.decl.type, loc)))
+            inits.append(MemberInit(base, _default(scope, base.decl.type, loc)))
 
     def add_fields(holder: Class, prefix: list[Field]) -> None:
         for field in _initialized(holder, written):
@@ -116,7 +130,7 @@ def _uninitialized(scope: Scope, field: Field, loc: Location) -> tree.Expr:
     if isinstance(field.type, ty.Reference):
         error = SourceError(loc, f"this constructor does not bind the reference '{field.name}'")
         raise error.note(field.loc, "it is declared here")
-    value = initialize.default(scope, field.type, loc)
+    value = _default(scope, field.type, loc)
     initialize.check_const_has_value(scope, field, value, loc)
     return value
 

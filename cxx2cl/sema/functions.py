@@ -17,11 +17,12 @@ from cxx2cl.sema import (
     names,
     special,
     statements,
+    tailor,
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import qualified_name, type_name
 from cxx2cl.sema.describe import signature as shown
-from cxx2cl.sema.entities import Class, Entity, Function, Namespace, TemplateArgument
+from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument
 from cxx2cl.sema.state import CONSTRUCTOR, CONVERSION, FunctionState, Scope, Signature, Template
 from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.sema.unit import AlreadyReported, Unit
@@ -230,6 +231,7 @@ def declare(scope: Scope, syntax: nodes.Decl) -> None:
     if inside is None:
         lookup.declare(scope.home, function, key)
         classes.note_member(scope, function)
+        tailor.note_overloads(scope, scope.home.names[key], function)
     _redeclare(scope, function, syntax, signature)
 
 
@@ -249,7 +251,14 @@ def _register(home: Scope, key: str, function: Function) -> None:
     if cls := home.cls:
         function.state.special = special.kind_of(function, cls)
         if function.kind == "destructor":
-            cls.state.destructor = function
+            # Only private objects are ever destroyed without being asked.
+            space, earlier = function.type.this_space, cls.state.destructor
+            if (
+                not earlier
+                or space == "private"
+                or (not space and earlier.type.this_space != "private")
+            ):
+                cls.state.destructor = function
         elif function.kind == "constructor" and function.type.params == (cls.type,):
             raise SourceError(function.loc, "a copy constructor takes a reference, not a copy")
 
@@ -278,7 +287,9 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
     unit = scope.unit
     if scope.templated and scope.body is None and not _is_local(function):
         return
-    if part.loc.site.file.system and not function.kernel:
+    # One that takes a function pointer is checked for each function that it is given.
+    waits = part.loc.site.file.system or any(map(tailor.is_code, function.type.params))
+    if waits and not function.kernel:
         signature.scope.horizon = min(scope.horizon, len(unit.order))
         return
     if function.kernel:
@@ -333,7 +344,10 @@ def check_callable(scope: Scope, function: Function, naming: Class | None, loc: 
 def use(function: Function, loc: Location, scope: Scope) -> None:
     """Note that the program needs this function's body."""
     unit = scope.unit
-    if function.state.status == "declared" and not unit.unevaluated:
+    if unit.unevaluated:
+        return
+    unit.used.setdefault(function, loc)
+    if function.state.status == "declared":
         function.state.status = "queued"
         unit.queue.append((function, loc, unit.trace))
 
@@ -342,20 +356,7 @@ def check_used(unit: Unit) -> None:
     while unit.queue:
         function, loc, unit.trace = unit.queue.popleft()
         check_body(function, loc)
-        if function.state.status == "queued" and not function.state.deleted:
-            _undefined(unit, function, loc)
     unit.trace = None
-
-
-def _undefined(unit: Unit, function: Function, loc: Location) -> None:
-    types = [ty.non_reference(t) for t in (function.type.result, *function.type.params)]
-    native = not isinstance(function.parent, (Class, Namespace)) and function.args is None
-    if native and not function.name.startswith("operator") and all(t.builtin for t in types):
-        message = f"'{function.name}' has no definition, so the driver must provide it"
-        unit.warn("undefined-function", loc, message)
-    elif not unit.reporter.errors:
-        error = SourceError(loc, f"'{shown(function)}' is used, but never defined")
-        unit.report(error.note(function.loc, "it is declared here").help("give it a body"))
 
 
 def check_body(function: Function, loc: Location) -> None:
@@ -364,27 +365,33 @@ def check_body(function: Function, loc: Location) -> None:
     if state.status in ("checking", "done") or state.deleted or state.signature is None:
         return
     unit = state.signature.scope.unit
-    if not (state.definition or state.defaulted or state.specialized):
+    if state.tailored:
+        tailor.define(function, state.tailored)
+    elif not (state.definition or state.defaulted or state.specialized):
         instantiate.find_body(function)
     if not (state.definition or state.defaulted):
         return
-    state.status = "checking"
+    state.status, errors = "checking", unit.reporter.errors
     if state.signature.scope.templated and not _is_local(function):
         unit.instantiating(loc, function, None, lambda: unit.apart(lambda: _define(function)))
     else:
         unit.apart(lambda: _define(function))
-    state.status = "done"
+    state.status, state.failed = "done", unit.reporter.errors > errors
 
 
 def _define(function: Function) -> None:
     state = function.state
     assert state.signature is not None
     scope = state.signature.scope
+    unit = scope.unit
+    outer, unit.used = unit.used, unit.uses.setdefault(state, {})
     try:
         for variable in function.params:
             variable.parent = function
             if not isinstance(variable.type, ty.Reference):
                 classes.require_complete(variable.type, variable.loc)
+                if function.kernel:
+                    special.use_destructor(scope, variable.type, variable.loc)
         if function.this is not None:
             function.this.parent = function
         if function.kernel:
@@ -401,7 +408,9 @@ def _define(function: Function) -> None:
             assert isinstance(function.parent, Class)
             special.use_subobject_destructors(scope, function.parent, function.loc)
     except SourceError as error:
-        scope.unit.report(error)
+        unit.report(error)
+    finally:
+        unit.used = outer
 
 
 def result_of(function: Function, loc: Location) -> Type:

@@ -230,7 +230,7 @@ def function(
 
     def declare() -> Function:
         args = arguments.complete(template, given, loc)
-        made = template.instances.get(args)
+        made = template.instances.get(args) or _specialized_without_spaces(template, args)
         if not isinstance(made, Function):
             scope = arguments.bind_clause(template.declared, args)
             made = template.instances[args] = functions.from_template(scope, template, args)
@@ -238,6 +238,15 @@ def function(
 
     shown = tuple([a for a in given if a is not None])
     return unit.instantiating(loc, template, shown, declare)
+
+
+def _specialized_without_spaces(template: Template, args: Arguments) -> Function | None:
+    """If specialisations are all that a template has, the one for `T*` serves `__global T*`."""
+    if template.defined is None:
+        other = template.instances.get(tuple([deduce.spaceless(a) for a in args]))
+        if isinstance(other, Function) and other.state.specialized:
+            return other
+    return None
 
 
 def find_body(function: Function) -> None:

@@ -106,9 +106,9 @@ def _declval(loc: Location, t: Type) -> Expr:
 
 
 def _construct(scope: Scope, loc: Location, types: list[Type]) -> Expr:
-    t = types[0]
-    _destroy(scope, loc, types[:1])
-    return initialize.parenthesized(scope, loc, [_declval(loc, arg) for arg in types[1:]], t)
+    end = _destroy(scope, loc, types[:1])
+    made = initialize.parenthesized(scope, loc, [_declval(loc, arg) for arg in types[1:]], types[0])
+    return tree.Comma(loc, end.type, PRVALUE, made, end)
 
 
 def _assign(scope: Scope, loc: Location, types: list[Type]) -> Expr:

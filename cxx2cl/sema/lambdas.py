@@ -24,7 +24,7 @@ from cxx2cl.sema import (
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.entities import Base, Class, Entity, Field, Function, Variable
 from cxx2cl.sema.patterns import AUTO
-from cxx2cl.sema.state import Captured, Indirect, Pack, Part, Scope, Template
+from cxx2cl.sema.state import Binding, Captured, Indirect, Pack, Part, Scope, Template
 from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.sema.types import Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
@@ -216,8 +216,10 @@ class _Builder:
             made: Entity = Captured(name, loc, self.cls, field, t, None)
         else:
             found, _ = lookup.unqualified(scope, name, loc)
-            if found and isinstance(found[0], Variable) and found[0].storage == "static":
-                return
+            if found and (
+                getattr(found[0], "storage", "") == "static" or isinstance(found[0], Binding)
+            ):
+                return  # a constant, which every function can see
             if not found or not _is_local(found[0]):
                 raise SourceError(
                     loc, f"'{name}' is not a local variable, so it cannot be captured"

@@ -6,7 +6,7 @@ import math
 import re
 
 from cxx2cl.sema import tree
-from cxx2cl.sema.floats import round_ratio
+from cxx2cl.sema.floats import round_float, round_ratio
 from cxx2cl.sema.types import (
     CHAR,
     CHAR16,
@@ -134,7 +134,9 @@ def _floating(loc: Location, parts: re.Match[str], hexadecimal: bool) -> tree.Li
         value = float.fromhex(text) if hexadecimal else float(text)
     except OverflowError:
         value = math.inf
-    if t is not DOUBLE and 0 < value < math.inf:
+    if t is not DOUBLE and not _near_a_tie(value, t.size):
+        value = round_float(value, t.size)
+    elif t is not DOUBLE:
         digits = int(parts[1] + fraction, 16 if hexadecimal else 10)
         radix, digit_weight = (2, 4) if hexadecimal else (10, 1)
         exponent = int(parts[3] or 0) - digit_weight * len(fraction)
@@ -143,6 +145,12 @@ def _floating(loc: Location, parts: re.Match[str], hexadecimal: bool) -> tree.Li
         value = round_ratio(above, below, t.size)
     spelling = text if t is DOUBLE else text + suffix
     return tree.Literal(loc, t, tree.PRVALUE, value, None if value == math.inf else spelling)
+
+
+def _near_a_tie(value: float, size: int) -> bool:
+    """Whether the digits that a double has lost could decide how it rounds."""
+    below, above = math.nextafter(value, 0), math.nextafter(value, math.inf)
+    return round_float(below, size) != round_float(above, size)
 
 
 def character(node: CharLiteral) -> tree.Literal:

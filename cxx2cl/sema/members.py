@@ -192,6 +192,14 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
     if isinstance(on.type, ClassType):
         classes.require_complete(on.type, loc)
         cls = on.type.decl
+        overloads = cls.state.scope.names.get(f"~{cls.name}", [])
+        if len(overloads) > 1:
+            return calls.call(
+                scope,
+                loc,
+                Overloads(loc, UNTYPED, LVALUE, f"~{cls.name}", overloads, None, on, cls),
+                [],
+            )
         if cls.state.destructor:
             functions.check_callable(scope, cls.state.destructor, cls, loc)
         if cls.destructor:

@@ -112,7 +112,7 @@ def _operator(scope: Scope, loc: Location, op: str, operands: list[Expr]) -> Exp
         _add_builtin_candidates(resolution, op)
     if not resolution.viable and not resolution.rejected:
         raise arithmetic.invalid(loc, op, operands)
-    best = resolution.best(f"the 'operator{op}'")
+    best = resolution.best(f"'operator{op}'")
     if best.function is None:
         return _builtin(scope, loc, op, _converted(scope, op, operands, best))
     return _call(scope, loc, op, best.function, operands)
@@ -166,7 +166,7 @@ def member_operator(
     resolution = _user_candidates(scope, loc, op, [on, *args], True)
     if not resolution.viable and not resolution.rejected:
         return None
-    function = resolution.best(f"the 'operator{op}'").function
+    function = resolution.best(f"'operator{op}'").function
     assert function is not None
     return _call(scope, loc, op, function, [on, *args])
 

@@ -113,6 +113,9 @@ class Resolution:
             if not all(function.state.defaults[len(args) :]):
                 return 0, None
         found: list[Conversion | None] = []
+        space, destination = function.type.this_space, self.scope.unit.destination
+        if function.kind == "constructor" and space and destination not in (space, None):
+            return -1, ty.qualified(ty.VOID, space=destination)
         if on is not None and function.this is not None and function.kind != "constructor":
             conversion = conversions.for_object(on, function)
             if conversion is None:
@@ -161,11 +164,18 @@ class Resolution:
                     return False
                 wins = wins or order > 0
                 spaces += x.written_space - y.written_space
+        spaces += self._suits(a.function) - self._suits(b.function)
         if wins or spaces:
             return wins or spaces > 0
         if a.after and b.after and (order := ranks.compare(a.after, b.after)):
             return order > 0
         return self._breaks_tie(a, b)
+
+    def _suits(self, function: Function | None) -> int:
+        """How well a constructor's written space fits the object: -1 if that is unknown."""
+        if function is None or function.kind != "constructor" or not function.type.this_space:
+            return 0
+        return 1 if self.scope.unit.destination else -1
 
     def _breaks_tie(self, a: Candidate, b: Candidate) -> bool:
         f, g = a.function, b.function
@@ -193,7 +203,7 @@ class Resolution:
         given = f"the arguments ({shown})" if self.args else "no arguments"
         if finalists:
             return self._ambiguity(f"{what} is ambiguous with {given}", finalists)
-        error = SourceError(self.loc, f"no {what.removeprefix('the ')} matches {given}")
+        error = SourceError(self.loc, f"no matching overload for {what} with {given}")
         for entity, reason in self.rejected[:SHOWN_CANDIDATES]:
             builtin = isinstance(entity, Function) and entity.state.builtin
             error.note(
@@ -224,6 +234,8 @@ class Resolution:
         if t is None:
             return "it takes a different number of arguments"
         assert isinstance(entity, Function)
+        if entity.kind == "constructor" and index < 0:
+            return f"it is for __{entity.type.this_space} objects, and this one is __{t.space}"
         if index < 0:
             if t.const and not entity.type.this_const:
                 return f"it is not a const method, and the object is {quoted(t)}"

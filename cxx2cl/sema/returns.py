@@ -89,9 +89,7 @@ def _settle(function: Function, t: Type, loc: Location) -> None:
             message = f"this returns {quoted(t)}, and an earlier return gave {quoted(old.result)}"
             raise SourceError(loc, message, "write the return type")
         t = deduce.spaceless_type(t)
-    function.type = ty.function_type(
-        t, old.params, old.variadic, old.this_const, old.this_volatile, old.this_space, old.ref
-    )
+    function.type = ty.with_signature(old, t, old.params)
 
 
 def finish(body: Body) -> None:

@@ -15,6 +15,7 @@ from cxx2cl.syntax import nodes
 
 if TYPE_CHECKING:
     from cxx2cl.sema.patterns import Placeholder
+    from cxx2cl.sema.tailor import Tailored
     from cxx2cl.sema.unit import Unit
 
 EVERYTHING: Final = 1 << 60
@@ -141,6 +142,8 @@ class FunctionState:
     user_provided: bool = True
     trivial: bool | None = False  # None until a defaulted function is examined
     specialized: bool = False  # explicitly, so no template gives its body
+    tailored: Tailored | None = None
+    failed: bool = False  # its body has an error
     builtin: bool = False
     guide_rank: int = (
         0  # between deduction guides that tie: written, copying, or from a constructor
@@ -175,7 +178,7 @@ class ClassState:
     aggregate: bool = False
     final: bool = False
     implicit_declared: bool = False
-    destructor: Function | None = None  # also a trivial one
+    destructor: Function | None = None  # also a trivial one; the private one, if there are several
     captured_this: Field | None = None  # of a closure: a pointer, or a copy of the object
 
 

@@ -12,6 +12,7 @@ from cxx2cl.sema import (
     kernels,
     lookup,
     names,
+    tailor,
     variables,
 )
 from cxx2cl.sema.describe import qualified_name, template_signature
@@ -122,6 +123,8 @@ def _primary(home: Scope, kind: str, name: nodes.Name, clause: Clause, qualified
     classes.note_member(home, made)
     if kind == "function" and not (home.templated or home.cls or part.loc.site.file.system):
         instantiate.pattern_of(made)  # so that a fault in it is reported even if it is never used
+    if kind == "function":
+        tailor.note_overloads(home, home.home.names[key], made)
     return made
 
 

@@ -193,6 +193,11 @@ def function_type(
     return owner.derived.get(key) or _intern(owner, key, FunctionType(*key), result, *params)
 
 
+def with_signature(t: FunctionType, result: Type, params: tuple[Type, ...]) -> FunctionType:
+    qualifiers = t.this_const, t.this_volatile, t.this_space, t.ref
+    return function_type(result, params, t.variadic, *qualifiers)
+
+
 def opaque(name: str, access: str | None = None) -> Opaque:
     return _intern(VOID, (name, access), Opaque(name, access))
 

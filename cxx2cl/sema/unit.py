@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from cxx2cl.opencl.spaces import Space
 from cxx2cl.options import Options
 from cxx2cl.record import record
 from cxx2cl.sema import describe, tree
 from cxx2cl.sema.entities import Entity, Function, Program, TemplateArgument, Value, Variable
-from cxx2cl.sema.state import Scope
+from cxx2cl.sema.state import FunctionState, Scope
 from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
 from cxx2cl.source.location import Location
@@ -56,16 +57,20 @@ class Unit:
         self.values: dict[tuple[Type, object], Value] = {}
         self.bounds: dict[object, tree.Expr] = {}
         self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
-        self.wanted: list[tuple[Variable, Location]] = []  # used before their definitions
+        # What each function needs a definition of, and the entry of the one being checked.
+        self.uses: dict[FunctionState, dict[Function | Variable, Location]] = {}
+        self.used: dict[Function | Variable, Location] = {}
         self.deferred: list[Callable[[], None]] | None = None  # until the outermost class ends
         self.evaluator: Evaluator | None = None
         # Each `#pragma pack`: the horizon at which it stands, and the stack after it.
         self.packing: list[tuple[int, list[int | None]]] = [(-1, [None])]
         self.instantiations = 0
+        self.space_overloads = False  # some name has overloads that differ in written spaces
 
         self.trace: Frame | None = None
         self.sfinae = False  # an error only removes a candidate
         self.unevaluated = False
+        self.destination: Space | None = "private"  # of the object being constructed
         self.ranking = False  # a brace list is only being tried against a parameter
 
     def value(self, of: Type, value: int | Entity | None) -> Value:
@@ -98,13 +103,21 @@ class Unit:
         finally:
             self.unevaluated = saved
 
+    def constructing(self, space: Space | None, action: Callable[[], T]) -> T:
+        """Run `action`, choosing the constructors for an object in `space`."""
+        saved, self.destination = self.destination, space
+        try:
+            return action()
+        finally:
+            self.destination = saved
+
     def apart(self, action: Callable[[], T]) -> T:
         """Run `action` as a definition of its own, whatever mode its first use was in."""
         saved = self.sfinae, self.unevaluated, self.ranking, self.deferred
         self.sfinae = self.unevaluated = self.ranking = False
         self.deferred = None
         try:
-            return action()
+            return self.constructing("private", action)
         finally:
             self.sfinae, self.unevaluated, self.ranking, self.deferred = saved
 

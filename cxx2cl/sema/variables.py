@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from cxx2cl.sema import (
     attributes,
     classes,
@@ -250,27 +252,20 @@ def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
     if state.status == "failed":
         raise AlreadyReported
     if state.status == "declared" and not unit.unevaluated:
-        unit.wanted.append((variable, loc))
-
-
-def check_defined(scope: Scope) -> None:
-    for variable, loc in scope.unit.wanted:
-        require_constant(variable)
-        if _is_undefined(variable):
-            error = SourceError(loc, f"'{variable.name}' is used, but never given a value")
-            scope.unit.report(error.note(variable.loc, "it is declared here"))
+        unit.used.setdefault(variable, loc)
 
 
 def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
     """Check a variable's initialiser, and settle the variable's type from it."""
     t, loc = variable.type, variable.loc
+    space = t.space or ("constant" if variable.storage == "static" else "private")
     if init is None:
         if isinstance(t, Undeduced):
             t = variable.type = guides.deduced(scope, t, [], False, loc)
         if t.dependent or isinstance(t, Reference):
             raise SourceError(loc, f"'{variable.name}', a {quoted(t)}, needs an initialiser")
         classes.require_complete(t, loc)
-        return initialize.default(scope, t, loc)
+        return scope.unit.constructing(space, partial(initialize.default, scope, t, loc))
     args = initialize.written_arguments(scope, init)
     if isinstance(t, Undeduced):
         t = guides.deduced(scope, t, args, init.equals, loc)
@@ -279,7 +274,7 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
     variable.type = t
     if not isinstance(t, Reference) and not (isinstance(t, Array) and t.length is None):
         classes.require_complete(t, loc)
-    value = initialize.from_arguments(scope, init, args, t)
+    value = scope.unit.constructing(space, partial(initialize.from_arguments, scope, init, args, t))
     if isinstance(t, Array) and t.length is None:
         variable.type = ty.qualified_like(value.type, t)
     return value
