@@ -138,7 +138,7 @@ def _apply(b: Builder, e: Change, target: Target, value: ir.Expr | None) -> None
     if isinstance(e, tree.CompoundAssign):
         old = make.convert(bitfields.load(b, target), b.types.of(e.computed, e.loc))
         value = make.binary(e.op, old, value)
-    bitfields.store(b, target, make.convert(value, target.type))
+    bitfields.store(b, target, value)
 
 
 def _distributed(b: Builder, e: Change, choice: tree.Conditional) -> tree.Expr:

@@ -16,7 +16,6 @@ from cxx2cl.ir import types as it
 from cxx2cl.record import fresh, record
 from cxx2cl.sema import layout
 from cxx2cl.sema.entities import Class, Field
-from cxx2cl.sema.types import Reference
 from cxx2cl.source.diagnostics import SourceError
 
 _UNSIGNED = {1: it.UCHAR, 2: it.USHORT, 4: it.UINT, 8: it.ULONG}
@@ -38,11 +37,6 @@ class Piece:
     position: int
 
 
-def width_of(field: Field) -> int:
-    """The bits that hold a value. Any beyond its type's are padding."""
-    return min(field.bits or 0, 8 * layout.size_of(field.type))
-
-
 def plan_units(decl: Class, free: int) -> dict[Field, list[Piece]]:
     """The pieces of each named bit-field, lowest first. The bases end at the byte `free`."""
     if decl.key == "union":
@@ -56,8 +50,7 @@ def plan_units(decl: Class, free: int) -> dict[Field, list[Piece]]:
             continue
         pieces |= _cover(run, free, field.offset, decl.align)
         run = []
-        size = 8 if isinstance(field.type, Reference) else layout.size_of(field.type)
-        free = field.offset + (size if field.bits is None else 0)
+        free = field.offset + (layout.size_of(field.type) if field.bits is None else 0)
     return pieces | _cover(run, free, decl.data_size, decl.align)
 
 
@@ -67,7 +60,7 @@ def _cover(run: list[Field], free: int, limit: int, align: int) -> dict[Field, l
     largest = min(align, max((layout.size_of(field.type) for field in run), default=1))
     unit = None
     for field in run:
-        first, width = 8 * field.offset + field.bit_offset, width_of(field)
+        first, width = 8 * field.offset + field.bit_offset, field.bits or 0
         pieces[field] = []
         done = 0
         while done < width:
@@ -86,7 +79,7 @@ def _cover(run: list[Field], free: int, limit: int, align: int) -> dict[Field, l
 
 
 def _in_union(field: Field) -> Piece:
-    width = width_of(field)
+    width = field.bits or 0
     size = next(size for size in _UNSIGNED if 8 * size >= width)
     if size > field.parent.size:
         raise SourceError(

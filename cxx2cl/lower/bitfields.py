@@ -57,7 +57,9 @@ def load(b: Builder, field: BitField) -> ir.Expr:
 
 
 def store(b: Builder, field: BitField, value: ir.Expr) -> None:
-    """`value` has the field's type, and does not write to the field's object."""
+    """`value` does not write to the field's object."""
+    if field.type is it.BOOL or make.is_floating(value.type):
+        value = make.convert(value, field.type)
     if len(field.pieces) > 1:
         value = order.repeatable(b, value)
     owner = order.pin(b, field.owner, order.is_volatile)
@@ -73,12 +75,22 @@ def store(b: Builder, field: BitField, value: ir.Expr) -> None:
 def inserted(value: ir.Expr, piece: Piece) -> ir.Expr:
     """A unit that holds `piece` of `value`, and zeros."""
     word, ones = _word([piece]), (1 << piece.width) - 1
-    if type(value) is ir.Literal:
-        return _mask(value.loc, word, (int(value.value) >> piece.position & ones) << piece.start)
+    if (known := _known(value)) is not None:
+        return _mask(value.loc, word, (known >> piece.position & ones) << piece.start)
     wide = it.ULONG if piece.position + piece.width > 32 else word
     bits = make.convert(_shift(">>", make.convert(value, wide), piece.position), word)
     mask = _mask(value.loc, word, ones << piece.start)
     return make.binary("&", _shift("<<", bits, piece.start), mask)
+
+
+def _known(value: ir.Expr) -> int | None:
+    """The number that `value` spells, if it is one. Only the bits of its type are right."""
+    if type(value) is ir.Cast and value.type is not it.BOOL:
+        value = value.operand
+    sign = 1
+    if type(value) is ir.Unary and value.op == "-" and value.type is it.INT:
+        value, sign = value.operand, -1
+    return sign * value.value if type(value) is ir.Literal and type(value.value) is int else None
 
 
 def combined(parts: list[ir.Expr], t: it.Type) -> ir.Expr:

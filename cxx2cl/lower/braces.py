@@ -120,7 +120,9 @@ def _array(b: Builder, e: tree.ArrayInit) -> ir.Expr:
 
 def _struct(b: Builder, e: tree.Aggregate) -> ir.Expr:
     shape = b.types.shape(e.type)
-    parts = [part for part in e.parts if shape.decl.key == "union" or type(part[1]) not in _NOTHING]
+    if shape.decl.key == "union" and _is_zero(e):
+        return make.zero(e.loc, shape.struct)  # of its largest member, to set every byte
+    parts = [part for part in e.parts if type(part[1]) not in _NOTHING]
     values = order.operands(b, parts, lambda part: _part(b, *part), ordered=True)
     items: dict[it.Field, ir.Expr] = {}
     bits: dict[it.Field, list[ir.Expr]] = {}

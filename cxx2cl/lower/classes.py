@@ -22,6 +22,7 @@ from collections.abc import Callable
 from cxx2cl.ir import types as it
 from cxx2cl.lower import make, names
 from cxx2cl.lower.bit_layout import Piece, Unit, plan_units
+from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.record import fresh, record
 from cxx2cl.sema import describe, layout
 from cxx2cl.sema import types as st
@@ -87,16 +88,15 @@ class Shapes:
 
     def _fill(self, shape: Shape) -> None:
         decl, struct = shape.decl, shape.struct
-        taken = {field.name for field in decl.fields}
         overlaid = _overlaid_bases(decl)
         members = _inner_struct(struct, "members") if overlaid else struct
         way = [it.Field("members", members, decl.loc, 0)] if overlaid else []
-        packer = _Packer(members, decl, taken, show_padding=bool(overlaid) or shape.lends_tail)
+        packer = _Packer(members, decl, show_padding=bool(overlaid) or shape.lends_tail)
         views: list[it.Field] = []
         bases = [base for base in decl.bases if not base.decl.empty]
         for base in bases:
             wish = "base" if len(bases) == 1 else f"base_{names.own_name(base.decl)}"
-            field = it.Field(_unique(wish, taken), self.of(base.decl).struct, decl.loc, base.offset)
+            field = it.Field(packer.name(wish), self.of(base.decl).struct, decl.loc, base.offset)
             self.base_fields.add(field)
             if base in overlaid:
                 shape.overlaid[base] = packer.reserve(field, base.decl.data_size)
@@ -119,11 +119,10 @@ class Shapes:
         placed: set[Unit] = set()
         for field in decl.fields:
             if field.bits is None:
-                name = field.name or _unique("anonymous", packer.taken)
+                name = field.name or packer.name("anonymous")
                 made = it.Field(name, self._field_type(field), field.loc, field.offset)
                 made.volatile, made.align = field.type.volatile, field.align
-                reference = isinstance(field.type, st.Reference)
-                packer.add(made, 8 if reference else layout.align_of(field.type))
+                packer.add(made, layout.align_of(field.type))
                 shape.paths[field] = [*way, made]
             elif field.name:
                 shape.bits[field] = units[field]
@@ -131,13 +130,14 @@ class Shapes:
                     if piece.unit not in placed:
                         placed.add(piece.unit)
                         storage = piece.unit.field
-                        storage.name = _unique(storage.name, packer.taken)
+                        storage.name = packer.name(storage.name)
                         packer.add(storage, make.size_of(storage.type))
                         piece.unit.path = [*way, storage]
 
     def _field_type(self, field: Field) -> it.Type:
         try:
-            if isinstance(st.innermost(st.non_reference(field.type)), st.Opaque):
+            held = st.innermost(st.non_reference(field.type))
+            if isinstance(held, st.Opaque) and held.name not in ATOMIC_TYPES:
                 raise _handle_as_field(field)
             return self._lower(field.type, field.loc)
         except SourceError as error:
@@ -148,15 +148,24 @@ class Shapes:
 class _Packer:
     """Adds fields to a struct, with what attributes and padding C needs to put them in place."""
 
-    def __init__(self, struct: it.Struct, decl: Class, taken: set[str], show_padding: bool) -> None:
-        self.taken = taken
+    def __init__(self, struct: it.Struct, decl: Class, show_padding: bool) -> None:
         self.end = 0
         self._struct = struct
         self._decl = decl
         # Drivers pass structs field by field, which loses whatever lies in unnamed padding.
         self._show_padding = show_padding
         self._align = 1
+        self._uses = {field.name: 1 for field in decl.fields}
         struct.packed = decl.packed
+
+    def name(self, wish: str) -> str:
+        """A name for a field that is not the user's."""
+        name = wish
+        while name in self._uses:
+            self._uses[wish] += 1
+            name = f"{wish}_{self._uses[wish]}"
+        self._uses[name] = 1
+        return name
 
     def add(self, field: it.Field, natural: int) -> None:
         decl = self._decl
@@ -173,7 +182,7 @@ class _Packer:
 
     def reserve(self, base: it.Field, size: int) -> it.Field:
         self._pad(base.offset)
-        name = _unique(f"{base.name}_bytes", self.taken)
+        name = self.name(f"{base.name}_bytes")
         room = it.Field(name, it.array_of(it.UCHAR, size), base.loc, base.offset, padding=True)
         self._append(room)
         return room
@@ -191,7 +200,7 @@ class _Packer:
         if offset > self.end:
             start = 0 if self._struct.union else self.end
             t = it.array_of(it.UCHAR, offset - start)
-            name = _unique("padding", self.taken)
+            name = self.name("padding")
             self._append(it.Field(name, t, self._decl.loc, start, padding=True))
 
     def _append(self, field: it.Field) -> None:
@@ -243,15 +252,6 @@ def _handle_as_field(field: Field) -> SourceError:
         return SourceError(field.loc, message, "pass it to the lambda as an argument")
     message = f"OpenCL allows no '{what}' in a struct"
     return SourceError(field.loc, message, "pass it as an argument to the functions that use it")
-
-
-def _unique(wish: str, taken: set[str]) -> str:
-    name, count = wish, 1
-    while name in taken:
-        count += 1
-        name = f"{wish}_{count}"
-    taken.add(name)
-    return name
 
 
 def _round_up(offset: int, align: int) -> int:

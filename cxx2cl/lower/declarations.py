@@ -36,15 +36,30 @@ def declare(b: Builder, s: tree.Declare) -> None:
     if is_handle(st.non_reference(variable.type)):
         _handle(b, variable, s.value)
     elif type(variable.type) is st.Reference:
-        made = b.variables.add(variable)
-        value = make.convert(references.bind(b, s.value), made.type)
-        b.out.append(ir.Declare(s.loc, made, value))
+        _reference(b, variable, s.value)
     else:
         place = _object(b, variable, s.value)
         b.lifetimes.end()
         b.lifetimes.track(place, variable.type, variable)
         return
     b.lifetimes.end()
+
+
+def _reference(b: Builder, variable: Variable, value: tree.Expr) -> None:
+    bound = value
+    while type(bound) is tree.Reinterpret and bound.type.bare is bound.object.type.bare:
+        bound = bound.object
+    plain = not value.type.volatile
+    if type(bound) is tree.Materialize and plain and not scan.mentions(bound, variable):
+        # A temporary that has this one name is simply the variable.
+        place = b.place(bound)
+        assert isinstance(place, ir.Var)
+        place.variable.name, place.variable.temporary = variable.name, False
+        b.variables.alias(variable, place)
+        return
+    made = b.variables.add(variable)
+    pointer = make.convert(references.bind(b, value), made.type)
+    b.out.append(ir.Declare(variable.loc, made, pointer))
 
 
 def _object(b: Builder, variable: Variable, value: tree.Expr) -> ir.Expr:

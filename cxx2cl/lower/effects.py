@@ -45,12 +45,20 @@ def conflict(first: int, second: int) -> bool:
 
 
 class Effects:
-    """The effects of one function's IR. `storage` gives a variable's bit, or 0 if it is fixed."""
+    """The effects of one function's IR.
+
+    `storage` gives a variable's bit, or 0 if it does not count. `targets` gives the bit of what a
+    pointer variable points to, if that is not to be MEMORY.
+    """
 
     def __init__(
-        self, storage: Callable[[ir.Variable], int], summary: Callable[[ir.Function], int]
+        self,
+        storage: Callable[[ir.Variable], int],
+        summary: Callable[[ir.Function], int],
+        targets: dict[ir.Variable, int] | None = None,
     ) -> None:
         self._storage = storage
+        self._targets = targets or {}
         self._summary = summary
         self._known: dict[walk.Node, int] = {}
 
@@ -81,7 +89,23 @@ class Effects:
         place = make.root(place)
         if type(place) is ir.Var:
             return self._storage(place.variable)
-        return MEMORY if type(place) in (ir.Deref, ir.Index) else 0
+        if type(place) is ir.Deref:
+            return self._target(place.pointer)
+        return MEMORY if type(place) is ir.Index else 0
+
+    def _target(self, pointer: ir.Expr) -> int:
+        if type(pointer) is ir.AddressOf:
+            return self.storage(pointer.object)
+        return self._targets.get(pointer.variable, MEMORY) if type(pointer) is ir.Var else MEMORY
+
+    def _of_call(self, call: ir.Call) -> int:
+        summary = self._summary(call.function)
+        effect, written = summary & _CHANGES_MEMORY, writes(summary)
+        for position, arg in enumerate(call.args):
+            if (summary | written) & variable_bit(position):
+                target = self._target(arg)
+                effect |= target | target << _WIDTH if written & variable_bit(position) else target
+        return effect
 
     def _compute(self, node: walk.Node) -> int:
         if isinstance(node, (ir.Var, ir.Deref, ir.Index, ir.Member, ir.Swizzle)):
@@ -97,7 +121,7 @@ class Effects:
             storage = self.storage(node.target)
             return effect | storage << _WIDTH | storage << 2 * _WIDTH
         if type(node) is ir.Call:
-            return effect | self._summary(node.function)
+            return effect | self._of_call(node)
         if type(node) is ir.Builtin and not is_pure(node.name):
             return effect | (MEMORY if _only_reads(node.name) else _CHANGES_MEMORY)
         return _ANYTHING if type(node) in _OPAQUE else effect
@@ -108,23 +132,36 @@ def _only_reads(builtin: str) -> bool:
 
 
 class Summaries:
-    """What a call of each function does to memory. Its own variables do not count."""
+    """What a call of each function does. Its own variables do not count.
+
+    What a reference parameter or `this` points to has the bit of that parameter's position. So
+    `Vec operator+(Vec a, const Vec& b) { return a += b; }` is seen to write nothing.
+    """
 
     def __init__(self) -> None:
         self._known: dict[ir.Function, int] = {}
+        self._references: dict[ir.Variable, int] = {}
+
+    def note_references(self, function: ir.Function, references: set[ir.Variable]) -> None:
+        for position, param in enumerate(function.params):
+            if param in references:
+                self._references[param] = variable_bit(position)
 
     def of(self, function: ir.Function) -> int:
         effect = self._known.get(function)
         if effect is None:
             effect = _CHANGES_MEMORY
             if function.body is not None:
-                effect = self._of_body(function.body, Effects(lambda _: 0, self.of))
+                effects = Effects(lambda _: 0, self.of, self._references)
+                effect = self._of_body(function.body, effects)
             self._known[function] = effect
         return effect
 
     def _of_body(self, statement: walk.Node, effects: Effects) -> int:
-        if isinstance(statement, (ir.Expr, ir.Asm)):
-            return effects.of(statement) & _CHANGES_MEMORY
+        if type(statement) is ir.Asm:
+            return _CHANGES_MEMORY
+        if isinstance(statement, ir.Expr):
+            return effects.of(statement) & _ANYTHING
         effect = 0
         for child in walk.children(statement):
             effect |= self._of_body(child, effects)

@@ -65,6 +65,7 @@ def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
     hoisted = b.local_memory.hoisted
     if made.body is not None:
         _finish(b, made, made.body.body)
+    unit.summaries.note_references(made, b.variables.references)
     return Lowered(made, b.callees, b.errors, list(hoisted), idle)
 
 

@@ -87,7 +87,7 @@ def _follow(b: Builder, pointer: ir.Expr, e: tree.PointerCast) -> ir.Expr:
 
 def _never_null(b: Builder, pointer: ir.Expr) -> bool:
     if type(pointer) is ir.Var:
-        return pointer.variable in b.variables.never_null
+        return pointer.variable in b.variables.references
     if type(pointer) is ir.AddressOf:
         # The first base of a null pointer's target is null too.
         whole = make.root(pointer.object)

@@ -82,6 +82,7 @@ class Lifetimes:
         made = None
         if full.branches:
             made = ir.Variable(f"{variable.name}_made", it.BOOL, loc, temporary=True)
+            self._b.variables.expose(made)  # a pending comma may hold the assignment
             full.hoisted.append(ir.Declare(loc, made, make.number(loc, 0, it.BOOL)))
             self._b.evaluate(make.assign(make.var(loc, made), make.number(loc, 1, it.BOOL)))
         scope = self.scopes[-1] if extended and self.scopes else full.node

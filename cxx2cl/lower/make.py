@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
@@ -199,4 +200,6 @@ def size_of(t: it.Type) -> int:
         return t.element.size * (4 if t.lanes == 3 else t.lanes)
     if isinstance(t, it.Array):
         return t.length * size_of(t.element)
+    if isinstance(t, it.Opaque) and t.name in ATOMIC_TYPES:
+        return it.SCALARS[ATOMIC_TYPES[t.name]].size
     return t.underlying.size if isinstance(t, it.Enum) else 8

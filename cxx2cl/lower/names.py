@@ -14,9 +14,19 @@ from typing import Final
 
 from cxx2cl.ir.types import Name
 from cxx2cl.sema import describe
-from cxx2cl.sema.entities import Class, Entity, Enum, Enumerator, Function, Namespace, Variable
+from cxx2cl.sema.entities import (
+    Class,
+    Entity,
+    Enum,
+    Enumerator,
+    Function,
+    Namespace,
+    Value,
+    Variable,
+)
 
 _LONGEST_DETAIL: Final = 48
+_NO_EXTENT: Final = 2**64 - 1  # as in std::span, where nobody writes it
 _ARITHMETIC: Final = {
     "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "mod",
     "&": "bit_and", "|": "bit_or", "^": "xor", "<<": "shl", ">>": "shr",
@@ -94,7 +104,8 @@ def _arguments(entity: Entity | None) -> list[str]:
     details = []
     while entity is not None:
         if isinstance(entity, (Class, Function)) and entity.args:
-            text = "_".join(words(describe.argument_name(arg)) for arg in entity.args)
+            shown = [a for a in entity.args if not (type(a) is Value and a.value == _NO_EXTENT)]
+            text = "_".join(words(describe.argument_name(arg)) for arg in shown)
             details.append(text[:_LONGEST_DETAIL].strip("_"))
         entity = entity.parent
     return [detail for detail in reversed(details) if detail]

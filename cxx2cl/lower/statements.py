@@ -30,8 +30,11 @@ def scope(
     depth = lifetimes.enter(node)
     scopes, expressions, targets = len(lifetimes.scopes), len(lifetimes.open), len(b.jumps.targets)
     for statement in node.body:
+        start = len(b.out)
         try:
             b.statement(statement)
+            if statement.loc.comment and len(b.out) > start:
+                b.out[start].loc = statement.loc  # the comment stands before all that was made
         except FatalError:
             raise
         except SourceError as error:

@@ -121,7 +121,7 @@ class Types:
 
 def is_handle(t: st.Type) -> bool:
     """Whether `t` is an image or a sampler."""
-    return type(t) is st.Opaque and t.name != "event_t"
+    return type(t) is st.Opaque and t.name.startswith(("image", "sampler"))
 
 
 def is_pinned(t: st.Type) -> bool:
