@@ -143,5 +143,5 @@ def _module(module: ir.Module, exported: list[Clone], output: Output) -> ir.Modu
         constants=constants,
         exported=roots,
         structs=structs,
-        needs_wide_pointers=module.needs_wide_pointers or bool(helpers),
+        has_tags=bool(helpers),
     )

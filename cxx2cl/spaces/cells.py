@@ -28,7 +28,8 @@ EXPOSED: Final = 16  # its pointers can be reached as bytes, or through an unrel
 COPIED: Final = 32  # a whole struct is read from it through a pointer
 FOREIGN: Final = 64  # its address was made from an integer
 SCRIBBLED: Final = 128  # a computed number is stored in it
-ZEROED: Final = 256  # braces fill it, so a pointer that they leave out is null
+NUMBERED: Final = 256  # an integer that may be an address, which has no tag, is stored in it
+ZEROED: Final = 512  # braces fill it, so a pointer that they leave out is null
 
 Label = Variable | Field | Function | Expr  # what a message calls a pointer
 

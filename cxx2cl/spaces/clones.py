@@ -168,4 +168,4 @@ def _met(demand: Demand, mask: int) -> bool:
         return not is_mixed(mask)
     if demand.kind == "integer":
         return bool(mask) and not is_mixed(mask)
-    return not mask & ~demand.allowed
+    return demand.kind != "unknown" and not mask & ~demand.allowed

@@ -7,8 +7,8 @@ from cxx2cl.ir.types import Pointer
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.spaces import cells
 from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, links, reachable
-from cxx2cl.spaces.graph import Graph, propagate
-from cxx2cl.spaces.masks import GLOBAL
+from cxx2cl.spaces.graph import Demand, Graph, propagate
+from cxx2cl.spaces.masks import ANY, GLOBAL
 from cxx2cl.spaces.puns import reconcile, unwritten_pointers
 from cxx2cl.spaces.summaries import summarise
 
@@ -28,6 +28,10 @@ def close(graph: Graph, memory: Memory) -> list[SourceError]:
         ):
             errors += [_refusal(pointer) for pointer in unwritten_pointers(cell)]
     _number(graph, memory)
+    for cell in graph.variables:
+        if cell.reader and cell.flags & cells.NUMBERED:
+            subject = "a pointer that is also written as an integer"
+            graph.demands.append(Demand("static", cell, ANY, cell.reader, subject))
     if kernel:
         for param in graph.function.params:
             if param in graph.cells:

@@ -91,6 +91,8 @@ class Walk:
     def _asm(self, s: ir.Asm) -> None:
         for _, output in s.outputs:
             self._static(self._place(output, False)[0], output, "an operand of 'asm'")
+            if self._open[output.type]:
+                self._graph.demands.append(Demand("unknown", None, ANY, output, "'asm'"))
         for _, operand in s.outputs + s.inputs:
             value = self._value(operand)
             if value and isinstance(operand.type, Pointer):
@@ -128,7 +130,7 @@ class Walk:
         type = e.type
         if cell is not None:
             self._graph.braces[e] = cell
-            self.memory.mark(cell, cells.ZEROED)
+            self.memory.mark(cell, cells.ZEROED * self._program.families.holds_pointer(type))
         if not isinstance(type, Struct):
             element = type.element if isinstance(type, Array) else type
             for item in e.items:
@@ -141,13 +143,13 @@ class Walk:
             self._store(member, field.type, item, e, field)
 
     def _tracks_member(self, struct: Type, type: Type) -> bool:
-        """Bytes are followed through raw storage, but not through a struct's own numbers."""
+        """Bytes are followed through raw storage, but not through a small member."""
         assert isinstance(struct, Struct)
         if struct.union:
             return self._transfers.tracks(struct)
         if not self._bytes or not isinstance(type, Scalar):
             return self._transfers.tracks(type)
-        return self._program.tracking.addresses and is_address_sized(type)
+        return is_address_sized(type)
 
     def _variable(self, lifetime: ir.Variable | ir.Var, variable: ir.Variable) -> Cell | None:
         cell = self._graph.cells.get(lifetime)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, VOID, Array, Pointer, Type, pointer_to
-from cxx2cl.record import record, replace
+from cxx2cl.record import fresh, record, replace
 from cxx2cl.spaces.accesses import Accesses
 from cxx2cl.spaces.clones import Clone, usable_combinations
 from cxx2cl.spaces.constraints import QUERIES
@@ -30,6 +30,7 @@ class Output:
     functions: dict[Clone, ir.Function]
     # For each program-scope variable that holds pointers, a copy for each C type that it needs.
     constants: dict[ir.Variable, dict[Type, ir.Variable]]
+    tagged_variables: dict[ir.Variable, int] = fresh(factory=dict)
 
 
 class Expressions:

@@ -41,6 +41,7 @@ def signature(clone: Clone) -> list[Shape]:
 class _Writer:
     def __init__(self, clone: Clone, output: Output, first: bool) -> None:
         self._clone = clone
+        self._output = output
         self._variants = output.variants
         # The first clone takes over the statements that have nothing to infer, unread.
         self._kept = clone.graph.plain if first else set()
@@ -66,6 +67,7 @@ class _Writer:
         self._variables.this = made.params[0] if original.method else None
         if original.body is not None:
             made.body = ir.Block(original.body.loc, extra + self._statements(original.body.body))
+        self._output.tagged_variables |= self._variables.tagged
         return made
 
     def _statements(self, originals: list[ir.Stmt]) -> list[ir.Stmt]:

@@ -34,9 +34,12 @@ class Demand:
     cast         some space is allowed
     static       there is no more than one space
     integer      there is exactly one space
+    unknown      is never met: nothing can tell the space
     """
 
-    kind: Literal["write", "written", "builtin", "combination", "cast", "static", "integer"]
+    kind: Literal[
+        "write", "written", "builtin", "combination", "cast", "static", "integer", "unknown"
+    ]
     space: Source | None
     allowed: int
     at: ir.Expr

@@ -92,6 +92,9 @@ def _wording(demand: Demand, mask: int, wrong: int) -> tuple[str, str]:
         case "static":
             message = f"{subject} must have one address space, but this may be {phrase(mask)}"
             return message, "use a separate pointer for each space, or cast it to one"
+        case "unknown":
+            message = f"cannot tell the address space of a pointer that {subject} sets"
+            return message, "write the space in the pointer's type"
         case "integer":
             why = (
                 f"it may be {phrase(mask)}" if mask else "no pointer is known to have gone into it"

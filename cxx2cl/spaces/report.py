@@ -43,6 +43,8 @@ class Report:
     clones: list[CloneReport]  # in the order of the module
     variants: list[VariantReport]
     tagged: list[TaggedPointer]
+    # The clones' locals and parameters that are tagged pointers or arrays of them, copies included.
+    tagged_variables: dict[ir.Variable, list[Space]]
 
 
 def build(clones: list[Clone], output: Output) -> Report:
@@ -59,7 +61,8 @@ def build(clones: list[Clone], output: Output) -> Report:
                 if (pointer := _pointer(old.type, variant.members.get(old)))
             ]
             variants.append(VariantReport(struct, members))
-    return Report(list(reports.values()), variants, Causes().tagged_pointers(clones))
+    variables = {variable: spaces(mask) for variable, mask in output.tagged_variables.items()}
+    return Report(list(reports.values()), variants, Causes().tagged_pointers(clones), variables)
 
 
 def _clone(clone: Clone, function: ir.Function) -> CloneReport:

@@ -139,6 +139,12 @@ class Transfers:
         """A cast to a type that is no pointer."""
         if value is None:
             return None
+        if (
+            self._tracking.bytes
+            and isinstance(e.operand.type, Pointer)
+            and is_address_sized(e.type)
+        ):
+            self._track(addresses=True)  # it may be stored where a cast reads it as a pointer
         carries = self._tracking.addresses and is_address_sized(e.type)
         source = value.source if _keeps_bytes(e.operand.type, e.type) else None
         return Value(value.space, value.target, source) if carries else Value(None, None, source)
@@ -189,7 +195,7 @@ class Transfers:
             self._carry(cell, value, step)
 
     def _carry(self, cell: Cell, value: Value, step: Step) -> None:
-        self._memory.mark(cell, cells.VARIABLE)
+        self._memory.mark(cell, cells.VARIABLE | cells.NUMBERED)
         if value.space is not None:
             self._memory.flows.append((value.space, cell, step))
         if value.target is not None:

@@ -17,6 +17,7 @@ from cxx2cl.spaces.shapes import Shape, Variants, pointer_shape, with_remark
 class Variables:
     def __init__(self, clone: Clone, variants: Variants, reuse: bool) -> None:
         self.this: ir.Variable | None = None
+        self.tagged: dict[ir.Variable, int] = {}
         self._clone = clone
         self._variants = variants
         self._reuse = reuse  # this clone takes over the original's unchanged variables
@@ -52,6 +53,7 @@ class Variables:
             if isinstance(original.type, Pointer):
                 made.name += "_" + word(mask)
         if is_mixed(mask):
+            self.tagged[made] = mask
             made.restrict = False  # what it reaches is not reached through a pointer based on it
         made.comment = with_remark(made.comment, made.name, original.type, shape)
         return made

@@ -126,6 +126,31 @@ def test_a_copy_of_a_host_pointer_may_be_replaced_by_a_local_one(param):
     assert "may point to __global or __local" in harness.errors(source, "-Werror=dynamic-space")
 
 
+def test_constant_tables_hold_pointers():
+    source = """
+    struct Entry { const int* values; const char* name; };
+    __constant int small[2] = {1, 2};
+    __constant int large[2] = {30, 40};
+    __constant Entry entries[3] = {{small, "small"}, {large + 1, "large"}, {}};
+    int first(const Entry& entry) { return entry.values ? *entry.values + entry.name[0] : -1; }
+    kernel void test(global int* out, global uchar* heap) {
+      for (int i = 0; i < 3; ++i) out[i] = first(entries[i + heap[0]]);
+      Entry copy = entries[heap[0]];
+      out[3] = copy.values[1];
+      int own = 7;
+      out[4] = first(Entry{&own, "own"});
+    }"""
+    code = harness.transpile(source, "-Wdynamic-space -Werror")
+    # Oclgrind cannot load a program-scope table that holds a pointer.
+    assert harness.run_c(code, on=["Portable"]) == harness.run_on_host(source)
+
+
+def test_a_tagged_access_sees_through_an_accessor():
+    source = VIEW + kernel("View v = {out}; if (*out) v.data = shared; v.at(1) += v.at(2);")
+    assert "add_to_int_at(v.data, 1, " in built(source)
+    assert not any("View_at" in name for name in helpers(source))
+
+
 def explosion(count):
     """Each level calls the next with one more pointer in either space."""
     params = ", ".join(f"int* p{n}" for n in range(count))
@@ -166,6 +191,8 @@ def test_the_report_says_what_caused_each_decision():
     assert at[0].caller.caller.function.kernel
     members = [variant.members[0][1].spaces for variant in report.variants]
     assert members == [["local", "private"], ["global"]]
+    variables = [(v.name, spaces) for v, spaces in report.tagged_variables.items()]
+    assert variables == [("p", ["local", "private"])]
     (pointer,) = report.tagged
     assert pointer.subject == "'p'"
     assert {cause.space: cause.steps[-1].loc.line for cause in pointer.causes} == {

@@ -69,6 +69,12 @@ def test_a_pointer_cannot_reach_another_written_space():
         ("int* p = out; if (*p) p = own; *(int*)((ulong)p + 4) = 1;", "may be __global or __priv"),
         ('int* p = out; if (*p) p = own; printf("%p", p);', "must have one address space"),
         ("ulong bits = out[0] * 2L; **(int**)&bits = 1;", "bytes were written as numbers"),
+        ("ulong bits[1] = {}; *bits += *out; **(int**)bits = 1;", "bytes were written as numbers"),
+        (
+            "union { int* p; ulong n; } u = {out}; if (*out) u.n = (ulong)shared; *u.p = 1;",
+            "also written as an integer must have one address space",
+        ),
+        ('int* p; asm("mov.u64 %0, 0;" : "=l"(p)); *p = 1;', "a pointer that 'asm' sets"),
         ("global int* g = out; *(int**)&g = shared; *g = 1;", "cannot become a __global pointer"),
     ],
 )
