@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
-    from cxx2cl.sema import declarations, functions, kernels, linkage
+    from cxx2cl.sema import declarations, functions, kernels, linkage, recursion
     from cxx2cl.sema.unit import Unit
 
     unit = Unit(options, reporter)
@@ -21,4 +21,5 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
     kernels.instantiate_requested(unit.top, syntax.parse_name)
     functions.check_used(unit)
     linkage.check(unit)
+    recursion.fold_calls(unit)
     return unit.program

@@ -205,6 +205,8 @@ def add_field(
     name = declarator.name.parts[-1].text if declarator.name else ""
     written = specifiers.attributes + declarator.attributes
     field = Field(name, declarator.loc, cls, _field_type(t, name, specifiers, declarator.loc))
+    if not cls.fields or cls.fields[-1].loc.comment is not specifiers.loc.comment:
+        field.loc = declarators.commented(field.loc, specifiers.loc)
     field.mutable = "mutable" in specifiers.words
     field.restrict = declarators.is_restrict(specifiers, declarator)
     if written:

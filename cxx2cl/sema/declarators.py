@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.opencl.spaces import SPACES, Space
-from cxx2cl.record import record
+from cxx2cl.record import record, replace
 from cxx2cl.sema import (
     arguments,
     attributes,
@@ -65,7 +65,7 @@ def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -
     elif isinstance(written, nodes.ClassSpec):
         t = classes.specifier(scope, written, alone, specifiers.loc.comment)
     elif isinstance(written, nodes.EnumSpec):
-        t = enums.specifier(scope, written)
+        t = enums.specifier(scope, written, specifiers.loc)
     elif isinstance(written, nodes.Decltype):
         t = _decltype(scope, written)
     else:
@@ -131,6 +131,11 @@ def spelling(
         return None
     entity = names.find(scope, name, types=True).entities[0]
     return entity.spelling if isinstance(entity, Alias) else None
+
+
+def commented(loc: Location, first: Location) -> Location:
+    """A name's position, with the comment that stands before its declaration."""
+    return replace(loc, comment=first.comment) if first.comment else loc
 
 
 def is_restrict(specifiers: nodes.Specifiers, declarator: nodes.Declarator) -> bool:

@@ -13,14 +13,14 @@ from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
 
-def specifier(scope: Scope, node: nodes.EnumSpec) -> Type:
+def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:
     declares = node.enumerators is not None or node.scoped or node.underlying is not None
     if node.name and not declares:
         return classes.tag_named(scope, node.name) or names.as_type(scope, node.name)
     home = (node.name and names.qualifier(scope, node.name)) or classes.tag_scope(scope)
     name = node.name.parts[-1].text if node.name else ""
     enum = next((e for e in home.names.get(name, []) if isinstance(e, Enum)), None)
-    loc = node.name.loc if node.name else node.loc
+    loc = declarators.commented(node.name.loc if node.name else node.loc, first)
     if enum is None:
         underlying = _underlying(scope, node)
         fixed = underlying is not None

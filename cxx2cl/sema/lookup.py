@@ -162,10 +162,11 @@ def qualified(
     if inside.kind == "class":
         assert isinstance(inside.owner, Class)
         return _select(member(inside.owner, name, loc), types)
-    found = _through_usings(inside, name, scope.horizon, [])
+    found: list[Entity] = []
+    if inside.parent is None:  # a built-in counts as declared there, so it hides what is nominated
+        found = builtins.with_builtins(inside, name, _in_namespace(inside, name, scope.horizon))
+    found = found or _through_usings(inside, name, scope.horizon, [])
     found = found or _through_usings(inside, name, EVERYTHING, [])
-    if inside.parent is None:
-        found = builtins.with_builtins(inside, name, found)
     return _select(found, types)
 
 

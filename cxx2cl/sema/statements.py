@@ -12,6 +12,7 @@ from cxx2cl.sema import (
     constants,
     constructors,
     declarations,
+    declarators,
     expressions,
     initialize,
     jumps,
@@ -70,10 +71,7 @@ def _statement(scope: Scope, node: nodes.Stmt) -> list[Stmt]:
     if handler is not None:
         return handler(scope, node)
     assert isinstance(node, nodes.Decl)
-    code = declarations.declare(scope, node)
-    if code and node.loc.comment:
-        code[0].loc = node.loc
-    return code
+    return declarations.declare(scope, node)
 
 
 def body_of(scope: Scope) -> Body:
@@ -263,6 +261,7 @@ def _attributed(scope: Scope, node: nodes.Attributed) -> list[Stmt]:
     loop = code[-1] if code else None
     loop = loop.body[-1] if isinstance(loop, tree.Block) and loop.body else loop
     if isinstance(loop, tree.Loop):
+        loop.loc = declarators.commented(loop.loc, node.loc)
         loop.pragmas += [
             (text, _unroll_count(scope, count) if count else None) for text, count in pragmas
         ]

@@ -73,7 +73,8 @@ def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDecla
     storage = "static" if (static and t.space != "local") or t.space == "constant" else "auto"
     t = ty.qualified(t, const=constexpr or (storage == "static" and t.bare is SAMPLER))
     name = declarator.name.parts[-1]
-    variable = Variable(name.text, name.loc, scope.home.owner, t, storage, constexpr)
+    loc = declarators.commented(name.loc, node.loc) if item is node.declarators[0] else name.loc
+    variable = Variable(name.text, loc, scope.home.owner, t, storage, constexpr)
     variable.restrict = declarators.is_restrict(specifiers, declarator)
     if t.bare is ty.ULONG or t.bare is ty.LONG:
         variable.spelling = declarators.spelling(scope, specifiers, declarator)

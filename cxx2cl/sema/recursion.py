@@ -1,0 +1,55 @@
+"""Folding the calls that lead to recursion.
+
+A device cannot recurse, but `factorial(5)` need not run there: with constant arguments, a call to
+a constexpr function is replaced by its value. What is left is refused by lowering.
+"""
+
+from __future__ import annotations
+
+from cxx2cl.record import fields
+from cxx2cl.sema import constants, tree
+from cxx2cl.sema.entities import Function, MemberInit
+from cxx2cl.sema.state import FunctionState
+from cxx2cl.sema.unit import Unit
+
+
+def fold_calls(unit: Unit) -> None:
+    if unit.reporter.errors:
+        return
+    cyclic = _reaching_cycles(unit)
+    used = [f for uses in list(unit.uses.values()) for f in uses if isinstance(f, Function)]
+    for function in dict.fromkeys(unit.program.kernels + unit.program.functions + used):
+        if function.state in cyclic:
+            _fold_in(unit, cyclic, [function.inits, function.body])
+
+
+def _reaching_cycles(unit: Unit) -> set[FunctionState]:
+    """Peel off the functions whose callees are all peeled; those that remain reach a cycle."""
+    waiting: dict[FunctionState, int] = {}
+    callers: dict[FunctionState, list[FunctionState]] = {}
+    for caller, uses in unit.uses.items():
+        callees = {f.state for f in uses if isinstance(f, Function) and f.state in unit.uses}
+        waiting[caller] = len(callees)
+        for callee in callees:
+            callers.setdefault(callee, []).append(caller)
+    peeled = [state for state, count in waiting.items() if not count]
+    for state in peeled:
+        for caller in callers.get(state, ()):
+            waiting[caller] -= 1
+            if not waiting[caller]:
+                peeled.append(caller)
+    return {state for state, count in waiting.items() if count}
+
+
+def _fold_in(unit: Unit, cyclic: set[FunctionState], node: object) -> object:
+    if isinstance(node, (list, tuple)):
+        return type(node)([_fold_in(unit, cyclic, item) for item in node])
+    if not isinstance(node, (tree.Expr, tree.Stmt, MemberInit)):
+        return node
+    if isinstance(node, (tree.Call, tree.Construct)) and node.function.state in cyclic:
+        foldable = node.function.constexpr and node.category == tree.PRVALUE
+        if foldable and (folded := constants.try_fold(unit.top, node)):
+            return folded
+    for name in fields(node):
+        setattr(node, name, _fold_in(unit, cyclic, getattr(node, name)))
+    return node
