@@ -1,0 +1,1 @@
+"""Random programs and damaged cases for cxx2cl. See docs/testing.md."""

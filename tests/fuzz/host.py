@@ -1,0 +1,59 @@
+"""What a C++ compiler on the host computes for many test kernels, in one run of it."""
+
+import re
+import subprocess
+import tempfile
+
+from harness.drivers import HEAP_BYTES, OUT_INTS, trimmed
+
+_PRELUDE = f"""
+#include <new>
+extern "C" int printf(const char*, ...), atoi(const char*);
+using uchar = unsigned char; using ushort = unsigned short;
+using uint = unsigned int; using ulong = unsigned long;
+#define ORACLE
+#define __kernel
+#define __global
+#define __local static
+#define __constant const
+static int out[{OUT_INTS}];
+alignas(128) static uchar heap[{HEAP_BYTES}];
+"""
+_MAIN = """
+int main(int, char** argv) {
+  void (*tests[])(int*, uchar*) = {%s};
+  tests[atoi(argv[1])](out, heap);
+  for (int value : out) printf("%%d ", value);
+}
+"""
+SANITIZED = ("g++", "-fsanitize=undefined", "-fno-sanitize-recover=all")
+
+
+def run_all(sources, compiler=SANITIZED):
+    """For each source its values, or as a string why it is not a valid program."""
+    with tempfile.TemporaryDirectory() as folder:
+        binary = f"{folder}/tests"
+        command = [*compiler, "-std=c++17", "-w", "-xc++", "-", "-o", binary]
+        built = subprocess.run(command, input=_joined(sources), text=True, capture_output=True)
+        if built.returncode == 0:
+            return [_run(binary, index) for index in range(len(sources))]
+    if len(sources) == 1:
+        return [built.stderr]
+    return [run_all([source], compiler)[0] for source in sources]
+
+
+def _joined(sources):
+    text = _PRELUDE
+    for index, source in enumerate(sources):
+        text += f"namespace p{index} {{\n#line 1\n{re.sub('#include.*', '', source)}}}\n"
+    return text + _MAIN % ", ".join(f"p{index}::test" for index in range(len(sources)))
+
+
+def _run(binary, index):
+    try:
+        done = subprocess.run([binary, str(index)], text=True, capture_output=True, timeout=20)
+    except subprocess.TimeoutExpired:
+        return "error: it does not end"
+    if done.returncode:
+        return done.stderr or f"error: it ended with status {done.returncode}"
+    return trimmed([int(word) for word in done.stdout.split()])
