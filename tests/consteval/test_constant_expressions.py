@@ -68,14 +68,6 @@ PROGRAMS = {
           copy[3] = 'd';
           return length(kWord) * 1000 + length(copy) * 100 + kWord[zero];
         }""",
-    "static addresses": """
-        struct Node { int value; const Node* next; };
-        constexpr Node kRing[2] = {{1, &kRing[1]}, {2, kRing}};
-        constexpr const int& kSecond = kRing[1].value;
-        constexpr const int& kTemporary = 40;
-        constexpr int f(int zero) {
-          return kRing[zero].next->next->value + kSecond + kTemporary;
-        }""",
     "results are built in place": """
         struct Self { const Self* me = this; int n = 0; constexpr Self() {}
                       constexpr Self(const Self& other) : n(other.n + 1) {} };
@@ -198,3 +190,27 @@ def test_a_branch_on_a_kept_macro_names_it():
 def test_a_table_keeps_its_spelling():
     code = transpile(kernel("constant uint kMasks[] = {0xFF, 0xFF00};", "out[0] = kMasks[*heap];"))
     assert "0xFFu, 0xFF00u" in code
+
+
+def test_constants_may_point_to_static_objects():
+    declarations = """
+        struct Node { int value; const Node* next; };
+        constexpr Node kRing[2] = {{1, &kRing[1]}, {2, kRing}};
+        constexpr const int& kSecond = kRing[1].value;
+        constexpr const int& kTemporary = 40;"""
+    body = """
+        constexpr int k = kRing->next->next->value * 10 + kSecond + kTemporary;
+        out[0] = k;
+        out[1] = kTemporary;"""
+    assert run(kernel(declarations, body)) == [52, 40]
+
+
+def test_a_program_scope_constant_may_call_any_function():
+    declarations = """
+        int twice(int x) { return 2 * x; }
+        constexpr int maybe(int x) { return x ? twice(x) : 0; }
+        struct Vec { int x, y; Vec(int x) : x(x), y(maybe(x)) {} };
+        const Vec kUp(3);"""
+    assert run(kernel(declarations, "out[0] = kUp.x; out[1] = kUp.y;")) == [3, 6]
+    said = errors(kernel(declarations, "constexpr int k = maybe(1);"))
+    assert "'twice' is not a constexpr function" in said

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final
 from cxx2cl.sema import tree
 from cxx2cl.sema.consteval.failure import Failure
 from cxx2cl.sema.consteval.memory import Place, Storage, Value
+from cxx2cl.sema.entities import Function
 from cxx2cl.sema.types import VOID, Type, class_of, innermost
 from cxx2cl.source.location import Location
 
@@ -27,12 +28,17 @@ def needs_destructor(t: Type, loc: Location) -> Failure | None:
     return Failure(loc, f"a constant expression cannot run the destructor of '{cls.name}'")
 
 
+def _not_constexpr(function: Function, loc: Location) -> Failure:
+    hint = None if function.loc.file.system else "declare it constexpr"
+    return Failure(loc, f"'{function.name}' is not a constexpr function", hint)
+
+
 def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
     """A closure that takes a frame and, to build a class, its place. It gives the result."""
     function, loc, machine = expr.function, expr.loc, c.machine
-    if not function.constexpr:
-        hint = None if function.loc.file.system else "declare it constexpr"
-        return c.fail(Failure(loc, f"'{function.name}' is not a constexpr function", hint))
+    # A body is compiled once for every evaluation, so inside one this test waits for the call.
+    if not function.constexpr and c.function is None and not machine.start_up:
+        return c.fail(_not_constexpr(function, loc))
     for t in function.type.params:
         if failure := needs_destructor(t, loc):
             return c.fail(failure)
@@ -41,6 +47,8 @@ def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
     destination = THIS if isinstance(expr, tree.Construct) else RESULT
 
     def run(frame: Storage, place: Place | None = None) -> Value:
+        if not function.constexpr and not machine.start_up:
+            raise _not_constexpr(function, loc)
         items: list[Value] = [None] * given
         items[destination] = place
         callee = Storage(items)

@@ -67,18 +67,18 @@ class Evaluator:
         self, expr: tree.Expr, t: Type, target: Variable | None, defaults: bool
     ) -> Storage:
         machine = self._machine
-        compiler = Compiler(machine, None, defaults)
-        init = compiler.init(t, expr)
         root = Storage([None], Origin(False, target))
         # Sema may be in the middle of another evaluation, and may know `target` from one.
-        outer = machine.steps_left, machine.depth
+        outer = machine.steps_left, machine.depth, machine.start_up
         machine.steps_left, machine.depth = machine.limits.constexpr_steps, 0
+        machine.start_up = bool(target and target.storage == "static" and not target.constexpr)
         if target is not None:
             known, machine.variables[target] = machine.variable(target), root
         try:
-            init(compiler.frame(), root, 0)
+            compiler = Compiler(machine, None, defaults)
+            compiler.init(t, expr)(compiler.frame(), root, 0)
         finally:
-            machine.steps_left, machine.depth = outer
+            machine.steps_left, machine.depth, machine.start_up = outer
             if target is not None:
                 machine.variables[target] = known
         return root
@@ -86,7 +86,7 @@ class Evaluator:
     def _body(self, function: Function, loc: Location) -> Body:
         self._require_body(function, loc)
         if function.body is None:
-            raise Failure(loc, f"'{function.name}' is called before its definition is complete")
+            raise Failure(loc, f"'{function.name}' is not yet defined here", "define it earlier")
         return compile_body(self._machine, function, function.body)
 
     def _fetch(self, variable: Variable, root: Storage) -> bool:

@@ -28,6 +28,8 @@ class Machine:
         self.limits = limits
         self.steps_left = limits.constexpr_steps
         self.depth = 0
+        # This stands in for a host's start-up code, which a device lacks: any function may run.
+        self.start_up = False
         self.variables: dict[Variable, Storage] = {}
         self._compile_body = compile_body
         self._fetch = fetch  # stores a variable's constant value, if it has one
@@ -86,7 +88,7 @@ class Machine:
     def enter(self, node: Storage, slot: int, shape: Shape, loc: Location) -> Storage:
         """As `memory.enter`, but paid for first, so that a huge array cannot use up memory."""
         if node.items[slot].__class__ is not Storage:
-            self.charge(12 + memory.slot_count(shape) // 2, loc)
+            self.charge(20 + memory.slot_count(shape), loc)
         return memory.enter(node, slot, shape)
 
     def require_value(self, origin: Origin, loc: Location) -> None:

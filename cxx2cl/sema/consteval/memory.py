@@ -175,8 +175,8 @@ def copy_into(node: Storage, slot: int, value: Value) -> int:
         target = activate(target, active)
     if isinstance(shape.type, Array) and not is_compound(shape.type.element):
         target.items[:] = items
-        return 8 + len(items) // 16
-    work = 8
+        return 20 + len(items)
+    work = 20
     for index, item in enumerate(items):
         work += copy_into(target, index, item)
     return work

@@ -11,12 +11,19 @@ from cxx2cl.sema.consteval.failure import Failure
 from cxx2cl.sema.consteval.memory import Value
 from cxx2cl.sema.consteval.symbolic import Residual, known
 from cxx2cl.sema.layout import size_of
-from cxx2cl.sema.types import BOOL, INT, Opaque, Pointer, Scalar, Type, Vector
+from cxx2cl.sema.types import BOOL, INT, Opaque, Pointer, Scalar, Type, Vector, is_floating
 from cxx2cl.source.location import Location
 
 
 def is_numeric(t: Type) -> bool:
     return is_number(t) or isinstance(t, Vector)
+
+
+def cost(t: Type) -> int:
+    """The steps that an operator on this type takes, so that the limit bounds the time."""
+    if isinstance(t, Vector):
+        return 6 + 4 * t.lanes
+    return 4 if isinstance(t, Pointer) else 3 if is_floating(t) else 1
 
 
 def binary(expr: tree.Binary) -> Binary:

@@ -200,7 +200,7 @@ def _assign(c: Compiler, expr: tree.Assign) -> Run:
 def _compound_assign(c: Compiler, expr: tree.CompoundAssign) -> Run:
     value, target, update = c.value(expr.value), c.place(expr.target), operators.update(expr)
     read, write, loc = c.machine.read, c.machine.write, expr.loc
-    c.nodes += 3
+    c.nodes += 3 + operators.cost(expr.type)
 
     def run(frame: Storage) -> Place:
         operand = value(frame)
@@ -215,7 +215,7 @@ def step(c: Compiler, expr: tree.Step) -> Run:
     """Gives the place, or for the postfix form the old value."""
     target, update, postfix = c.place(expr.target), operators.step(expr), expr.postfix
     read, write, loc = c.machine.read, c.machine.write, expr.loc
-    c.nodes += 3
+    c.nodes += 3 + operators.cost(expr.type)
 
     def run(frame: Storage) -> Value:
         place = node, slot = target(frame)

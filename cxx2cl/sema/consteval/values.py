@@ -12,7 +12,7 @@ from cxx2cl.sema.consteval.machine import not_a_constant
 from cxx2cl.sema.consteval.memory import Storage, Value
 from cxx2cl.sema.consteval.objects import bit_cast
 from cxx2cl.sema.consteval.symbolic import Residual, is_pure, known
-from cxx2cl.sema.types import NULLPTR, VOID, Array, FunctionType, Pointer, Type, Vector
+from cxx2cl.sema.types import NULLPTR, VOID, Array, FunctionType, Pointer, Vector
 
 if TYPE_CHECKING:
     from cxx2cl.sema.consteval.compiler import Compiler, Run
@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 
 def _constant(value: Value) -> Run:
     return lambda frame: value
-
-
-def _lane_cost(t: Type) -> int:
-    return 6 + 2 * t.lanes if isinstance(t, Vector) else 0
 
 
 def _symbol(c: Compiler, expr: tree.Symbol) -> Run:
@@ -94,7 +90,7 @@ def _convert(c: Compiler, expr: tree.Convert) -> Run:
         except Failure as failure:
             return c.fail(failure)
     operand = c.value(expr.operand)
-    c.nodes += 1
+    c.nodes += 2 * operators.cost(expr.type)
     return operand if apply is None else lambda frame: apply(operand(frame))
 
 
@@ -134,7 +130,7 @@ def _bit_cast(c: Compiler, expr: tree.BitCast) -> Run:
 
 def _unary(c: Compiler, expr: tree.Unary) -> Run:
     operand, apply = c.value(expr.operand), arithmetic.unary(expr.op, expr.operand.type, expr.loc)
-    c.nodes += 1 + _lane_cost(expr.type)
+    c.nodes += operators.cost(expr.type)
 
     def run(frame: Storage) -> Value:
         a = operand(frame)
@@ -147,7 +143,7 @@ def _binary(c: Compiler, expr: tree.Binary) -> Run:
     if expr.op in ("&&", "||") and not isinstance(expr.type, Vector):
         return _logical(c, expr)
     left, right, apply = c.value(expr.left), c.value(expr.right), operators.binary(expr)
-    c.nodes += 4 if isinstance(expr.left.type, Pointer) else 1 + _lane_cost(expr.type)
+    c.nodes += operators.cost(expr.left.type)
 
     def run(frame: Storage) -> Value:
         a = left(frame)
@@ -177,7 +173,7 @@ def _conditional(c: Compiler, expr: tree.Conditional) -> Run:
     then, otherwise = c.branch(compile, expr.then), c.branch(compile, expr.otherwise)
     if isinstance(expr.condition.type, Vector):
         top = 8 * expr.condition.type.element.size - 1
-        c.nodes += _lane_cost(expr.type)
+        c.nodes += operators.cost(expr.type)
 
         def select(frame: Storage) -> Value:
             lanes = zip(known(test(frame)), then(frame), otherwise(frame), strict=True)
@@ -203,7 +199,7 @@ def _builtin(c: Compiler, expr: tree.BuiltinCall) -> Run:
     if apply is None:
         return c.fail(Failure(expr.loc, f"the built-in '{expr.name}' is not constant"))
     args = [c.value(arg) for arg in expr.args]
-    c.nodes += 16 + 4 * _lane_cost(expr.type)
+    c.nodes += 16 + 3 * operators.cost(expr.args[0].type)
     return lambda frame: apply(*[arg(frame) for arg in args])
 
 
