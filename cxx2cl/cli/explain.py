@@ -1,0 +1,82 @@
+"""`cxx2cl explain`."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import Any
+
+import click
+
+from cxx2cl.cli.session import HELP_FLAGS, Session, source_parameters
+from cxx2cl.explain import narrow, text
+from cxx2cl.explain.collect import collect
+from cxx2cl.explain.decisions import decide
+from cxx2cl.explain.model import Explanation
+from cxx2cl.flags import FlagCommand, option
+from cxx2cl.guard import guarded
+
+_HELP = """Show how the classes and functions in IN map to address spaces: each clone and the calls
+that need it, each struct variant, and each tagged pointer with its cause. No driver is used.
+
+\b
+Examples:
+  cxx2cl explain blur.clpp
+  cxx2cl explain blur.clpp --function View::at
+  cxx2cl explain blur.clpp --format html -o blur.html
+"""
+
+
+def _explain(**values: Any) -> None:
+    with Session(values) as session:
+        run = session.translate()
+        decisions = guarded(lambda: decide(run))
+        whole = guarded(lambda: collect(decisions))
+        report = whole if values["function"] is None else _narrowed(whole, values["function"])
+        if values["format"] == "html":
+            from cxx2cl.explain.page import page
+
+            first = None if report is whole else (report["functions"] or report["classes"])[0]
+            result = guarded(lambda: page(decisions, first["name"] if first else None))
+        elif values["format"] == "json":
+            result = json.dumps(report, indent=2) + "\n"
+        else:
+            result = text.render(report, whole=report is whole)
+            result = result if _wants_colour(session.output) else click.unstyle(result)
+        session.write({session.output: result})
+
+
+def _narrowed(whole: Explanation, name: str) -> Explanation:
+    report = narrow.narrowed(whole, name)
+    if report["functions"] or report["classes"]:
+        return report
+    if guess := narrow.nearest(whole, name):
+        raise click.UsageError(f"no function or class is named {name!r}; did you mean {guess!r}?")
+    raise click.UsageError(f"no function or class is named {name!r}; a template must be in use")
+
+
+def _wants_colour(output: str) -> bool:
+    if output != "-" or os.environ.get("NO_COLOR"):
+        return False
+    terminal = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    return terminal or bool(os.environ.get("FORCE_COLOR"))
+
+
+_OPTIONS = [
+    option(
+        "--format",
+        type=click.Choice(["text", "json", "html"]),
+        default="text",
+        help="A report, data, or one self-contained page.",
+    ),
+    option("--function", metavar="NAME", help="Only this function, or this class's methods."),
+]
+
+command = FlagCommand(
+    "explain",
+    callback=_explain,
+    params=[*_OPTIONS, *source_parameters()],
+    help=_HELP,
+    context_settings=HELP_FLAGS,
+)
