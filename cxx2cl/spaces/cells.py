@@ -183,21 +183,21 @@ class Memory:
                 pending.append((kept.members.setdefault(field, member), member))
 
 
-def reachable(starts: list[Cell]) -> list[Cell]:
+Links = list[tuple[Field | None, Cell]]  # a cell's members, and its target under the key None
+
+
+def reachable(starts: list[Cell]) -> dict[Cell, Links]:
     """The cells that members and pointers lead to, each after one that leads to it."""
-    found = list(dict.fromkeys([start.root() for start in starts]))
-    seen = set(found)
-    for cell in found:
-        for _, below in links(cell):
-            if below not in seen:
-                seen.add(below)
-                found.append(below)
-    return found
-
-
-def links(cell: Cell) -> list[tuple[Field | None, Cell]]:
-    """A root cell's members, and its target under the key None."""
-    found: list[tuple[Field | None, Cell]] = [(f, m.root()) for f, m in cell.members.items()]
-    if cell.target is not None:
-        found.append((None, cell.target.root()))
+    found: dict[Cell, Links] = {start.root(): [] for start in starts}
+    pending = list(found)
+    for cell in pending:
+        links = found[cell]
+        for field, member in cell.members.items():
+            links.append((field, member.root()))
+        if cell.target is not None:
+            links.append((None, cell.target.root()))
+        for _, below in links:
+            if below not in found:
+                found[below] = []
+                pending.append(below)
     return found

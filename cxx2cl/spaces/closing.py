@@ -6,7 +6,7 @@ from cxx2cl.ir.nodes import Variable
 from cxx2cl.ir.types import Pointer
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.spaces import cells
-from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, links, reachable
+from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, reachable
 from cxx2cl.spaces.graph import Demand, Graph, propagate
 from cxx2cl.spaces.masks import ANY, GLOBAL
 from cxx2cl.spaces.puns import reconcile, unwritten_pointers
@@ -18,7 +18,7 @@ def close(graph: Graph, memory: Memory) -> list[SourceError]:
     kernel = graph.function.kernel
     roots = [root for root in graph.roots() if root]
     hidden = reconcile(memory, [] if kernel else roots) if memory.punned else []
-    hosted = set(reachable(roots)) if kernel and hidden else set()
+    hosted = reachable(roots if kernel and hidden else [])
     errors = []
     for cell in hidden:
         if cell.flags & cells.FOREIGN:
@@ -82,6 +82,7 @@ def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
     start, certain = graph.cells[param].root(), False
     if isinstance(param.type, Pointer):
         start, certain = memory.target(start).root(), memory.families.open[param.type.target]
+    links = reachable([start])
     seen = {(start, certain): None}
     pending = list(seen)
     assumed = []
@@ -89,7 +90,7 @@ def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
         certain = certain or bool(cell.flags & cells.COPIED)
         if cell.flags & cells.OPEN and (certain or not graph.masks[cell.index]):
             assumed.append(cell.index)
-        for _, below in links(cell):
+        for _, below in links[cell]:
             if (below, certain) not in seen:
                 seen[below, certain] = None
                 pending.append((below, certain))

@@ -31,7 +31,7 @@ def reconcile(memory: Memory, interface: list[Cell]) -> list[Cell]:
         puns.through_copies()
         if before != (memory.merges, len(memory.punned)):
             continue
-        outside = set(reachable(interface)) if cells else set()
+        outside = reachable(interface)
         hidden = [cell for cell in cells if cell not in outside]
         # A pointer that is read and never stored must have come in under another name.
         for cell in hidden:
@@ -90,9 +90,10 @@ class _Puns:
                 self._merge_with_parts(cell, cell, outer, None)
         if cell.root().flags & EXPOSED:
             in_union = len(structs) < len(views)
+            kin = [set() if in_union else self._kin(struct, structs) for struct in structs]
             for place, first in enumerate(structs):
-                for second in structs[:place]:
-                    if in_union or not self._related(first, second, structs):
+                for second, its_kin in zip(structs[:place], kin, strict=False):
+                    if its_kin.isdisjoint(kin[place]):
                         self._merge_overlapping(cell, first, second)
 
     def through_copies(self) -> None:
@@ -165,12 +166,10 @@ class _Puns:
             cell = self._memory.member(cell, field)
         return cell
 
-    def _related(self, first: Struct, second: Struct, views: list[Struct]) -> bool:
-        """Whether one cell can be both without a pun: as bases of one class, or links of a list."""
-        return self._families.of(first) is self._families.of(second) or any(
-            self._is_or_contains(view, first) and self._is_or_contains(view, second)
-            for view in views
-        )
+    def _kin(self, struct: Struct, views: list[Struct]) -> set[object]:
+        """Views with kin in common are no pun: they are bases of one class, or links of a list."""
+        containers = [view for view in views if self._is_or_contains(view, struct)]
+        return {self._families.of(struct), *containers}
 
     def _contains(self, outer: Struct, inner: Struct | None) -> bool:
         if inner is None:

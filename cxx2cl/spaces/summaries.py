@@ -13,11 +13,11 @@ from cxx2cl.spaces.cells import (
     NEEDED,
     VARIABLE,
     Cell,
+    Links,
     Memory,
     Origin,
     Source,
     Step,
-    links,
     reachable,
 )
 from cxx2cl.spaces.graph import Graph
@@ -27,12 +27,14 @@ from cxx2cl.spaces.puns import copy_groups
 def summarise(graph: Graph, memory: Memory) -> None:
     roots = graph.roots()
     groups = copy_groups(memory)
-    graph.interface = _interface([root.root() for root in roots if root], groups)
+    starts = [root.root() for root in roots if root]
+    links = reachable(starts)
+    graph.interface = _interface(links, set(starts).union(*groups))
     places = {cell: place for place, cell in enumerate(graph.interface)}
     summary = graph.summary
     summary.roots = [places[root.root()] if root else None for root in roots]
     for cell, place in places.items():
-        summary.links += [(place, key, places[to]) for key, to in links(cell) if to in places]
+        summary.links += [(place, key, places[to]) for key, to in links[cell] if to in places]
         if cell.flags:
             summary.marks.append((place, cell.flags, cell.label, cell.reader))
         if cell.flags & NEEDED:
@@ -76,18 +78,16 @@ def replay(graph: Graph, memory: Memory, roots: list[Cell | None]) -> list[Cell]
     return cells
 
 
-def _interface(roots: list[Cell], copy_groups: list[list[Cell]]) -> list[Cell]:
+def _interface(links: dict[Cell, Links], kept: set[Cell]) -> list[Cell]:
     """The cells that callers can see, less the dead ends about which there is nothing to say."""
-    cells = reachable(roots)
-    mentions = Counter([below for cell in cells for _, below in links(cell)])
-    kept = set(roots).union(*copy_groups)
-    for cell in reversed(cells):
+    mentions = Counter([below for cell in links for _, below in links[cell]])
+    for cell in reversed(links):
         if cell.flags or cell.views or cell.casts or mentions[cell] > 1:
             kept.add(cell)
-        for _, below in links(cell):
+        for _, below in links[cell]:
             if below in kept or mentions[below] > 1:
                 kept.add(cell)
-    return [cell for cell in cells if cell in kept]
+    return [cell for cell in links if cell in kept]
 
 
 def _summarise_flows(graph: Graph, places: dict[Cell, int]) -> None:
