@@ -156,6 +156,7 @@ def to_options(values: dict[str, Any]) -> Options:
         forced_includes=list(values["forced_includes"]),
         macros=[_macro(text) for text in values["macros"]],
         kept_macros=dict(map(_kept_macro, values["kept_macros"])),
+        macros_from=values["macros_from"],
         standard=values["standard"] or ("CL1.2" if values["language"] == "cl" else "CLC++2021"),
         warnings=list(values["warnings"]),
         driver_options=list(values["driver_options"]),
@@ -165,10 +166,6 @@ def to_options(values: dict[str, Any]) -> Options:
     for text in values["instantiate"]:
         name, _, template = text.partition("=")
         add_instantiation(options, name.strip(), template.strip())
-    if values["macros_from"] is not None:
-        from cxx2cl.host.process import macros_of
-
-        options.device_macros = macros_of(values["macros_from"])
     return options
 
 

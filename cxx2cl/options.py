@@ -30,6 +30,7 @@ class Options:
     macros: list[tuple[str, str | None]] = fresh(factory=list)
     # The macros of a real device, in place of the default device's.
     device_macros: dict[str, str] | None = None
+    macros_from: str | None = None  # the device that the caller must take them from
     # Integer macros that stay overridable in the output, with their defaults.
     kept_macros: dict[str, int] = fresh(factory=dict)
     standard: str = "CLC++2021"  # the value of -cl-std

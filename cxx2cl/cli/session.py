@@ -44,6 +44,10 @@ class Session:
 
     def __init__(self, values: dict[str, Any]) -> None:
         self.options = flags.to_options(values)
+        if self.options.macros_from is not None:
+            from cxx2cl.host.process import macros_of
+
+            self.options.device_macros = macros_of(self.options.macros_from)
         self.source: str = values["source"]
         self.output: str = "-" if values["output"] is None else values["output"]
         self.inputs: list[str] = []

@@ -11,6 +11,7 @@ import click
 
 from cxx2cl import flags, pipeline
 from cxx2cl.guard import InternalError
+from cxx2cl.host.process import macros_of
 from cxx2cl.host.results import CompileError, Translation, publish
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Diagnostic, SourceError
@@ -55,6 +56,8 @@ def read_options(options: Flags, instantiate: Mapping[str, str] | None) -> Optio
         raise TypeError("instantiate must map kernel names to templates: {'sum_f': 'sum<float>'}")
     for name, template in (instantiate or {}).items():
         flags.add_instantiation(settings, name, template)
+    if settings.macros_from is not None:
+        settings.device_macros = macros_of(settings.macros_from)
     return settings
 
 

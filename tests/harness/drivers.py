@@ -17,7 +17,7 @@ HEAP_BYTES = 1 << 16
 TIMEOUT_S = 120
 
 # Oclgrind reports these on standard error and carries on.
-_BAD_ACCESS = re.compile(r"^(Invalid |Unaligned |Work-group divergence|OCLGRIND FATAL)", re.M)
+_FAULT = re.compile(r"^(Invalid |Unaligned |Work-group divergence|OCLGRIND FATAL)", re.M)
 
 
 class Failure(AssertionError):
@@ -64,9 +64,9 @@ class Driver:
             answer = None
         self.log.seek(0)
         self.printed = self.log.read(20_000).decode(errors="replace")
-        if answer is None or _BAD_ACCESS.search(self.printed):
+        if answer is None or _FAULT.search(self.printed):
             self.stop()
-            answer = "bad access" if answer is not None else "crashed or timed out"
+            answer = "reported a fault" if answer is not None else "crashed or timed out"
         if isinstance(answer, str):
             return Failure(f"{self.platform}: {answer}\n{self.printed}")
         return answer

@@ -62,3 +62,23 @@ def test_build_system(folder, configure, build):
     header.write_text(text.replace("float3 position;", "int id; float3 position;"))
     call(*build.split())
     assert "particle 0 is at (2, 95)" in call("build/particles").stdout
+
+
+def test_the_other_keywords_of_the_cmake_function(folder):
+    require("cmake", "make")
+    (folder / "my headers").mkdir()
+    (folder / "my headers" / "t.h").write_text("template <class T> kernel void k(T* x) { *x = N; }")
+    (folder / "a.clpp").write_text("#include <t.h>\n")
+    (folder / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(p NONE)
+        find_package(cxx2cl REQUIRED)
+        cxx2cl_add_kernels(kernels SOURCES a.clpp NO_VERIFY OUTPUT_DIRECTORY out
+          INCLUDE_DIRECTORIES "my headers" DEFINITIONS N=41 OPTIONS --instantiate "test=k<int>")
+    """)
+    package = call("cxx2cl", "--cmake-dir").stdout.strip()
+    call("cmake", "-B", "build", f"-Dcxx2cl_DIR={package}")
+    call("cmake", "--build", "build")
+    code = (folder / "build" / "out" / "a.cl").read_text()
+    assert harness.build(code) == ["test"]
+    assert "41" in code
