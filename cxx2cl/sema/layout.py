@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.opencl.typenames import ATOMIC_TYPES, ELEMENT_SIZES
 from cxx2cl.sema.entities import Base, Class, Field
 from cxx2cl.sema.types import (
     NULLPTR,
@@ -10,6 +11,7 @@ from cxx2cl.sema.types import (
     EnumType,
     FunctionType,
     MemberPointer,
+    Opaque,
     Pointer,
     Reference,
     Scalar,
@@ -35,6 +37,8 @@ def size_of(t: Type) -> int:
         return size_of(t.element) * (t.length or 0)
     if isinstance(t, EnumType):
         return t.decl.underlying.size
+    if isinstance(t, Opaque) and t.name in ATOMIC_TYPES:
+        return ELEMENT_SIZES[ATOMIC_TYPES[t.name]]
     if isinstance(t, MemberPointer) and isinstance(t.target, FunctionType):
         return 2 * _POINTER_SIZE
     return _POINTER_SIZE

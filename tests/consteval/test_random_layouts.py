@@ -1,6 +1,6 @@
 """Random classes have the host's layout, both in sema's answers and in the device's memory."""
 
-from harness import run, run_on_host
+from harness import messages, run, run_on_host, stages
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -78,3 +78,12 @@ def measurements(name, probes):
 @given(programs())
 def test_layouts_match_the_host(source):
     assert run(source) == run_on_host(source, ["-w", "-fno-sanitize=alignment"])
+
+
+def test_opencl_types_have_the_sizes_of_the_specification():
+    source = """
+    struct Counters { atomic_int a; int b; atomic_flag c[2]; atomic_ulong d; };
+    struct Lanes { char tag; float3 position; uchar3 colour; };
+    static_assert(sizeof(Counters) == 24 && alignof(atomic_float) == 4);
+    static_assert(sizeof(Lanes) == 48 && __builtin_offsetof(Lanes, colour) == 32);"""
+    assert messages(stages(source, last="typed")) == ""
