@@ -131,6 +131,8 @@ def _struct(b: Builder, e: tree.Aggregate) -> ir.Expr:
             items[shape.overlaid[part]] = bytes_of(value, shape.overlaid[part].type)
         elif part in shape.paths:
             field = shape.paths[part][-1]
+            if (field.packed or shape.decl.packed) and _may_build_in_place(value):
+                value = b.temporary(value)  # the callee would take the field to be aligned
             items[field] = make.convert(value, field.type)
         elif isinstance(part, Field):
             for piece in shape.bits[part]:
@@ -141,6 +143,10 @@ def _struct(b: Builder, e: tree.Aggregate) -> ir.Expr:
         members = struct.fields[0]
         return ir.Braces(e.loc, struct, [_in_order(e.loc, members.type, items)], members)
     return _in_order(e.loc, struct, items)
+
+
+def _may_build_in_place(value: ir.Expr) -> bool:
+    return type(value.type) is it.Struct and type(value) in (ir.Call, ir.Conditional, ir.Binary)
 
 
 def _part(b: Builder, part: Base | Field, value: tree.Expr) -> ir.Expr:

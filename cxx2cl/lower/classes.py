@@ -20,11 +20,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make, names
+from cxx2cl.lower import make, names, refusals
 from cxx2cl.lower.bit_layout import Piece, Unit, plan_units
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.record import fresh, record
-from cxx2cl.sema import describe, layout
+from cxx2cl.sema import layout
 from cxx2cl.sema import types as st
 from cxx2cl.sema.entities import Base, Class, Field
 from cxx2cl.source.diagnostics import SourceError
@@ -92,7 +92,6 @@ class Shapes:
         members = _inner_struct(struct, "members") if overlaid else struct
         way = [it.Field("members", members, decl.loc, 0)] if overlaid else []
         packer = _Packer(members, decl, show_padding=bool(overlaid) or shape.lends_tail)
-        views: list[it.Field] = []
         bases = [base for base in decl.bases if not base.decl.empty]
         for base in bases:
             wish = "base" if len(bases) == 1 else f"base_{names.own_name(base.decl)}"
@@ -101,7 +100,6 @@ class Shapes:
             if base in overlaid:
                 shape.overlaid[base] = packer.reserve(field, base.decl.data_size)
                 shape.paths[base] = _view(struct, field)
-                views.append(shape.paths[base][0])
                 self.needs_wide_pointers |= shape.pointers and base.offset > 0
             else:
                 packer.add(field, base.decl.align)
@@ -109,9 +107,12 @@ class Shapes:
         self._add_fields(shape, packer, way)
         packer.finish()
         if overlaid:
-            struct.union, struct.fields = True, [*way, *views]
-            for view in views:
-                view.packed = decl.packed or decl.pack is not None
+            struct.union, struct.fields = True, [*way, *(shape.paths[b][0] for b in overlaid)]
+        for base in overlaid:
+            for field in shape.paths[base]:
+                field.packed = base.decl.align > decl.align or base.offset % base.decl.align > 0
+            if base.offset + base.decl.size > decl.size:
+                self.errors.append(refusals.base_sticks_out(decl, base))
 
     def _add_fields(self, shape: Shape, packer: _Packer, way: list[it.Field]) -> None:
         decl = shape.decl
@@ -138,7 +139,7 @@ class Shapes:
         try:
             held = st.innermost(st.non_reference(field.type))
             if isinstance(held, st.Opaque) and held.name not in ATOMIC_TYPES:
-                raise _handle_as_field(field)
+                raise refusals.handle_as_field(field)
             return self._lower(field.type, field.loc)
         except SourceError as error:
             self.errors.append(error)
@@ -243,15 +244,6 @@ def _view(union: it.Struct, base: it.Field) -> list[it.Field]:
 def _inner_struct(owner: it.Struct, word: str) -> it.Struct:
     name = it.Name(f"{owner.name.base}_{word}", owner.name.details, owner.name.display)
     return it.new_type(it.Struct(name, owner.loc, False, [], owner.size))
-
-
-def _handle_as_field(field: Field) -> SourceError:
-    what = describe.type_name(st.innermost(st.non_reference(field.type)).bare)
-    if field.parent.closure:
-        message = f"a lambda cannot capture '{field.name}': OpenCL allows no '{what}' in a struct"
-        return SourceError(field.loc, message, "pass it to the lambda as an argument")
-    message = f"OpenCL allows no '{what}' in a struct"
-    return SourceError(field.loc, message, "pass it as an argument to the functions that use it")
 
 
 def _round_up(offset: int, align: int) -> int:

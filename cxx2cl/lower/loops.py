@@ -20,14 +20,18 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import branches, make, statements
+from cxx2cl.lower import branches, make, scan, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
 from cxx2cl.lower.lifetimes import ends_in_jump
 from cxx2cl.sema import tree
+from cxx2cl.source.diagnostics import SourceError
 
 
 def loop(b: Builder, s: tree.Loop) -> None:
+    for clause in (s.declared, s.condition, s.step):
+        if clause is not None:
+            _refuse_jumps(clause, (tree.Label, tree.Break, tree.Continue))
     depth, mark = b.lifetimes.enter(s), len(b.out)
     for statement in s.init:
         b.statement(statement)
@@ -44,6 +48,23 @@ def loop(b: Builder, s: tree.Loop) -> None:
     ):
         made.init, before = before, []
     b.out.append(ir.Block(s.loc, [*before, made, *after]) if before or after else made)
+
+
+def _refuse_jumps(node: scan.Node, kinds: tuple[type, ...]) -> None:
+    """A clause may move into the body and be repeated there, which would change their meaning."""
+    if type(node) in kinds:
+        raise SourceError(
+            node.loc,
+            "a loop's condition or step cannot hold a label, or a 'break' or 'continue' that "
+            "leaves it",
+            "move this statement expression into the loop's body",
+        )
+    if type(node) is tree.Loop:
+        kinds = (tree.Label,)
+    elif type(node) is tree.Switch:
+        kinds = tuple(kind for kind in kinds if kind is not tree.Break)
+    for child in scan.children(node):
+        _refuse_jumps(child, kinds)
 
 
 def _tested_first(b: Builder, s: tree.Loop) -> ir.Loop:

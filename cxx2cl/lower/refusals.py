@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from cxx2cl.sema import describe
 from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Function
+from cxx2cl.sema.entities import Base, Class, Field, Function
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
@@ -42,6 +42,24 @@ def handle_address(loc: Location, t: st.Type) -> SourceError:
         loc,
         f"'{describe.type_name(t.bare)}' has no address in OpenCL",
         "pass images and samplers by value",
+    )
+
+
+def handle_as_field(field: Field) -> SourceError:
+    what = describe.type_name(st.innermost(st.non_reference(field.type)).bare)
+    if field.parent.closure:
+        message = f"a lambda cannot capture '{field.name}': OpenCL allows no '{what}' in a struct"
+        return SourceError(field.loc, message, "pass it to the lambda as an argument")
+    message = f"OpenCL allows no '{what}' in a struct"
+    return SourceError(field.loc, message, "pass it as an argument to the functions that use it")
+
+
+def base_sticks_out(decl: Class, base: Base) -> SourceError:
+    return SourceError(
+        decl.loc,
+        f"packing makes '{describe.qualified_name(decl)}' end before its base "
+        f"'{describe.qualified_name(base.decl)}' does, which no C struct can",
+        "make the base a member, or pack the base too",
     )
 
 

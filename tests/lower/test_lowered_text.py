@@ -63,6 +63,25 @@ def test_a_simple_constructor_is_an_expression():
     assert "Vec v = Vec_Vec(1.0f, 2.0f);" in code
 
 
+def test_an_operator_that_changes_its_own_copy_costs_no_temporary():
+    before = """struct N { int v; N& operator+=(N other) { v += other.v; return *this; } };
+    N operator+(N a, N b) { return a += b; }"""
+    assert "tmp" not in text("N a{1}; out[out[0]] = (a + a).v;", before)
+
+
+def test_a_temporary_takes_the_name_of_the_reference_that_extends_it():
+    assert "int sum = out[0] + 1;" in text("const int& sum = out[0] + 1; out[1] = sum;")
+
+
+def test_a_comment_stands_before_all_that_its_statement_becomes():
+    code = harness.transpile(f"""int same(const int& x) {{ return x; }}
+    {KERNEL} {{
+      // first
+      int x = same(out[0] + 1);
+    }}""")
+    assert re.search(r"// first\n +int tmp = ", code)
+
+
 def test_idle_constructors_and_destructors_leave_no_code():
     code = text("Idle idle[4]; out[0] = 1;", "struct Idle { int v; Idle() {} ~Idle() {} };")
     assert "Idle_" not in code

@@ -11,9 +11,14 @@ TWICE = "int twice(int v) { return 2 * v; }"
     ("before", "line", "words"),
     [
         (TWICE, "int (*f)(int) = twice;", "function pointer"),
-        (f"{TWICE} template <class F> int on(F f) {{ return 1; }}", "on(twice);", "a lambda"),
+        (
+            f"{TWICE} template <class F> int on(F f) {{ return 1; }}",
+            "on(*out ? twice : twice);",
+            "a lambda",
+        ),
         ("struct S { int a, b; };", "int S::*m = *out ? &S::a : &S::b;", "pointer to a member"),
         ("", "auto f = [](int (&)(int)) {}; struct H { void (*p)(); } h;", "function pointer"),
+        ("", "for (;;) while (({ if (*out) break; 1; })) {}", "loop's condition"),
         ("struct S { int* p; };", "out[0] = __builtin_bit_cast(long, S{out});", "address space"),
     ],
 )
@@ -66,3 +71,12 @@ def test_a_lambda_cannot_capture_an_image():
     }""")
     assert "test.clpp:2:" in said
     assert "image" in said
+
+
+def test_a_packed_class_may_not_end_inside_its_base():
+    said = harness.errors(f"""struct Base {{ Base() {{}} long a; char b; }};
+    #pragma pack(1)
+    struct Derived : Base {{ char c; }};
+    {KERNEL} {{ Derived d; }}""")
+    assert said.startswith("test.clpp:3:")
+    assert "end before its base 'Base'" in said
