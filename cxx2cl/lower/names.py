@@ -66,15 +66,23 @@ def constant_name(variable: Variable) -> str:
 
 
 def qualified(entity: Entity | None) -> str:
-    parts = []
+    parts: list[str] = []
     while entity is not None:
-        if entity.name or not isinstance(entity, Namespace):
+        unnamed = isinstance(entity, Namespace) and not entity.name
+        if not unnamed and not (parts and _is_lambda_body(entity)):
             parts.append(own_name(entity))
         entity = entity.parent
     return "_".join(reversed(parts))
 
 
+def _is_lambda_body(entity: Entity) -> bool:
+    closure = isinstance(entity.parent, Class) and entity.parent.closure
+    return closure and entity.name == "operator()"
+
+
 def own_name(entity: Entity) -> str:
+    if _is_lambda_body(entity):
+        return "call"
     if isinstance(entity, Function):
         if entity.kind == "destructor":
             return "destructor"
@@ -83,7 +91,7 @@ def own_name(entity: Entity) -> str:
         if re.match(r"operator\W", entity.name):
             return "operator_" + _operator(entity)
     if isinstance(entity, Class) and entity.closure:
-        return "lambda"
+        return entity.name or "lambda"
     return entity.name or "anonymous"
 
 

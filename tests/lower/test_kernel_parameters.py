@@ -40,8 +40,9 @@ def test_a_class_keeps_the_layout_of_the_host_and_its_pointers_start_null():
       it.data[it.index] = it.open[0] * 10 + it.open[1] + it.wide;
     }"""
     fields = [("a", "u1"), ("b", "u1"), ("data", "u8"), ("index", "i4"), ("wide", "i4")]
-    values, _ = launch(source, by_value(fields, (1, 0, 0xDEAD, 2, 1000)))
+    values, code = launch(source, by_value(fields, (1, 0, 0xDEAD, 2, 1000)))
     assert values[:3] == [1, 0, 1010]
+    assert "uchar open[2]; ulong data; } Range_argument;" in " ".join(code.split())
 
 
 def test_a_member_in_the_tail_of_a_base_arrives():

@@ -82,6 +82,12 @@ def test_a_comment_stands_before_all_that_its_statement_becomes():
     assert re.search(r"// first\n +int tmp = ", code)
 
 
+def test_a_lambda_is_named_after_its_variable():
+    code = text("auto outer = [] { auto inner = [] { return 1; }; return inner(); }; outer();")
+    assert "_p_test_outer_call(&outer)" in code
+    assert "_p_test_outer_inner_call(&inner)" in code
+
+
 def test_idle_constructors_and_destructors_leave_no_code():
     code = text("Idle idle[4]; out[0] = 1;", "struct Idle { int v; Idle() {} ~Idle() {} };")
     assert "Idle_" not in code
