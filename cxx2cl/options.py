@@ -15,6 +15,7 @@ class Limits:
     nesting: int = 10_000
     template_depth: int = 1024
     instantiations: int = 50_000
+    pack_length: int = 16_384
     constexpr_depth: int = 512
     constexpr_steps: int = 25_000_000
     clones: int = 20_000

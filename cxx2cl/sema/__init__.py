@@ -19,6 +19,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
     unit = Unit(options, reporter)
     declarations.declare_all(unit.top, syntax.decls)
     kernels.instantiate_requested(unit.top, syntax.parse_name)
+    kernels.export_requested(unit.top)
     functions.check_used(unit)
     linkage.check(unit)
     recursion.fold_calls(unit)

@@ -148,6 +148,7 @@ def complete(
         if argument is None:
             argument = () if param.pack else _default(template, index, result, loc)
         if isinstance(argument, tuple):
+            scope.unit.check_pack(len(argument), loc)
             argument = tuple([_fit(scope, param, item, loc) for item in argument])
         else:
             argument = _fit(scope, param, argument, loc)

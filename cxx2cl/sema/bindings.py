@@ -19,6 +19,7 @@ from cxx2cl.sema import (
     places,
     tree,
     variables,
+    vectors,
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
@@ -51,6 +52,10 @@ def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
         _require_count(node, t, t.length or 0)
         for index, part in enumerate(node.names):
             lookup.declare(scope, _element(part, whole, t.element, index))
+    elif isinstance(t, ty.Vector):
+        _require_count(node, t, t.lanes)
+        for index, part in enumerate(node.names):
+            lookup.declare(scope, _lane(scope, part, whole, index))
     elif size is not None:
         _require_count(node, t, size)
         for index, part in enumerate(node.names):
@@ -80,6 +85,15 @@ def _element(part: nodes.NamePart, whole: Variable, t: Type, index: int) -> Part
         t,
         lambda at: places.element(places.variable(at, whole), index),
     )
+
+
+def _lane(scope: Scope, part: nodes.NamePart, whole: Variable, index: int) -> Part:
+    def make(at: Location) -> Expr:
+        return vectors.lane(
+            scope, at, places.variable(at, whole), places.literal(at, ty.INT, index)
+        )
+
+    return Part(part.text, part.loc, whole.parent, make(part.loc).type, make)
 
 
 def _field(part: nodes.NamePart, whole: Variable, field: Field) -> Part:

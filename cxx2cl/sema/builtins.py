@@ -10,6 +10,7 @@ from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_ALIASES, TYPE_NAMES, VECTOR_TYPES
 from cxx2cl.sema import (
     arithmetic,
+    calls,
     expressions,
     initialize,
     intrinsics,
@@ -162,6 +163,10 @@ def _as_float(e: Expr) -> Expr:
 
 
 def finish(scope: Scope, loc: Location, function: Function, args: list[Expr]) -> Expr:
+    # The preprocessor supplies what 1.2 drivers lack, such as cxx2cl_work_group_reduce_add.
+    for supplied in scope.unit.top.names.get(f"cxx2cl_{function.name}", ()):
+        if isinstance(supplied, Function) and supplied.type is function.type:
+            return calls.finish(scope, loc, supplied, None, args, None)
     converted = []
     for arg, t in zip(args, function.type.params, strict=False):
         source = places.decayed_type(arg.type)

@@ -64,7 +64,7 @@ def check_call(scope: Scope, node: nodes.Call) -> Expr:
         if inner is callee and found.inside is None and found.naming is None:
             types = [arg.type for arg in args if not arg.type.builtin]
             more = lookup.by_arguments(scope, part.text, types, loc) if types else ()
-            found.entities = entities + [e for e in more if e not in entities]
+            found.entities = list(dict.fromkeys([*entities, *more])) if more else entities
         if not found.entities:
             made = (
                 builtins.compiler_call(scope, loc, part.text, args)
@@ -118,8 +118,7 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
         on = members.optional_object(scope, callee.naming, loc)
     resolution = overload.Resolution(scope, loc, args)
     resolution.explicit, resolution.naming = callee.explicit, callee.naming
-    for entity in entities:
-        resolution.add(entity, on)
+    resolution.add_all(entities, on)
     if not resolution.viable and callee.object is None:
         # A function of the user's that is named like a built-in does not hide it.
         fallback = builtins.function_named(scope, callee.name)

@@ -149,6 +149,7 @@ def open_scope(cls: Class, outer: Scope) -> Scope:
 def finish(cls: Class) -> None:
     special.classify(cls)
     cls.complete, cls.state.defining = True, False
+    cls.state.horizon = cls.state.scope.frozen().horizon
     cls.state.scope.unit.program.classes.append(cls)
     layout.lay_out(cls)
 

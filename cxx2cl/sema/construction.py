@@ -148,8 +148,19 @@ def _call(
 ) -> Expr:
     functions.check_callable(rights, function, t.decl, loc)
     converted = calls.convert_arguments(scope, loc, function, args)
+    if function.state.special in ("copy", "move") and (
+        made := _converted_in_place(converted[0], t)
+    ):
+        return made
     if function.state.trivial:
         return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
     function, converted = tailor.call(scope, function, args, converted)
     functions.use(function, loc, scope)
     return tree.Construct(loc, t, PRVALUE, function, converted, order=order)
+
+
+def _converted_in_place(source: Expr, t: ClassType) -> Expr | None:
+    """A conversion function's result is the object itself, and is not copied into it."""
+    value = source.value if isinstance(source, tree.Materialize) else None
+    converts = isinstance(value, tree.Call) and value.function.kind == "conversion"
+    return value if converts and source.type.bare is t else None

@@ -138,7 +138,7 @@ def _uninitialized(scope: Scope, field: Field, loc: Location) -> tree.Expr:
 def field_default(field: Field, this: Variable | None, cls: Class) -> tree.Expr:
     """A default member initialiser, read afresh for the object that `this` points to."""
     scope = cls.state.scope.child("block")
-    scope.this = this
+    scope.this, scope.horizon = this, cls.state.horizon
     unit, key = scope.unit, ("default of", field)
     if key in unit.memo:
         raise SourceError(field.loc, f"the initialiser of '{field.name}' needs itself")

@@ -6,7 +6,18 @@ This only ranks. `initialize` builds the conversion that wins.
 from __future__ import annotations
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.sema import calls, classes, enums, initialize, library, lookup, overload, places, tree
+from cxx2cl.sema import (
+    calls,
+    classes,
+    enums,
+    initialize,
+    lambdas,
+    library,
+    lookup,
+    overload,
+    places,
+    tree,
+)
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.entities import Function
 from cxx2cl.sema.ranks import (
@@ -52,14 +63,22 @@ def implicit(scope: Scope, e: Expr, t: Type, user: bool = True) -> Conversion | 
         return Conversion(EXACT)
     if path := lookup.derivation(source, t, e.loc):
         return Conversion(CONVERSION, distance=len(path))
+    if user and (function := lambdas.as_function(scope, e, t)):
+        return Conversion(USER, function=function)
     return overload.user_conversion(scope, e, t) if user else None
 
 
 def is_null(e: Expr) -> bool:
     if e.type.bare is ty.NULLPTR:
         return True
+    if type(e) is tree.Zero:  # C's NULL
+        return isinstance(e.type, Pointer) and e.type.target is ty.VOID
+    # Only a written zero: not a template argument that happens to be one.
     return (
-        type(e) is tree.Literal and e.value == 0 and e.type is not ty.BOOL and ty.is_integer(e.type)
+        type(e) is tree.Literal
+        and e.value == 0
+        and (e.text or " ")[0] == "0"
+        and ty.is_integer(e.type)
     )
 
 
@@ -84,7 +103,7 @@ def standard(e: Expr, t: Type) -> Conversion | None:
     """Between types that are not classes; `t` is unqualified."""
     source = places.decayed_type(e.type)
     if isinstance(t, Pointer):
-        return Conversion(CONVERSION) if is_null(e) else _pointer(e, source, t)
+        return Conversion(CONVERSION) if is_null(e) and source is not t else _pointer(e, source, t)
     if source is t:
         return Conversion(EXACT)
     if is_number(source):

@@ -195,9 +195,11 @@ def _pragma(scope: Scope, node: nodes.Pragma) -> Statements:
     unit = scope.unit
     if node.text.startswith("pack"):
         _pack(scope, node)
+    elif not node.text.startswith(("OPENCL", "STDC")):
+        unit.warn("ignored-pragmas", node.loc, "this pragma is ignored, because no loop follows it")
     elif scope.body is not None and not node.text.startswith("OPENCL EXTENSION"):
         return [tree.Pragma(node.loc, node.text)]
-    elif node.text.startswith(("OPENCL", "STDC")):
+    else:
         unit.program.pragmas.append(node.text)
     return []
 

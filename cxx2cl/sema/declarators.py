@@ -82,6 +82,10 @@ def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -
     return qualify(t, words, specifiers.loc)
 
 
+def names_a_type(specifiers: nodes.Specifiers) -> bool:
+    return specifiers.type is not None or not _TYPE_WORDS.isdisjoint(specifiers.words)
+
+
 def _keyword_type(specifiers: nodes.Specifiers) -> Type:
     words = sorted([word for word in specifiers.words if word in _TYPE_WORDS])
     if not words:

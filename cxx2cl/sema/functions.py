@@ -31,6 +31,8 @@ from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes, unparse
 
 _ALLOCATORS = ("operator new", "operator delete", "operator new[]", "operator delete[]")
+_OPERATOR_STARTS = frozenset("+-*/%^&|~!=<>,([")
+_UNARY_TOO = ("+", "-", "*", "&", "++", "--")
 
 
 def declares(declarator: nodes.Declarator) -> bool:
@@ -114,7 +116,39 @@ def _create(
                 part.loc, f"'{name}' has no object, so it takes no qualifier after ')'"
             )
     signature.scope.owner = function
+    _check_shape(function, specifiers)
     return function
+
+
+def _check_shape(function: Function, specifiers: nodes.Specifiers) -> None:
+    name, kind, count = function.name, function.kind, len(function.type.params)
+    problem = None
+    if kind != "function":
+        if function.this is None:
+            problem = "must be a member that is not static"
+        elif declarators.names_a_type(specifiers):
+            problem = "has no return type"
+        elif count and kind != "constructor":
+            problem = "takes no parameters"
+        elif kind == "destructor" and function.parent and name[1:] != function.parent.name:
+            problem = "is not named after its class"
+        elif kind != "conversion" and (function.type.this_const or function.type.ref):
+            problem = "takes no const or '&' after its parameters"
+    elif (symbol := name.removeprefix("operator")) != name and symbol[:1] in _OPERATOR_STARTS:
+        operands = count + (function.this is not None)
+        allowed = (1,) if symbol in ("!", "~", "->") else (1, 2) if symbol in _UNARY_TOO else (2,)
+        if symbol in ("=", "()", "[]", "->") and function.this is None:
+            problem = "must be a member that is not static"
+        elif symbol != "()" and operands not in allowed:
+            problem = f"has {operands} operands with its object, and takes {allowed[-1]}"
+        elif function.this is None and not any(_is_users(t) for t in function.type.params):
+            problem = "needs a parameter of a class or enum type"
+    if problem:
+        raise SourceError(function.loc, f"'{name}' {problem}")
+
+
+def _is_users(t: Type) -> bool:
+    return isinstance(ty.non_reference(t), (ty.ClassType, ty.EnumType))
 
 
 def _qualifiers(t: FunctionType) -> tuple[object, ...]:
@@ -248,6 +282,8 @@ def _earlier(home: Scope, key: str, signature: Signature) -> Function | None:
 
 def _register(home: Scope, key: str, function: Function) -> None:
     home.unit.functions[_identity(home, key, function.type)] = function
+    first = ty.class_of(ty.non_reference(function.type.params[0])) if function.type.params else None
+    function.state.first_struct = first if first and first.state.plain else None
     if cls := home.cls:
         function.state.special = special.kind_of(function, cls)
         if function.kind == "destructor":
@@ -288,7 +324,8 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
     if scope.templated and scope.body is None and not _is_local(function):
         return
     # One that takes a function pointer is checked for each function that it is given.
-    waits = part.loc.site.file.system or any(map(tailor.is_code, function.type.params))
+    file = part.loc.site.file
+    waits = file.system or file.has_host_code or any(map(tailor.is_code, function.type.params))
     if waits and not function.kernel:
         signature.scope.horizon = min(scope.horizon, len(unit.order))
         return

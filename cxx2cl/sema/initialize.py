@@ -12,6 +12,7 @@ from cxx2cl.sema import (
     conversions,
     enums,
     expressions,
+    lambdas,
     library,
     lookup,
     overload,
@@ -215,6 +216,8 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
 
 def _user(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
     if found is None:
+        if function := lambdas.as_function(scope, e, t):
+            return tree.EntityRef(e.loc, t, PRVALUE, function)
         classes.require_complete(ty.non_reference(t), e.loc)
         raise _failure(e, t)
     function = found.function

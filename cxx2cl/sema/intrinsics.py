@@ -328,7 +328,8 @@ def builtin_type(
     first, last = args[0], args[-1]
     if isinstance(first, Template):
         assert isinstance(last, Value) and isinstance(last.value, int) and isinstance(args[1], Type)
-        if not 0 <= last.value <= scope.unit.options.limits.instantiations:
+        scope.unit.check_pack(last.value, loc)
+        if last.value < 0:
             raise SourceError(loc, f"a sequence cannot have {last.value} elements")
         numbers = [scope.unit.value(args[1].bare, i) for i in range(last.value)]
         return instantiate.type_from(scope, first, [args[1], *numbers], loc)

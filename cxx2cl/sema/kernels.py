@@ -11,8 +11,8 @@ from cxx2cl.sema import attributes, calls, expressions, functions, literals, nam
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import arguments, qualified_name, quoted
 from cxx2cl.sema.entities import Class, Function
-from cxx2cl.sema.state import Overloads, Scope
-from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.sema.state import Overloads, Scope, Template
+from cxx2cl.source.diagnostics import Note, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
@@ -93,6 +93,37 @@ def note_class(scope: Scope, cls: Class, loc: Location) -> None:
         for entity in entities:
             if isinstance(entity, Function) and entity.kernel:
                 _publish(scope, entity, _generated_name(entity), loc)
+            elif (
+                isinstance(entity, Function) and entity.parent is cls and entity.state.user_provided
+            ):
+                scope.unit.requested.append((entity, loc))
+
+
+def export_requested(scope: Scope) -> None:
+    """With no kernel to say what is used, explicit instantiations do."""
+    unit = scope.unit
+    if unit.options.all_spaces or not unit.program.kernels:
+        for function, loc in unit.requested:
+            functions.check_body(function, loc)
+            if function.body is not None and function not in unit.program.functions:
+                unit.program.functions.append(function)
+    for template in unit.order if not unit.program.kernels else ():
+        if (
+            isinstance(template, Template)
+            and template.kind == "function"
+            and is_kernel(template.declared.syntax)
+        ):
+            way_out = Note(
+                "help",
+                f"use --instantiate 'name={template.name}<...>', or instantiate it explicitly",
+            )
+            unit.warn(
+                "no-kernel",
+                template.loc,
+                f"the kernel template '{template.name}' is never instantiated",
+                way_out,
+            )
+            return
 
 
 def instantiate_requested(scope: Scope, parse_name: Callable[[str], nodes.Name]) -> None:

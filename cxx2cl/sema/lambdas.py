@@ -18,11 +18,12 @@ from cxx2cl.sema import (
     members,
     packs,
     places,
+    tailor,
     tree,
     variables,
 )
 from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Base, Class, Entity, Field, Function, Variable
+from cxx2cl.sema.entities import Base, Class, Entity, Field, Function, Namespace, Variable
 from cxx2cl.sema.patterns import AUTO
 from cxx2cl.sema.state import Binding, Captured, Indirect, Pack, Part, Scope, Template
 from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
@@ -114,7 +115,7 @@ class _Uses:
         if isinstance(node, (nodes.SizeQuery, nodes.Decltype, nodes.Noexcept, nodes.TypeId)):
             return
         if isinstance(node, nodes.Name):
-            self._use(node.parts[0].text if len(node.parts) == 1 else "::", node.loc, hidden, read)
+            self._use(node.parts[0].text + "::" * (len(node.parts) > 1), node.loc, hidden, read)
         elif isinstance(node, nodes.This):
             self._use("this", node.loc, hidden, read)
         elif isinstance(node, nodes.Member):
@@ -231,8 +232,11 @@ class _Builder:
         uses = _Uses()
         uses.body(self.node, set(self.captures.names))
         for name, loc in uses.names.items():
-            found, naming = lookup.unqualified(self.scope, name, loc)
-            if name in ("this", "::") or (naming and any(_needs_this(e) for e in found)):
+            qualifier = name.endswith("::")
+            found, naming = lookup.unqualified(self.scope, name.rstrip(":"), loc, qualifier)
+            if qualifier and found and isinstance(found[0], Namespace):
+                continue
+            if qualifier or name == "this" or (naming and any(_needs_this(e) for e in found)):
                 if has_this(self.scope) and this_type(self.scope) is not None:
                     self.this(loc, by_copy=False)
             elif found and _is_local(found[0]) and self._is_reachable(found[0]):
@@ -318,3 +322,23 @@ def check_lambda(scope: Scope, node: nodes.Lambda) -> Expr:
 
     unit.apart(define)
     return tree.Aggregate(node.loc, cls.type, PRVALUE, builder.parts)
+
+
+def as_function(scope: Scope, e: Expr, t: Type) -> Function | None:
+    """The function of pointer type `t` that a lambda with no captures converts to."""
+    cls = ty.class_of(e.type)
+    if not (cls and cls.closure and not cls.fields and isinstance(t, Pointer)):
+        return None
+    wanted = t.target
+    if not isinstance(wanted, ty.FunctionType):
+        return None
+    found: object = cls.state.scope.names["operator()"][0]
+    if isinstance(template := found, Template):
+        found = scope.unit.attempt(lambda: deduce.from_type(scope, template, None, wanted, e.loc))
+    if not isinstance(found, Function) or found.type.params != wanted.params:
+        return None
+    return (
+        tailor.without_object(scope, found)
+        if functions.result_of(found, e.loc) is wanted.result
+        else None
+    )

@@ -54,8 +54,10 @@ def declare(scope: Scope, entity: Entity, name: str | None = None) -> None:
         for other in present:
             if other is not entity and _clash(entity, other):
                 raise redefinition(entity.name, entity.loc, other)
+    if present and isinstance(present[0], Invalid):
+        present.clear()
     if entity not in present:
-        present[:] = [*(e for e in present if not isinstance(e, Invalid)), entity]
+        present.append(entity)
     if scope.kind == "namespace":
         scope.unit.order.setdefault(entity, len(scope.unit.order))
 
@@ -84,7 +86,7 @@ def _select(found: list[Entity], types: bool) -> list[Entity]:
     if types:
         return [e for e in found if is_type_like(e)]
     if len(found) > 1:
-        return [e for e in found if not isinstance(e, (Class, Enum))] or found
+        return [e for e in found if type(e) is not Class and type(e) is not Enum] or found
     return found
 
 
@@ -93,7 +95,7 @@ def unqualified(
 ) -> tuple[list[Entity], Class | None]:
     """What `name` means in `scope`, and the class in which it was found."""
     found = _walk(scope, name, loc, types, scope.horizon)
-    if not found[0] and scope.horizon != EVERYTHING:
+    if not found[0] and scope.horizon != EVERYTHING and not scope.unit.sfinae:
         # Older compilers found later declarations and members of dependent bases.
         return _walk(scope, name, loc, types, EVERYTHING)
     return found
@@ -142,14 +144,14 @@ def _encloses(outer: Scope, inner: Scope | None) -> bool:
 
 
 def _merged(found: list[Entity], more: list[Entity]) -> list[Entity]:
-    return found + [e for e in more if e not in found] if more else found
+    return list(dict.fromkeys(found + more)) if found and more else found or more
 
 
 def _in_namespace(scope: Scope, name: str, horizon: int) -> list[Entity]:
     found = scope.names.get(name, NOTHING)
     if found and horizon != EVERYTHING:
         order = scope.unit.order
-        found = [e for e in found if order.get(e, 0) <= horizon]
+        found = [e for e in found if order.get(e, -1) < horizon]
     for inner in scope.inlines:
         found = _merged(found, _in_namespace(inner, name, horizon))
     return found
@@ -243,7 +245,7 @@ def by_arguments(scope: Scope, name: str, types: list[Type], loc: Location) -> l
         spaces[space] = None
     for space in spaces:
         more = _in_namespace(space, name, EVERYTHING)
-        found = _merged(found, [e for e in more if is_function(e)])
+        found = _merged(found, _select(more, False) if more and is_function(more[-1]) else NOTHING)
     return found
 
 

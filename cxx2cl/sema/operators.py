@@ -143,9 +143,8 @@ def _user_candidates(
         return resolution
     found = lookup.outside_classes(scope, name, loc)
     more = lookup.by_arguments(scope, name, [e.type for e in operands], loc)
-    for entity in dict.fromkeys(found + more):
-        if has_class or _takes_enum(entity, operands):
-            resolution.add(entity)
+    entities = list(dict.fromkeys(found + more))
+    resolution.add_all(entities if has_class else [e for e in entities if _takes_enum(e, operands)])
     return resolution
 
 

@@ -30,6 +30,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
 SHOWN_CANDIDATES = 8
+MANY = 16
 
 
 @record
@@ -81,6 +82,25 @@ class Resolution:
         candidate.borrowed = self.naming is not None and function.parent is not self.naming
         self.viable.append(candidate)
         return candidate
+
+    def add_all(self, entities: list[Entity], on: Expr | None = None) -> None:
+        for entity in (
+            self._plausible(entities) if len(entities) > MANY and on is None else entities
+        ):
+            self.add(entity, on)
+
+    def _plausible(self, entities: list[Entity]) -> list[Entity]:
+        """With an overload for each of many structs, pass over those for unrelated ones."""
+        cls = ty.class_of(self.args[0].type) if self.args else None
+        if cls is None or cls.bases or classes.conversion_functions(cls, self.loc):
+            return entities
+        return [
+            e
+            for e in entities
+            if type(e) is not Function
+            or e.state.first_struct is None
+            or e.state.first_struct is cls
+        ] or entities
 
     def _specialize(self, template: Template, args: list[Expr]) -> Function | None:
         scope, loc = self.scope, self.loc
@@ -288,7 +308,13 @@ def user_conversion(scope: Scope, e: Expr, t: Type, direct: bool = False) -> Con
 
     For a reference, only the conversion functions whose result it binds to directly.
     """
-    unit, key = scope.unit, ("converting", e.type, t)
+    source = e.type
+    built = isinstance(t, ClassType) and not t.decl.state.plain
+    if not built and not (
+        isinstance(source, ClassType) and classes.conversion_functions(source.decl, e.loc)
+    ):
+        return None
+    unit, key = scope.unit, ("converting", source, t)
     if key in unit.memo:  # a constraint on the conversion asks for the conversion
         return None
     unit.memo[key] = True

@@ -59,6 +59,7 @@ def _named_local(e: Expr, function: Function) -> Variable | None:
     if not isinstance(e, tree.VarRef) or e.variable.parent is not function:
         return None
     t = e.variable.type
+    t = t.target if isinstance(t, Reference) and t.rvalue else t
     movable = isinstance(t, ClassType) and not t.volatile and not t.space
     return e.variable if movable and e.variable.storage != "static" else None
 

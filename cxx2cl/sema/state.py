@@ -37,7 +37,7 @@ class Scope:
     kind: str
     parent: Scope | None
     owner: Entity | None  # the parent of what is declared here
-    # Templates are checked late, so namespace members declared after this count are out of sight.
+    # Templates are checked late, so namespace members beyond this count are out of sight.
     horizon: int = EVERYTHING
     this: Variable | None = None
     body: Body | None = None
@@ -143,6 +143,7 @@ class FunctionState:
     trivial: bool | None = False  # None until a defaulted function is examined
     specialized: bool = False  # explicitly, so no template gives its body
     tailored: Tailored | None = None
+    first_struct: Class | None = None  # the first parameter's class, if it has no constructors
     failed: bool = False  # its body has an error
     builtin: bool = False
     guide_rank: int = (
@@ -174,6 +175,7 @@ class ClassState:
     hidden_friends: dict[str, list[Entity]] = fresh(factory=dict)
     inherited: list[Class] = fresh(factory=list)  # bases whose constructors it inherits
     initializers: dict[Field, nodes.Initializer] = fresh(factory=dict)
+    horizon: int = EVERYTHING  # at the closing brace, for the initialisers
     plain: bool = False  # a C struct: copying and creating it need no overload resolution
     aggregate: bool = False
     final: bool = False

@@ -81,6 +81,15 @@ def call(
     ]
 
 
+def without_object(scope: Scope, method: Function) -> Function:
+    """A lambda's call operator, as a static function."""
+    made = scope.unit.memo.get((method, "static"))
+    if not isinstance(made, Function):
+        made = scope.unit.memo[method, "static"] = _declare(method, (None,) * len(method.params))
+        made.this, made.type = None, ty.function_type(made.type.result, made.type.params)
+    return made
+
+
 def _constant(scope: Scope, e: Expr) -> Value | None:
     pointer = places.value(e)
     if not isinstance(pointer, tree.EntityRef) and constants.try_fold(scope, pointer) is None:
@@ -127,7 +136,7 @@ def define(function: Function, tailored: Tailored) -> None:
     scope = replace(signature.scope, owner=function, names={})
     for name, entities in signature.scope.names.items():
         scope.names[name] = [_renamed(entity, meaning) for entity in entities]
-    scope.this = function.this = scope.this and replace(scope.this)
+    scope.this = function.this = function.this and scope.this and replace(scope.this)
     function.params = [
         p for p in meaning.values() if isinstance(p, Variable) and p.storage == "param"
     ]

@@ -121,6 +121,8 @@ def _primary(home: Scope, kind: str, name: nodes.Name, clause: Clause, qualified
         raise SourceError(part.loc, f"no template '{part.text}' like this one was declared there")
     lookup.declare(home.home, made, key)
     classes.note_member(home, made)
+    if kind != "function":  # a function template sees itself only from its body
+        clause.scope.horizon = home.frozen().horizon
     if kind == "function" and not (home.templated or home.cls or part.loc.site.file.system):
         instantiate.pattern_of(made)  # so that a fault in it is reported even if it is never used
     if kind == "function":
@@ -299,7 +301,8 @@ def instantiate_explicitly(scope: Scope, node: nodes.Instantiation) -> None:
         home = scope if inside is None else declarations.reopened(scope, inside)
         function, _ = specialization(scope, home, name, node.decl)
         kernels.note_specialization(scope, function, node.decl)
-        functions.use(function, name.loc, scope)
+        if not function.kernel:
+            scope.unit.requested.append((function, name.loc))
 
 
 def declare_guide(scope: Scope, node: nodes.DeductionGuide, params: Params) -> None:

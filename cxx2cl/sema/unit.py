@@ -51,6 +51,7 @@ class Unit:
         self.top = Scope(self, "namespace", None, None)
         self.order: dict[Entity, int] = {}  # namespace members, for Scope.horizon
         self.functions: dict[object, Function] = {}  # by scope, name and parameters
+        self.requested: list[tuple[Function, Location]] = []  # by explicit instantiation
         self.kernel_names: dict[str, Function] = {}
         self.predeclared: dict[str, list[Entity]] = {}
         self.memo: dict[object, object] = {}
@@ -155,6 +156,13 @@ class Unit:
             raise SourceError(loc, message)
         if self.cxx:
             self.reporter.warn(flag, loc, message)
+
+    def check_pack(self, length: int, loc: Location) -> None:
+        """A pack that doubles at each step would outgrow memory long before the depth limit."""
+        limit = self.options.limits.pack_length
+        if length > limit:
+            message = f"a parameter pack has more than {limit} elements"
+            raise self._traced(FatalError(loc, message, "raise the limit with --max-pack-length"))
 
     def _check_limits(self, frame: Frame) -> None:
         limits = self.options.limits

@@ -20,6 +20,7 @@ from cxx2cl.sema import (
     names,
     places,
     special,
+    tailor,
     tree,
 )
 from cxx2cl.sema import bindings as decomposition
@@ -273,6 +274,8 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
     elif t.dependent:
         t, args = _deduced(scope, t, init, args)
     variable.type = t
+    if isinstance(t, ClassType) and t.decl.closure and not t.decl.name:
+        t.decl.name = variable.name  # for the output's names
     if not isinstance(t, Reference) and not (isinstance(t, Array) and t.length is None):
         classes.require_complete(t, loc)
     value = scope.unit.constructing(space, partial(initialize.from_arguments, scope, init, args, t))
@@ -349,6 +352,8 @@ def bind(
             return []
         if not isinstance(value, tree.Literal) and not isinstance(t, Reference):
             value = constants.fold(scope, value, "", variable)
+    elif t.const and tailor.is_code(t) and (folded := constants.try_fold(scope, value, variable)):
+        variable.constant, variable.constexpr, state.status = folded, True, "done"
     elif t.const and not t.volatile and not isinstance(t, (ClassType, Array, ty.Pointer)):
         state.value = value
     if isinstance(t, Reference):

@@ -1,0 +1,164 @@
+"""Each invalid or unsupported program gets an error that names the cause."""
+
+import re
+
+import harness
+import pytest
+
+KERNEL = "kernel void test(global int* out, global uchar* heap) {{ {} }}"
+
+# Declarations, statements, and a pattern for the messages.
+REFUSED = [
+    # What a device cannot do
+    ("struct A { virtual void f(); };", "", "virtual functions"),
+    ("struct A {}; struct B : virtual A {};", "", "virtual inheritance"),
+    ("", "thread_local int x;", "thread_local"),
+    ("int f(int, ...) { return 1; }", "out[0] = f(1, 2);", "variadic template"),
+    ("", "int* p = new int[4];", "no heap"),
+    ("", "new (out) int[4];", "construct each element"),
+    ("int f(int x) { return x; }", "auto p = f; out[0] = p(1);", "not a compile-time constant"),
+    ("struct S { int a, b; };", "S s{}; out[0] = s.*(heap[0] ? &S::a : &S::b);", "member is not a"),
+    ("kernel void k(read_only pipe int p) {}", "", "pipes"),
+    ("", "out[0] = heap[0] ?: 1;", "middle operand"),
+    ("template <float F> struct A {}; A<1.0f> a;", "", "cannot have the type 'float'"),
+    ("void f(auto x) {}", "", "write a template"),
+    ("typedef int __attribute__((aligned(16))) wide;", "", "'aligned' on a typedef"),
+    ("struct S { [[no_unique_address]] int a; };", "", "no_unique_address"),
+    ("struct S { mutable int a; }; const S s = {1};", "", "mutable member"),
+    ("kernel void k(image2d_t i) { [=] { get_image_width(i); }(); }", "", "cannot capture 'i'"),
+    ("kernel int k() { return 1; }", "", "returns void"),
+    ("kernel void k(private int* p) {}", "", "host cannot give"),
+    ("kernel void test(int x) {}", "", "two kernels are named 'test'"),
+    ("", "local int x = 1;", "cannot have an initialiser"),
+    ("", "global int x;", "cannot be __global"),
+    ("local int x;", "", "belongs in a kernel"),
+    ("struct S { local int a; };", "", "lives where its object does"),
+    ("", "local int t; out = (global int*)&t;", "no cast moves"),
+    ("constant int k = 1;", "k = 2;", "__constant memory"),
+    # Declarations
+    ("int f() { return 1; } int f() { return 2; }", "", "redefinition of 'f'"),
+    ("int f(); float f();", "", "another return type"),
+    ("struct A { A a; };", "", "still being defined"),
+    ("struct A; ", "A a;", "incomplete"),
+    ("struct A { ~A(int); };", "", "takes no parameters"),
+    ("struct A { A(A); };", "", "takes a reference"),
+    ("struct A { int operator+(int, int); };", "", "3 operands"),
+    ("int operator+(int, int);", "", "class or enum"),
+    ("struct A { void f(); }; void A::f(int) {}", "", "declares no 'f'"),
+    ("struct A { int f(); };", "out[0] = A().f();", "never defined"),
+    ("struct A { static const int k; };", "out[0] = A::k;", "never defined"),
+    ("struct A final {}; struct B : A {};", "", "final"),
+    ("struct A { int& r; A() {} };", "", "does not bind the reference 'r'"),
+    ("struct A { int a; A() : b(1) {} };", "", "'b' is not a field"),
+    ("enum E : char { kBig = 300 };", "", "does not fit"),
+    ("", "int a[0];", "must be positive"),
+    ("", "auto x;", "needs an initialiser"),
+    ("", "long short x;", "is not a type"),
+    # Expressions
+    ("", "1 = 2;", "temporary"),
+    ("", "int4 v = 0; v.xx = 1;", "lane twice"),
+    ("", "int4 v = 0; int* p = &v.x;", "no address"),
+    ("", "int4 v = 0; float4 f = v;", "convert_float4"),
+    ("", "int4 v = 0; if (v) {}", r"any\(\) or all\(\)"),
+    ("", "int4 v = (int4)(1, 2);", "4 lanes"),
+    ("", "int4 v = {1};", "fill every lane"),
+    ("", "out[0] = 1.0f % 2;", "fmod"),
+    ("", "float* p = out;", "does not convert"),
+    ("", "out[0] = max(1, 2u);", "ambiguous"),
+    ("", "out[0] = sqrtf(2.0f);", "did you mean 'sqrt'"),
+    ("enum class E { a };", "out[0] = E::a;", "static_cast"),
+    ("struct A { explicit A(int); };", "A a = 1;", "does not convert"),
+    ("struct A { explicit A(int) {} };", "A a = {1};", "explicit"),
+    ("struct A { A() = default; A(A&&) = default; };", "A a; A b = a;", "deleted"),
+    ("struct A { int f() { return 1; } };", "const A a; a.f();", "not a const method"),
+    ("struct A { int f() { return 1; } };", "out[0] = A::f();", "needs an object"),
+    ("struct A { int f() { return 1; } };", "A a; out[0] = a.f;", "must be called"),
+    ("struct A { int v; }; struct B : private A {};", "B b; A& a = b;", "private base"),
+    ("struct A { int v; }; struct B { int v; }; struct C : A, B {};", "C().v;", "ambiguous"),
+    ("struct A { int value; };", "A a; a.valeu = 1;", "did you mean 'value'"),
+    ("struct A { int v; };", "A a = {1, 2};", "too many initialisers"),
+    ("struct A { int v; };", "auto [x, y] = A{};", "has 1 parts"),
+    ("", "int x = 1; [] { return x; }();", "not captured"),
+    ("", "int x = 1; [=] { x = 2; }();", "mutable"),
+    ("", "constexpr int k = heap[0];", "constant expression"),
+    ("", "cvStartReadSeq(out, 0);", "host code cannot run on a device"),
+    # Statements
+    ("", "break;", "belongs in a loop"),
+    ("", "goto nowhere;", "no label 'nowhere'"),
+    ("", "switch (1) { case 1: case 1: ; }", "already has this case"),
+    ("struct A { ~A() {} };", "goto end; A a; end: ;", "skips the initialisation"),
+    ("", "return 1;", "returns void"),
+    ("auto f(int x) { if (x) return 1; return 2.0f; }", "", "earlier return"),
+    ("", "for (int v : out) {}", "not a range"),
+    # Templates
+    ("template <class T> T f(T, T);", "f(1, 2.0f);", "both 'int' and 'float'"),
+    ("template <class T> T f();", "f();", "'T' cannot be deduced"),
+    ("template <class T> struct A {}; A<1> a;", "", "must be a type"),
+    ("template <char C> struct A {}; const A<300> a;", "", "does not fit"),
+    ("template <class T> struct A {}; const A<int> a; template <> struct A<int> {};", "", "after"),
+    ("template <class... T> void f(T... t) { int x = t; }", "f(1);", "not expanded"),
+    (
+        "template <class, class> struct A; template <class T> struct A<T, int> {};"
+        "template <class T> struct A<int, T> {};",
+        "A<int, int> a;",
+        "ambiguous",
+    ),
+    (
+        "template <class T> struct A { template <class U> struct B; };"
+        "template <class T> template <class U> struct A<T>::B<U*> {};",
+        "",
+        "move the specialisation into the class",
+    ),
+    # Limits
+    ("template <int N> struct A : A<N + 1> {};", "A<0> a;", "--max-template-depth"),
+    ("template <class... T> struct A : A<T..., T...> {};", "A<int> a;", "--max-pack-length"),
+]
+
+
+@pytest.mark.parametrize(("declarations", "statements", "pattern"), REFUSED)
+def test_refused(declarations, statements, pattern):
+    report = harness.errors(declarations + "\n" + KERNEL.format(statements))
+    messages = re.findall(r"\b(?:error|note|help): (.*)", report)
+    assert re.search(pattern, "\n".join(messages)), report
+
+
+TOLERATED = [
+    ("", "int x = 300; char c{x}; out[0] = c;", "narrowing", 44),
+    ("enum E { kA, kB };", "E e = 1; e++; out[0] = e;", "c-conversion", 2),
+    ("", "void* v = out; int* p = v; *p = 5;", "c-conversion", 5),
+    ("", "goto end; int x = 1; end: x = 6; out[0] = x;", "jump-misses-init", 6),
+    ("", "out[0] = fmax(7.0f + heap[0], 0.0);", "double-literal", 7),
+]
+
+
+@pytest.mark.parametrize(("declarations", "statements", "flag", "value"), TOLERATED)
+def test_what_c_allows_is_a_warning(declarations, statements, flag, value):
+    source = declarations + KERNEL.format(statements)
+    assert {d.flag for d in harness.stages(source).diagnostics} == {flag}
+    assert harness.run(source) == [value]
+
+
+def test_a_bad_declaration_causes_no_more_errors():
+    run = harness.stages(KERNEL.format("Missing m; m.x = 1; out[0] = m.y; out[1] = other;"))
+    assert [d.message for d in run.diagnostics] == [
+        "unknown type 'Missing'",
+        "'other' is not declared",
+    ]
+
+
+def test_an_instantiation_error_shows_its_chain(golden, request):
+    source = """\
+struct Point { int x; };
+int twice(int x) { return 2 * x; }
+int twice(int x, int y);
+template <class T> T twice(T* p);
+template <class T> int inner(T t) { return twice(t); }
+template <class T> int outer(T t) { return inner(t); }
+kernel void test(global int* out) { out[0] = outer(Point{}); }
+"""
+    golden(request.path.with_name("instantiation_chain.txt"), harness.errors(source))
+
+
+def test_explicit_instantiation_exports_methods_when_there_is_no_kernel():
+    source = "template <class T> struct Box { T* get() { return &v; } T v; };"
+    assert "_l_Box_get" in harness.transpile(source + "template struct Box<float>;")
