@@ -3,6 +3,8 @@
 import argparse
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
@@ -10,16 +12,27 @@ sys.path[0:1] = [str(TESTS), str(TESTS.parent)]
 
 from harness.drivers import platforms  # noqa: E402
 
+from fuzz import planted  # noqa: E402
 from fuzz.campaign import Campaign  # noqa: E402
 from fuzz.differential import Differential  # noqa: E402
 from fuzz.robustness import Robustness  # noqa: E402
 
-FUZZERS = {"programs": Differential, "mutants": Robustness}
+FUZZERS = {"programs": Differential, "mutants": Robustness, "planted": Differential}
 
 
 def seed_range(text):
     first, _, end = text.partition(":")
     return range(int(first), int(end or int(first) + 1))
+
+
+def catch_planted(fuzzer, seeds, jobs):
+    caught = 0
+    with ProcessPoolExecutor(jobs) as pool:
+        found = pool.map(partial(planted.first_catch, fuzzer, seeds=seeds), planted.FAULTS)
+        for fault, seed in zip(planted.FAULTS, found, strict=True):
+            print("MISSED" if seed is None else f"seed {seed}", fault.name, sep=": ", flush=True)
+            caught += seed is not None
+    return caught == len(planted.FAULTS)
 
 
 def main():
@@ -44,6 +57,8 @@ def main():
         return 0
     os.environ.setdefault("POCL_KERNEL_CACHE", "0")  # no program comes twice
     os.environ.setdefault("CUDA_CACHE_DISABLE", "1")
+    if settings.kind == "planted":
+        return 0 if catch_planted(fuzzer, settings.seeds, settings.jobs) else 1
     folder = settings.out or TESTS.parent / "build" / "fuzz" / settings.kind
     campaign = Campaign(fuzzer, folder, settings.shrink, settings.resume)
     campaign.run(settings.seeds, settings.jobs, settings.seconds)

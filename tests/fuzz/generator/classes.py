@@ -2,26 +2,28 @@
 
 from dataclasses import replace
 
-from fuzz.generator import functions, spans
+from fuzz.generator import constructors, functions, spans
 from fuzz.generator.model import (
     BOOL,
     FIXED,
     NARROW,
     READS,
+    ULONG,
     WRITES,
     Array,
     Class,
-    Function,
     Lvalue,
+    Reference,
+    declarator,
     element,
+    is_address,
     is_class,
     is_int,
     logs,
     swap,
     type_parameter,
 )
-from fuzz.generator.objects import braces, initialiser
-from fuzz.generator.statements import log_all, sequence, summary
+from fuzz.generator.statements import summary
 
 
 def _bases(s):
@@ -29,7 +31,7 @@ def _bases(s):
     bases, taken = [], set()
     for _ in range(s.pick([0, 1, 1, 2, 2]) if s.program.classes else 0):
         base = s.pick(s.program.classes)
-        names = {ancestor.name.partition("<")[0] for ancestor in base.ancestors()}
+        names = {ancestor.own_name for ancestor in base.ancestors()}
         if not names & taken and len(base.members()) < 7:
             bases.append(base)
             taken |= names
@@ -45,18 +47,25 @@ def _fields(s, generic):
             fields.append(Lvalue(s.name("x"), type, width=width))
             continue
         small = [cls for cls in s.program.classes if len(cls.members()) < 4] or NARROW
-        type = s.pick([s.some_int(), generic or s.pick(NARROW), s.some_pointer(), s.pick(small)])
-        fields.append(Lvalue(s.name("x"), Array(type, 2) if s.chance(0.2) else type))
+        type = s.pick([s.some_int(), generic or s.pick(NARROW), s.some_address(), s.pick(small)])
+        # The big array takes its class past the size that a constructor returns by value.
+        others = [Array(type, 2)] * 4 + [Reference(s.program.cell)] * 2 + [Array(ULONG, 16)]
+        fields.append(Lvalue(s.name("x"), s.pick(others) if s.chance(0.3) else type))
     if fields and s.chance(0.5):  # it leaves tail padding, and fits into a base's
         fields.insert(s.pick([0, len(fields)]), Lvalue(s.name("x"), s.pick(NARROW)))
     return fields
 
 
-def _field_text(s, field):
-    suffix = f"[{field.type.length}]" if isinstance(field.type, Array) else ""
-    suffix += f" : {field.width}" if field.width else ""
-    gap = f" {s.some_int().name} : {s.pick('0135')};" if field.width and s.chance(0.15) else ""
-    return spans.mark(field.text, f"{element(field.type).name} {field}{suffix};{gap}\n")
+def _field_text(s, cls, field, default):
+    text = f"{declarator(field.type, field)}{f' : {field.width}' * bool(field.width)}{default};"
+    if field.width:
+        text += f" {s.some_int().name} : {s.pick('0135')};" * s.chance(0.15)
+    elif (is_int(field.type) or is_address(field.type)) and not default and s.chance(0.1):
+        text = f"union {{ {text} char {s.name('x')}[{s.pick('139')}]; }};"
+        cls.anonymous = True
+    elif is_int(field.type) and s.chance(0.1):
+        text = f"alignas({s.pick([8, 16, 32])}) {text}"
+    return spans.mark(field.text, text + "\n")
 
 
 def _sum(cls):
@@ -68,40 +77,32 @@ def _sum(cls):
     return f"ulong sum() const {{ return 1{text}; }}\n"
 
 
-def _accessor(s, cls):
-    field, name = s.pick(f for f in cls.fields if not f.width), s.name("get")
+def _accessor(s, cls, field):
+    name = s.name("get")
     cls.accessors.append(field._replace(text=f"{name}()"))
     spelt = "auto" if isinstance(field.type, Array) else field.type.name
     forms = [f"{spelt}& {name}()", f"{spelt} const& {name}() const"]
     prefix = "constexpr " * s.constexpr
     text = "".join(f"{prefix}{form} {{ return {field}; }}\n" for form in forms)
-    return spans.mark(field.text, spans.mark(spans.OPTIONAL, text))
+    return spans.mark(field.text, text)
 
 
-def _constructor(s, cls, generic, keeps_log):
-    function = Function(cls.name, functions.parameters(s, 2, generic), None)
-    s = s.inner(*functions.variables(function), level=cls.level, depth=1, nesting=0)
-    items = [(cls.link(base), base.name + initialiser(s, base)) for base in cls.bases]
-    items += [(f"log{cls.name}", f"log{cls.name}(&L)")] * keeps_log
-    for field in cls.fields:
-        if isinstance(field.type, Array):
-            start = braces(s, field.type)
-        elif is_class(field.type) and s.chance(0.5):
-            start = initialiser(s, field.type)
-        else:
-            start = f"({s.value() if is_int(field.type) else s.of_type(field.type)})"
-        items.append((field.text, field.text + start))
-        s.variables.append(field._replace(name="this"))
-    body = sequence(s, 1) if cls.level == WRITES else ""
-    starts = spans.COLON + "".join(spans.mark(key, f", {item}") for key, item in items)
-    cls.constructor = function
-    return f"{cls.name}{functions.parameter_list(function)}{starts} {{\n{body}}}\n"
-
-
-def _destructor(s, cls):
-    members = [member._replace(name="this") for member in cls.fields]
-    body = sequence(s.inner(*members, nesting=0), 1) + log_all(members[:1])
-    return f"~{cls.name}() {{\nLog& L = *log{cls.name};\nL.add(7);\n{body}}}\n"
+def _special_members(s, cls, generic):
+    """Returns their definitions, and the default initialisers of fields."""
+    if s.chance(0.4):
+        return [], {}
+    if [bool(b.constructor) for b in cls.bases] == [True] and s.chance(0.3):
+        cls.fields = [field for field in cls.fields if is_int(field.type) and not field.width]
+        defaults = {field.text: " = 5" for field in cls.fields}
+        return [constructors.inherited(cls)], defaults
+    cls.keeps_log = not s.constexpr and s.chance(0.3)
+    cls.level = WRITES if cls.keeps_log or s.chance(0.3) else max(cls.level, READS)
+    cls.logs |= cls.keeps_log
+    defaults = constructors.default_initialisers(s, cls.fields)
+    members = [constructors.constructor(s, cls, generic, defaults)]
+    if cls.keeps_log:
+        members.append(constructors.destructor(s, cls))
+    return members, defaults
 
 
 def define(s):
@@ -111,31 +112,24 @@ def define(s):
     inner = [*cls.bases, *(element(f.type) for f in cls.fields if is_class(element(f.type)))]
     cls.logs = any(map(logs, inner))
     cls.level = max([FIXED, *(part.level for part in inner)])
-    members, destructor = [], ""
-    if not empty and s.chance(0.6):
-        cls.hidden = not s.constexpr and s.chance(0.3)
-        cls.level = WRITES if cls.hidden or s.chance(0.3) else max(cls.level, READS)
-        cls.logs |= cls.hidden
-        members.append(_constructor(s, cls, generic, cls.hidden))
-        destructor = spans.mark(spans.OPTIONAL, _destructor(s, cls)) if cls.hidden else ""
-    members = [
-        spans.mark(spans.OPTIONAL, "constexpr " * s.constexpr + member)
-        for member in [*members, _sum(cls)]
-    ]
-    if any(not field.width for field in cls.fields) and s.chance(0.4):
-        members.append(_accessor(s, cls))
+    members, defaults = ([], {}) if empty else _special_members(s, cls, generic)
+    members.append("constexpr " * s.constexpr + _sum(cls))
+    plain = [f for f in cls.fields if not f.width and not isinstance(f.type, Reference)]
+    if plain and s.chance(0.4):
+        members.append(_accessor(s, cls, s.pick(plain)))
     if s.chance(0.5):
-        method, text = functions.method(s, [f for c in cls.ancestors() for f in c.fields])
+        method, text = functions.method(s, cls)
         cls.methods.append(method)
-        members.append(spans.mark(spans.OPTIONAL, text))
+        members.append(text)
     bases = "".join(spans.mark(cls.link(b), f", {b.name}") for b in cls.bases)
     text = f"template <class {generic.name}>\n" if generic else ""
     text += f"struct {cls.name}{spans.COLON}{bases} {{\n"
-    text += spans.mark(f"log{cls.name}", f"Log* log{cls.name};\n") * cls.hidden
-    text += "".join(_field_text(s, field) for field in cls.fields)
+    text += spans.mark(f"log{cls.name}", f"Log* log{cls.name};\n") * cls.keeps_log
+    text += "".join(_field_text(s, cls, f, defaults.get(f.text, "")) for f in cls.fields)
+    text += "".join(spans.mark(spans.OPTIONAL, member) for member in members)
     chosen = s.program.rng.sample(NARROW, 2) if generic else []
     s.program.classes += [_instance(cls, generic, type) for type in chosen] or [cls]
-    return f"{text}{''.join(members)}{destructor}}};\n"
+    return text + "};\n"
 
 
 def _instance(cls, old, new):

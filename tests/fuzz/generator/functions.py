@@ -4,6 +4,7 @@ from fuzz.generator import spans
 from fuzz.generator.model import (
     INT,
     NARROW,
+    NODE,
     WRITES,
     Function,
     Lvalue,
@@ -18,11 +19,11 @@ from fuzz.generator.model import (
 )
 from fuzz.generator.objects import arguments
 from fuzz.generator.scope import Stuck, require, rule
-from fuzz.generator.statements import block, log_all, returning, sequence
+from fuzz.generator.statements import block, log_all, returning, sequence, summary
 
 
 def _some_type(s):
-    return s.pick([s.some_int(), s.some_pointer(), s.pick(s.program.classes or [INT])])
+    return s.pick([s.some_int(), s.some_address(), s.pick(s.program.classes or [INT])])
 
 
 def parameters(s, most, generic=None):
@@ -87,16 +88,18 @@ def define(s):
     return text
 
 
-def method(s, members):
-    """A method and its definition. `members` are the fields that it sees."""
+def method(s, cls):
+    """A method and its definition."""
     function = signature(s, s.name("m"), mutates=s.chance(0.6))
     seen = [
         m._replace(text=s.pick(["", "this->"]) + m.text, writable=function.mutates, name="this")
-        for m in members
+        for ancestor in cls.ancestors()
+        for m in ancestor.fields
     ]
     text = f"{'constexpr ' * s.constexpr}{result_type(function)} {function.name}"
     text += parameter_list(function) + " const" * (not function.mutates)
-    return function, f"{text} {body(s.inner(*seen, nesting=1), function, 2)}\n"
+    inside = s.inner(*seen, nesting=1, copyable=not cls.logs)
+    return function, f"{text} {body(inside, function, 2)}\n"
 
 
 def call(s, suits):
@@ -113,6 +116,8 @@ def _call(s, owner, function):
     callee = function.name + (f"<{s.pick('012')}>" if function.numbered else "")
     if function.generic:
         function = function.instance(function.generic, s.pick(NARROW))
+    if isinstance(owner, Lvalue) and s.chance(0.3):
+        return f"forward({owner}, {arguments(s, function.parameters)})", function
     if isinstance(owner, Lvalue):
         callee = owner.text
     elif owner and s.chance(0.3) and not function.mutates:
@@ -125,11 +130,9 @@ def _call(s, owner, function):
 @rule("statement", 8, leaf=True)
 def call_statement(s, *callee):
     text, function = _call(s, *callee) if callee else call(s, lambda function: True)
-    if isinstance(function.result, Pointer):
-        return f"L.add(*{text});"
-    if is_class(function.result):
-        return f"L.add({text}.sum());"
-    return f"L.add({text});" if function.result else f"{text};"
+    if function.result is NODE:
+        return f"L.add({text}->id);"
+    return f"L.add({summary(text, function.result)});" if function.result else f"{text};"
 
 
 @rule("value", 4, WRITES)
@@ -147,6 +150,11 @@ def reference_call(s, wanted, writable):
 @rule("pointer", 4, WRITES)
 def pointer_call(s, const):
     return call(s, lambda function: function.result == Pointer(s.program.cell, const))[0]
+
+
+@rule("node", 2, WRITES)
+def node_call(s):
+    return call(s, lambda function: function.result is NODE)[0]
 
 
 @rule("object", 4, WRITES)

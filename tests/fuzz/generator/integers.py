@@ -113,6 +113,13 @@ def cast(s):
     return Value.any(form.format(type.name, s.value()), type)
 
 
+@rule("value", 0.7)
+def through_enum(s):
+    if s.chance(0.5):
+        return Value(f"(+static_cast<Small>({s.value()}))", INT, 256)
+    return Value.any(f"((short)static_cast<Wide>({s.value()}))", SHORT)
+
+
 @rule("value", 0.5)
 def through_float(s):
     """Each step is exact, so rounding and contraction do not matter."""

@@ -34,6 +34,8 @@ def _captures(s, mutable):
     if style == "=":
         return "=", seen + members + [_copy(v, mutable) for v in outer if not logs(v.type)], False
     items, noisy = ["this"] if members else [], False
+    if members and s.copyable and s.chance(0.5):
+        items, members = ["*this"], [m._replace(writable=m.writable and mutable) for m in members]
     for variable in s.program.rng.sample(outer, min(len(outer), 3)):
         # The order in which captures are copied is unspecified, so only one of them may log.
         if s.chance(0.5) or (noisy and logs(variable.type)):
@@ -44,7 +46,7 @@ def _captures(s, mutable):
             seen.append(_copy(variable, mutable))
             noisy |= logs(variable.type)
     if not noisy and s.chance(0.5):
-        name, type = s.name("c"), s.pick([s.some_int(), s.some_pointer()])
+        name, type = s.name("c"), s.pick([s.some_int(), s.some_address()])
         items.append(f"{name} = ({type.name}){s.at_most(READS).of_type(type)}")
         seen.append(Lvalue(name, type, mutable, name=name))
     return "".join(spans.mark(spans.OPTIONAL, f", {item}") for item in items), seen + members, noisy

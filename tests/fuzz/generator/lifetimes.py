@@ -40,7 +40,7 @@ def tracer(s):
     if s.constexpr:  # an object that points to itself cannot be returned in a constant expression
         text = text.replace("self(this)", "self()").replace("self == this", "!self")
     cls = Class(name, [], [id], constructor=constructor, level=WRITES, logs=True, tracer=True)
-    cls.hidden = True
+    cls.keeps_log = True
     s.program.classes.append(cls)
     return text.replace("@", name).replace("$", id.text)
 
@@ -70,5 +70,5 @@ def declared_in_condition(s):
     if s.chance(0.5):
         return f"if ({head}) {block(inside)} else {block(inside)}"
     i = s.name("i")
-    step = f"++{i}, (void){inside.value()}"
-    return f"for (int {i} = 0; {head}; {step}) {{\nif ({i} > 1) break;\n{loop_body(inside)}\n}}"
+    # The step logs nothing, since g++ destroys the variable before it and not after.
+    return f"for (int {i} = 0; {head}; ++{i}) {{\nif ({i} > 1) break;\n{loop_body(inside)}\n}}"

@@ -60,7 +60,7 @@ class Value(NamedTuple):
 
 class Array(NamedTuple):
     element: object
-    length: int  # 2 or 4, so that a mask makes any index valid
+    length: int  # a power of two, so that a mask makes any index valid
 
 
 class Pointer(NamedTuple):
@@ -74,8 +74,27 @@ class Pointer(NamedTuple):
         return f"{'const ' * self.const}{self.cell.name}*"
 
 
+class Reference(NamedTuple):
+    """Of a member that refers to a cell."""
+
+    cell: Int
+
+    @property
+    def name(self):
+        return f"{self.cell.name}&"
+
+
+class NodePointer:
+    """It is never null, and each Node outlives it."""
+
+    name = "Node*"
+
+
+NODE = NodePointer()
+
+
 class Lvalue(NamedTuple):
-    """In `text`, `$2` and `$4` stand for indices that are still to be chosen."""
+    """In `text`, `$4` stands for an index below 4 that is still to be chosen."""
 
     text: str
     type: object
@@ -83,6 +102,7 @@ class Lvalue(NamedTuple):
     width: int = 0  # of a bit-field
     level: int = FIXED  # of finding its address
     fixed: bool = False  # its value never changes
+    rvalue: bool = False  # a pointer that can only be read and followed
     name: str = ""  # what a lambda captures to use it; empty if it cannot
 
     def __str__(self):
@@ -130,14 +150,24 @@ class Class:
     level: int = FIXED  # of constructing it
     logs: bool = False  # copying or destroying it writes to the log
     tracer: bool = False  # it has the operators of lifetimes.tracer
-    hidden: bool = False  # it has members besides `fields`
+    keeps_log: bool = False  # it has a pointer to the log, for its destructor
+    anonymous: bool = False  # a field is in an anonymous union
+
+    @property
+    def own_name(self):
+        return self.name.partition("<")[0]
+
+    @property
+    def assignable(self):
+        types = [element(field.type) for c in self.ancestors() for field in c.fields]
+        return all(t.assignable if is_class(t) else not isinstance(t, Reference) for t in types)
 
     def ancestors(self):
         return [self, *(ancestor for base in self.bases for ancestor in base.ancestors())]
 
     def link(self, base):
         """The key of the spans that go when the shrinker drops this base."""
-        return f"{self.name.partition('<')[0]}:{base.name}"
+        return f"{self.own_name}:{base.name}"
 
     def members(self):
         return [member for c in self.ancestors() for member in c.fields + c.accessors]
@@ -165,23 +195,36 @@ def is_class(type):
     return isinstance(type, Class)
 
 
+def is_address(type):
+    return isinstance(type, Pointer | NodePointer)
+
+
+def declarator(type, name):
+    if isinstance(type, Array):
+        return declarator(type.element, f"{name}[{type.length}]")
+    return f"{type.name} {name}"
+
+
 def exactly(wanted):
     return lambda type: type == wanted
 
 
-def parts(whole):
+def parts(whole, cell, hops=2):
     """The lvalue itself, and all that can be reached from it."""
-    yield whole
     type = whole.type
+    level = max(whole.level, FIXED if whole.fixed else READS)
+    yield Lvalue(whole.text, cell, level=level) if isinstance(type, Reference) else whole
     if isinstance(type, Array):
-        yield from parts(whole._replace(text=f"{whole}[${type.length}]", type=type.element))
+        yield from parts(whole._replace(text=f"{whole}[${type.length}]", type=type.element), cell)
     elif isinstance(type, Pointer):
-        level = max(whole.level, FIXED if whole.fixed else READS)
-        yield Lvalue(f"{whole}[$4]", type.cell, not type.const, level=level)
+        yield Lvalue(f"{whole}[$4]", cell, not type.const, level=level)
+    elif type is NODE and hops:
+        yield from parts(Lvalue(f"{whole}->cells", Pointer(cell, False), level=level), cell)
+        yield from parts(Lvalue(f"{whole}->next", NODE, level=level), cell, hops - 1)
     elif isinstance(type, Class):
         for base in type.ancestors()[1:]:
             cast = f"static_cast<{'const ' * (not whole.writable)}{base.name}&>({whole})"
             yield whole._replace(text=cast, type=base)
         for member in type.members():
-            text = f"{whole}.{member}"
-            yield from parts(whole._replace(text=text, type=member.type, width=member.width))
+            part = whole._replace(text=f"{whole}.{member}", type=member.type, width=member.width)
+            yield from parts(part, cell)

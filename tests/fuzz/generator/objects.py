@@ -37,7 +37,7 @@ def arguments(s, parameters, ordered=False):
 def braces(s, type):
     """A braced list. Its items are evaluated in order, so each may write."""
     if isinstance(type, Array):
-        given = s.pick(range(1, type.length + 1)) if is_int(type.element) else type.length
+        given = s.pick(range(1, min(type.length, 4) + 1)) if is_int(type.element) else type.length
         return f"{{{', '.join(_item(s, type.element) for _ in range(given))}}}"
     require(type.level <= s.level)
     if type.constructor:
@@ -126,7 +126,7 @@ def layout(s):
 @rule("statement", 5, leaf=True)
 def assign(s):
     """Assigning a base must spare what the derived class keeps in its tail padding."""
-    target = s.at_most(READS).lvalue(is_class, True)
+    target = s.at_most(READS).lvalue(lambda type: is_class(type) and type.assignable, True)
     source = _source(s, target.type) if s.chance(0.4) else s.object(target.type)
     return f"{target} = {source};"
 

@@ -14,18 +14,22 @@ def path(s, wanted, writable=False, fields=False, read=False, roots=None):
             wanted(part.type)
             and (part.writable or not writable)
             and (fields or not part.width)
+            and (read or not part.rvalue)
             and part.level <= s.level
             and (part.fixed or s.level > FIXED or not read)
         )
 
+    cell = s.program.cell
     # Recent variables are favoured, so that what is declared is also used.
     order = sorted(
         enumerate(roots or s.variables), key=lambda item: (item[0] + 3) * -s.program.rng.random()
     )
-    found = next(filter(None, (list(filter(suits, parts(root))) for _, root in order)), [])
+    found = next(filter(None, (list(filter(suits, parts(root, cell))) for _, root in order)), [])
     chosen = s.pick(found)
+    if chosen.level > FIXED or chosen.text.count("$") > 1:
+        s = s.at_most(READS)  # g++ does not keep the order of subscripts
     text = re.sub(r"\(\*(\w+)\)\.", r"\1->", chosen.text)
-    return chosen._replace(text=re.sub(r"\$(\d)", lambda n: s.index(int(n[1])), text))
+    return chosen._replace(text=re.sub(r"\$(\d+)", lambda n: s.index(int(n[1])), text))
 
 
 @rule("lvalue", 10, leaf=True)
@@ -49,8 +53,7 @@ def conditional(s, wanted, writable):
 def chosen_by_call(s, wanted, writable):
     test, first, second = s.unordered(3)
     a, b, both = _pair(first, second, wanted, writable)
-    explicit = "" if both else f"<{a.type.name} const>"
-    return Lvalue(f"choose{explicit}({test.condition()}, {a}, {b})", a.type, both)
+    return Lvalue(f"{'choose' if both else 'peek'}({test.condition()}, {a}, {b})", a.type, both)
 
 
 @rule("lvalue", 1, WRITES)
@@ -74,15 +77,17 @@ def assigned(s, wanted, writable):
 def cell(s, wanted, writable):
     require(wanted(s.program.cell))
     const = not writable and s.chance(0.5)
-    form = s.pick(["(*{0})", "{0}[{1}]", "{0}[{1}]", "(*({0} + ({1})))"])
-    first, second = s.unordered(2) if "+" in form else (s, s)
+    if s.chance(0.5):
+        return Lvalue(s.subscript(const), s.program.cell, not const)
+    form, (first, second) = s.pick(["(*{0})", "(*({0} + ({1})))"]), s.unordered(2)
     return Lvalue(form.format(first.pointer(const), second.index(4)), s.program.cell, not const)
 
 
 @rule("lvalue", 2, READS)
 def member(s, wanted, writable):
-    whole = s.lvalue(is_class, writable)
-    return path(s, wanted, writable, roots=[whole._replace(fixed=False)])
+    first, second = s.unordered(2)
+    whole = first.lvalue(is_class, writable)
+    return path(second, wanted, writable, roots=[whole._replace(fixed=False)])
 
 
 @rule("lvalue", 1)

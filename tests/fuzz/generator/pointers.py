@@ -1,6 +1,17 @@
 """Pointers to cells in all four spaces, which travel through variables, members and calls."""
 
-from fuzz.generator.model import BOOL, READS, WRITES, Int, Lvalue, Pointer, Value, exactly
+from fuzz.generator.model import (
+    BOOL,
+    NODE,
+    READS,
+    WRITES,
+    Lvalue,
+    Pointer,
+    Value,
+    exactly,
+    is_address,
+    is_int,
+)
 from fuzz.generator.places import path
 from fuzz.generator.scope import rule
 from fuzz.generator.statements import block, loop_body
@@ -34,8 +45,11 @@ def there_and_back(s, const):
 
 @rule("pointer", 1, runtime=True)
 def through_cast(s, const):
-    middle = s.pick(["const void*", "const char*", "ulong"])
-    return f"(({Pointer(s.program.cell, const).name})({middle}){s.pointer(const)})"
+    type = Pointer(s.program.cell, const)
+    if s.chance(0.3):  # through an integer, the language asks for a pointer with one space
+        root = s.pick(v for v in s.variables if v.rvalue and v.type == type)
+        return f"(({type.name})(ulong){root})"
+    return f"(({type.name})(const {s.pick(['void', 'char'])}*){s.pointer(const)})"
 
 
 @rule("pointer", 1)
@@ -62,12 +76,13 @@ def null_test(s):
 
 @rule("statement", 4, leaf=True)
 def retarget(s):
-    return assigned(s, s.chance(0.4)) + ";"
+    place = s.lvalue(is_address, True)
+    return f"{place} = {s.of_type(place.type)};"
 
 
 @rule("statement", 1, leaf=True)
 def exchange(s):
-    a = s.at_most(READS).lvalue(lambda type: isinstance(type, Int | Pointer), True)
+    a = s.at_most(READS).lvalue(lambda type: is_int(type) or is_address(type), True)
     return f"trade({a}, {s.at_most(READS).lvalue(exactly(a.type), True)});"
 
 
@@ -87,20 +102,11 @@ def walk(s):
     return f"for ({start}; {at} {s.pick(['!=', '<'])} {end}; ++{at}) {loop_body(s.inner(cell))}"
 
 
-def buffers(s):
-    """Declares cells in each space that the scope allows. Returns lines, pointers and names."""
-    cell = s.program.cell
-    numbers = ", ".join(str(s.pick(range(128))) for _ in range(6))
-    lines, names = [f"{cell.name} own[6] = {{{numbers}}};"], ["own"]
-    if not s.constexpr:
-        lines += [
-            f"__local {cell.name} shared[6];",
-            f"{cell.name}* const far = ({cell.name}*)heap;",
-        ]
-        lines += ["for (int i = 0; i < 6; ++i) { shared[i] = 3 * i + 1; far[i] = 100 - 7 * i; }"]
-        names += ["shared", "far"]
-    roots = [
-        Lvalue(f"({name} + {s.pick('012')})", Pointer(cell, False), False, fixed=True)
-        for name in names
-    ]
-    return lines, roots, names
+@rule("node", 4, leaf=True)
+def node(s):
+    return path(s, exactly(NODE), read=True).text
+
+
+@rule("node", 1)
+def either_node(s):
+    return f"({s.condition()} ? {s.expand('node')} : {s.expand('node')})"

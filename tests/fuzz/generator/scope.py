@@ -6,7 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from fuzz.generator import spans
-from fuzz.generator.model import FIXED, INT, INTEGERS, READS, WRITES, Pointer, is_int
+from fuzz.generator.model import (
+    FIXED,
+    INT,
+    INTEGERS,
+    NODE,
+    READS,
+    WRITES,
+    Pointer,
+    Reference,
+    is_int,
+)
 
 
 class Stuck(Exception):
@@ -48,6 +58,7 @@ class Program:
             for r in RULES[kind]
         }
         self.cell = self.rng.choice([INT, INT, *INTEGERS])
+        self.linked = self.rng.random() < 0.3  # whether it has a graph of Nodes
         self.classes = []
         self.functions = []
         self.constants = []
@@ -64,6 +75,7 @@ class Scope:
     nesting: int = 2  # of statements
     constexpr: bool = False
     numbered: bool = False  # the template parameter N is in sight
+    copyable: bool = False  # a lambda may capture *this
     function: object = None  # the one that `return` leaves
     exits: tuple = ()  # the other jumps that are valid here
 
@@ -136,6 +148,11 @@ class Scope:
     def pointer(self, const):
         return self.expand("pointer", const)
 
+    def subscript(self, const):
+        """A cell. The pointer comes before the index, so both may write."""
+        pointer, index = self.pointer(const), self.index(4)
+        return f"{pointer if index.isdigit() else f'BASE({pointer})'}[{index}]"
+
     def object(self, cls):
         """A prvalue of a class."""
         return self.expand("object", cls)
@@ -147,10 +164,17 @@ class Scope:
         """An expression of exactly this type."""
         if isinstance(type, Pointer):
             return self.pointer(type.const)
+        if isinstance(type, Reference):
+            return self.subscript(False)
+        if type is NODE:
+            return self.expand("node")
         return self.value().to(type).text if is_int(type) else self.object(type)
 
     def some_int(self):
         return self.pick([*INTEGERS, INT, self.program.cell, self.program.cell])
+
+    def some_address(self):
+        return NODE if self.program.linked and self.chance(0.4) else self.some_pointer()
 
     def some_pointer(self):
         return Pointer(self.program.cell, self.chance(0.4))

@@ -1,18 +1,32 @@
 """Blocks, branches, loops and jumps. Every loop has a counter that its body cannot change."""
 
+import contextlib
+
 from fuzz.generator import spans
-from fuzz.generator.model import INT, Array, Lvalue, Pointer, is_class, is_int
-from fuzz.generator.scope import require, rule
+from fuzz.generator.model import (
+    INT,
+    NODE,
+    Array,
+    Function,
+    Lvalue,
+    Pointer,
+    exactly,
+    is_class,
+    is_int,
+)
+from fuzz.generator.scope import Stuck, require, rule
 
 
 def summary(text, type):
     """An expression that depends on all of an object's value."""
     if isinstance(type, Array):
-        items = (summary(f"{text}[{i}]", type.element) for i in range(type.length))
+        items = (summary(f"{text}[{i}]", type.element) for i in range(type.length)[-4:])
         return f"({' + '.join(f'{item} * {2 * i + 3}ul' for i, item in enumerate(items))})"
     if isinstance(type, Pointer):
         return f"{text}[1]"
-    return f"{text}.sum()" if is_class(type) else text if is_int(type) else "0"
+    if type is NODE:
+        return f"({text}->next->id + {text}->cells[0] * 4ul)"
+    return f"{text}.sum()" if is_class(type) else "0" if isinstance(type, Function) else text
 
 
 def log_all(variables):
@@ -52,7 +66,10 @@ def returning(s):
     if result is None:
         return "return;"
     if s.function.by_reference:
-        return f"return {s.pointer(False)}[{s.index(4)}];"
+        return f"return {s.subscript(False)};"
+    if is_class(result) and not result.logs and s.chance(0.5):  # so elision cannot show
+        with contextlib.suppress(Stuck):
+            return f"return {s.lvalue(exactly(result))};"
     return f"return {s.value() if is_int(result) else s.of_type(result)};"
 
 
@@ -141,6 +158,6 @@ def goto_back(s):
 def shadow(s):
     """A jump from within must still destroy the hidden object."""
     hidden = s.pick(v.name for v in s.variables if v.name not in ("", "L", "this"))
-    require(not any(hidden in jump for jump in s.exits))
+    require(not any(hidden in jump for jump in s.exits))  # the counter of a goto
     s = s.but(variables=[v for v in s.variables if v.name != hidden], nesting=s.nesting - 1)
     return f"{{\n{s.expand('declaration', hidden)}\n{sequence(s, 2)}}}"

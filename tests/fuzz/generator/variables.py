@@ -1,6 +1,6 @@
 """Declarations of variables and references. Each adds what it declares to the scope."""
 
-from fuzz.generator.model import BOOL, Array, Lvalue, Pointer, is_class, is_int
+from fuzz.generator.model import BOOL, Array, Lvalue, declarator, is_address, is_class, is_int
 from fuzz.generator.objects import braces, initialiser
 from fuzz.generator.places import path
 from fuzz.generator.scope import require, rule
@@ -36,8 +36,8 @@ def integer(s, name=None):
 
 @rule("declaration", 3, leaf=True)
 def pointer(s, name=None):
-    type, const = s.some_pointer(), s.chance(0.2)
-    start = s.pointer(type.const)
+    type, const = s.some_address(), s.chance(0.2)
+    start = s.of_type(type)
     spelt = s.pick([type.name, type.name, "auto", "auto*"]) + " const" * const
     if "auto" in spelt:  # as in Clang, it would keep a written space
         start = f"({type.name}){start}"
@@ -53,14 +53,15 @@ def instance(s, name=None):
 
 @rule("declaration", 2)
 def array(s, name=None):
-    item = s.pick([s.some_int(), s.some_int(), s.some_pointer(), s.pick(s.program.classes)])
+    item = s.pick([s.some_int(), s.some_int(), s.some_address(), s.pick(s.program.classes)])
     type = Array(item, s.pick([2, 4]) if is_int(item) else 2)
+    type = Array(type, 2) if s.chance(0.15) and type.length == 2 else type
     start = braces(s, type)
-    return f"{item.name} {_declare(s, name, type)}[{type.length}] = {start};"
+    return f"{declarator(type, _declare(s, name, type))} = {start};"
 
 
 def _nameable(type):
-    return is_int(type) or is_class(type) or isinstance(type, Pointer)
+    return is_int(type) or is_class(type) or is_address(type)
 
 
 @rule("declaration", 3)
@@ -88,10 +89,8 @@ def extended_temporary(s, name=None):
     start = s.of_type(type)
     members = [f for f in getattr(type, "fields", []) if _nameable(f.type) and not f.width]
     if members and s.chance(0.4):
-        start, type = (
-            f"{type.name}{initialiser(s, type)}.{(member := s.pick(members))}",
-            member.type,
-        )
+        member = s.pick(members)
+        start, type = f"{type.name}{initialiser(s, type)}.{member}", member.type
     if s.chance(0.5):
         return f"{type.name} const& {_declare(s, name, type, False)} = {start};"
     require(not is_class(type) or "?" not in start)  # a conditional may yield a const object
@@ -101,7 +100,7 @@ def extended_temporary(s, name=None):
 @rule("statement", 1, leaf=True)
 def bindings(s):
     whole = path(s, lambda type: is_class(type) and type.fields and not type.bases)
-    require(not whole.type.tracer and not whole.type.hidden)
+    require(not (whole.type.keeps_log or whole.type.anonymous))
     mode = s.pick(["auto", "auto&"])
     names = [s.name("b") for _ in whole.type.fields]
     for name, member in zip(names, whole.type.fields, strict=True):

@@ -1,0 +1,110 @@
+"""Show that the generator finds faults: break a copy of the lowering in ten ways, one at a time."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzz.translator import ROOT, Translator
+
+
+class Fault(NamedTuple):
+    name: str
+    file: str
+    right: str
+    wrong: str
+
+
+FAULTS = [
+    Fault(
+        "an operand is not saved before a later one's statements",
+        "order.py",
+        "return lambda effect: effects.conflict(effect, later)",
+        "return lambda effect: False",
+    ),
+    Fault(
+        "a postfix step gives the new value",
+        "assignments.py",
+        "e.op, target, e.postfix)",
+        "e.op, target, False)",
+    ),
+    Fault(
+        "a signed bit-field is not sign-extended",
+        "bitfields.py",
+        'underlying.kind == "signed"',
+        "False",
+    ),
+    Fault(
+        "assigning a base overwrites its tail padding",
+        "copies.py",
+        "(shape.lends_tail and _may_be_base(b, place))",
+        "False",
+    ),
+    Fault(
+        "a cast to a derived class keeps the address",
+        "inheritance.py",
+        "-base.offset",
+        "0",
+    ),
+    Fault(
+        "continue skips destructors",
+        "jumps.py",
+        "\n        lifetimes.unwind(s.loc, depth)",
+        "",
+    ),
+    Fault(
+        "a goto backwards skips destructors",
+        "jumps.py",
+        "self._b.lifetimes.unwind(s.loc, depth)",
+        "self._b.lifetimes.unwind(s.loc, depth if there is None else len(alive))",
+    ),
+    Fault(
+        "temporaries die in the order of their birth",
+        "lifetimes.py",
+        "for cleanup in reversed(born):",
+        "for cleanup in born:",
+    ),
+    Fault(
+        "a reference does not keep its temporary alive",
+        "lifetimes.py",
+        "if extended and self.scopes else",
+        "if False else",
+    ),
+    Fault(
+        "the statements of the right side of || run when the left is true",
+        "branches.py",
+        '((right, []) if e.op == "&&" else ([], right))',
+        "(right, [])",
+    ),
+]
+
+
+def planted_source(fault):
+    text = (ROOT / "cxx2cl" / "lower" / fault.file).read_text()
+    if text.count(fault.right) != 1:
+        raise LookupError(f"lower/{fault.file} must hold {fault.right!r} once; update the fault")
+    return text.replace(fault.right, fault.wrong)
+
+
+def first_catch(fuzzer, fault, seeds):
+    """The first seed that goes wrong on a device with the fault and passes without, or None."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(ROOT / "cxx2cl", f"{folder}/cxx2cl")
+        shutil.copytree(ROOT / "grammar", f"{folder}/grammar")
+        Path(folder, "cxx2cl", "lower", fault.file).write_text(planted_source(fault))
+        broken = Translator(folder)
+        try:
+            return next((seed for seed in seeds if _catches(fuzzer, broken, seed)), None)
+        finally:
+            broken.stop()
+
+
+def _catches(fuzzer, broken, seed):
+    data = fuzzer.source(seed)
+    source = data.decode()
+    right, wrong = fuzzer.translate(source), broken.translate(data)
+    if wrong.kind != "accepted" or wrong == right:
+        return False
+    (expected,) = fuzzer.oracle([source])
+    with_fault, without = (fuzzer.judge(source, outcome, expected) for outcome in (wrong, right))
+    return with_fault.faulty and not without.faulty
