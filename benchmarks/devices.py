@@ -1,0 +1,129 @@
+"""Building and timing one kernel, through OpenCL or through CUDA."""
+
+import os
+import re
+import time
+import uuid
+import warnings
+from pathlib import Path
+
+# Drivers read these as they load.
+os.environ.update(PYOPENCL_NO_CACHE="1", POCL_KERNEL_CACHE="0", CUDA_CACHE_DISABLE="1")
+# One thread on a CPU, so that a time is the code's and not the scheduler's.
+os.environ.update(POCL_MAX_PTHREAD_COUNT="1", DPCPP_CPU_NUM_CUS="1")
+
+import numpy as np
+import pyopencl as cl
+
+warnings.simplefilter("ignore", cl.CompilerWarning)
+
+# NVIDIA's OpenCL divides and takes roots approximately, keeps denormals, and fuses.
+CUDA_MATHS = "--prec-div=false", "--prec-sqrt=false", "--ftz=false", "--fmad=true"
+
+
+def real_devices():
+    """The first device of each platform, simulators aside."""
+    platforms = [p for p in cl.get_platforms() if "Oclgrind" not in p.name]
+    return [device for platform in platforms for device in platform.get_devices()[:1]]
+
+
+class OpenCL:
+    """One workload's buffers on a device. All kernels share them, and so their placement."""
+
+    def __init__(self, queue, name, work):
+        self.queue, self.name, self.work = queue, name, work
+        self.programs = {}
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        self.args = [
+            cl.Buffer(queue.context, flags, hostbuf=arg) if isinstance(arg, np.ndarray) else arg
+            for arg in [*work.args, work.out]
+        ]
+
+    def build(self, source, options):
+        # No cache has seen a kernel of this name.
+        name = f"{self.name}_{uuid.uuid4().hex[:8]}"
+        source = re.sub(rf"\bvoid {self.name}\(", f"void {name}(", source)
+        program = cl.Program(self.queue.context, source).build(options, cache_dir=False)
+        kernel = cl.Kernel(program, name)
+        self.programs[kernel] = program
+        for index, arg in enumerate(self.args):
+            kernel.set_arg(index, arg)
+        return kernel
+
+    def build_time(self, source, options):
+        """Up to the end of one work-group's run, because PoCL makes machine code only then."""
+        start = time.perf_counter()
+        self._launch(self.build(source, options), self.work.group).wait()
+        return time.perf_counter() - start
+
+    def time(self, kernel):
+        if self.queue.device.type & cl.device_type.GPU:
+            self._launch(kernel, self.work.size)  # absorbs the switch from CUDA's context
+        event = self._launch(kernel, self.work.size)
+        event.wait()
+        return (event.profile.end - event.profile.start) * 1e-9
+
+    def result(self, kernel):
+        cl.enqueue_copy(self.queue, self.args[-1], self.work.out)
+        self._launch(kernel, self.work.size)
+        out = np.empty_like(self.work.out)
+        cl.enqueue_copy(self.queue, out, self.args[-1])
+        return out
+
+    def binary(self, kernel):
+        return self.programs[kernel].binaries[0]
+
+    def _launch(self, kernel, size):
+        return cl.enqueue_nd_range_kernel(self.queue, kernel, size, self.work.group)
+
+
+class Cuda:
+    """The same through CuPy and NVRTC."""
+
+    def __init__(self, name, work):
+        import cupy
+
+        self.cupy, self.name, self.work = cupy, name, work
+        self.args = tuple(
+            cupy.asarray(arg) if isinstance(arg, np.ndarray) else arg
+            for arg in [*work.args, work.out]
+        )
+
+    def build(self, source, options):
+        # RawKernel would add -ftz=true.
+        library = Path(self.cupy.__file__).parent / "_core/include/cupy/_cccl/libcudacxx"
+        options = "--std=c++17", f"-I{library}", *CUDA_MATHS, *options
+        self.cubin, _ = self.cupy.cuda.compiler.compile_using_nvrtc(as_cuda(source), options)
+        self.module = self.cupy.cuda.Module()
+        self.module.load(self.cubin)
+        return self.module.get_function(self.name)
+
+    def time(self, kernel):
+        start, end = self.cupy.cuda.Event(), self.cupy.cuda.Event()
+        self._launch(kernel)
+        start.record()
+        self._launch(kernel)
+        end.record()
+        end.synchronize()
+        return self.cupy.cuda.get_elapsed_time(start, end) * 1e-3
+
+    def result(self, kernel):
+        self.args[-1].fill(0)
+        self._launch(kernel)
+        return self.args[-1].get()
+
+    def binary(self, kernel):
+        return self.cubin
+
+    def _launch(self, kernel):
+        grid = tuple(n // g for n, g in zip(self.work.size, self.work.group, strict=True))
+        kernel(grid, self.work.group, self.args)
+
+
+def as_cuda(source):
+    """With libcu++ as the standard library, whose headers must come before the prelude's macros."""
+    include = re.compile(r"^#include <(\w+)>$", re.MULTILINE)
+    names = [name.replace("algorithm", "__algorithm_") for name in include.findall(source)]
+    headers = "".join(f"#include <cuda/std/{name}>\n" for name in names)
+    prelude = Path(__file__).with_name("cuda_prelude.h").read_text()
+    return headers + prelude + include.sub("", source).replace("std::", "cuda::std::")

@@ -1,0 +1,20 @@
+#define TILE 16
+
+__kernel void matmul(__global const float *restrict a, __global const float *restrict b, int n,
+                     __global float *restrict out) {
+    __local float a_tile[TILE][TILE];
+    __local float b_tile[TILE][TILE];
+    int x = get_local_id(0), y = get_local_id(1);
+    int column = get_group_id(0) * TILE + x, row = get_group_id(1) * TILE + y;
+    float sum = 0;
+    for (int k = 0; k < n; k += TILE) {
+        a_tile[y][x] = a[row * n + k + x];
+        b_tile[y][x] = b[(k + y) * n + column];
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+        for (int i = 0; i < TILE; i++)
+            sum += a_tile[y][i] * b_tile[i][x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[row * n + column] = sum;
+}
