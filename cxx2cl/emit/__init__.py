@@ -49,7 +49,7 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
     write_types(types, survey, declarators, names)
     needs = requirements(survey, declarators.spelled)
     page = Page()
-    write_preamble(page, module, survey, needs)
+    write_preamble(page, module, survey, needs, options.driver_options)
 
     page.append(types)
     page.append(code)
