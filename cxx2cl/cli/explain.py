@@ -12,7 +12,7 @@ import click
 from cxx2cl.cli.session import HELP_FLAGS, Session, source_parameters
 from cxx2cl.explain import narrow, text
 from cxx2cl.explain.collect import collect
-from cxx2cl.explain.decisions import decide
+from cxx2cl.explain.decisions import Decisions, decide
 from cxx2cl.explain.model import Explanation
 from cxx2cl.flags import FlagCommand, option
 from cxx2cl.guard import guarded
@@ -32,22 +32,31 @@ def _explain(**values: Any) -> None:
     with Session(values) as session:
         run = session.translate()
         decisions = guarded(lambda: decide(run))
-        whole = guarded(lambda: collect(decisions))
-        report = whole if values["function"] is None else _narrowed(whole, values["function"])
+        name = values["function"]
         if values["format"] == "html":
-            from cxx2cl.explain.page import page
-
-            first = None if report is whole else (report["functions"] or report["classes"])[0]
-            result = guarded(lambda: page(decisions, first["name"] if first else None))
+            result = _page(decisions, name)
         elif values["format"] == "json":
-            result = json.dumps(report, indent=2) + "\n"
+            result = json.dumps(_report(decisions, name), indent=2) + "\n"
         else:
-            result = text.render(report, whole=report is whole)
+            result = text.render(_report(decisions, name), whole=name is None)
             result = result if _wants_colour(session.output) else click.unstyle(result)
         session.write({session.output: result})
 
 
-def _narrowed(whole: Explanation, name: str) -> Explanation:
+def _page(decisions: Decisions, name: str | None) -> str:
+    from cxx2cl.explain.page import page
+
+    selected = None
+    if name is not None:
+        report = _report(decisions, name)
+        selected = (report["functions"] or report["classes"])[0]["name"]
+    return guarded(lambda: page(decisions, selected))
+
+
+def _report(decisions: Decisions, name: str | None) -> Explanation:
+    whole = guarded(lambda: collect(decisions))
+    if name is None:
+        return whole
     report = narrow.narrowed(whole, name)
     if report["functions"] or report["classes"]:
         return report

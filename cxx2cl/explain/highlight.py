@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Final
 
 from pygments.lexer import include
 from pygments.lexers.c_cpp import CppLexer
-from pygments.token import Comment, Keyword, Name, Number, Punctuation, String
+from pygments.token import Comment, Keyword, Name, Number, Punctuation, String, Whitespace
 
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.record import record
@@ -41,7 +41,12 @@ class _Lexer(CppLexer):
     """Without the search for function heads, which takes quadratic time on some code."""
 
     tokens: ClassVar[Any] = {
-        "root": [include("whitespace"), include("statements"), (r"[{};]", Punctuation)]
+        "root": [
+            (r"\s*\n", Whitespace),  # or each blank line would scan all those after it
+            include("whitespace"),
+            include("statements"),
+            (r"[{};]", Punctuation),
+        ]
     }
 
 

@@ -13,7 +13,7 @@ from cxx2cl.explain.highlight import Token
 from cxx2cl.explain.mentions import Mention, Mentions
 from cxx2cl.explain.sources import Sources
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import Struct
+from cxx2cl.ir.types import Pointer, Struct
 from cxx2cl.source.location import Location
 
 # The C name where it holds, a letter for each space, and the C name that it leads to.
@@ -43,7 +43,9 @@ class Marks:
                 found = mentions.of_function(owner)
             self._mark_output(name, found, output[first : last + 1])
             for mention in found:
-                self._mark_source(mention.loc, _spelling(mention), self._mark(name, mention))
+                within, letters, target = self._mark(name, mention)
+                mark = within, letters if _is_lettered(mention) else "", target
+                self._mark_source(mention.loc, _spelling(mention), mark)
 
     def _definitions(self, output: list[list[Token]]) -> Iterator[tuple[str, int, int]]:
         """The output has one declaration after another, each ending its last row."""
@@ -93,8 +95,7 @@ class Marks:
             self._columns[row] = {token.column: token for token in self._sources.rows[row]}
         token = self._columns[row].get(loc.column)
         if token is not None and token.kind and token.text == spelling:
-            # Letters after `operator` would split the name in two.
-            self._add(token, (mark[0], "", mark[2]) if spelling == "operator" else mark)
+            self._add(token, mark)
 
     def _add(self, token: Token, mark: Mark) -> None:
         if mark[1] or mark[2]:
@@ -103,6 +104,16 @@ class Marks:
     def _mark(self, within: str, mention: Mention) -> Mark:
         target = self._names[mention.named] if isinstance(mention.named, ir.Function) else ""
         return within, "".join(space[0] for space in mention.spaces), target
+
+
+def _is_lettered(mention: Mention) -> bool:
+    """Whether a letter after this name in the C++ would be read rightly."""
+    named = mention.named
+    if _written(mention.loc) == "operator":
+        return False  # the name goes on
+    # This may be a reference to a pointer, and the letter would be taken for the pointer's.
+    type = named.result if isinstance(named, ir.Function) else named.type
+    return not (isinstance(type, Pointer) and isinstance(type.target, Pointer))
 
 
 def _spelling(mention: Mention) -> str:

@@ -41,6 +41,8 @@ def _class(item: model.Class, methods: list[model.Function]) -> Iterator[str]:
     for variant in item["variants"]:
         if variant["members"]:
             yield f"  struct {variant['c_name']}   {_slots(variant['members'])}"
+        elif not methods:
+            yield f"  struct {variant['c_name']}   holds no pointer, so it serves every space"
     for method in methods:
         yield from (f"  {line}" for line in _function(method))
 

@@ -36,7 +36,7 @@ def page(browser):
     page.on("request", lambda request: requests.append(request.url))
     yield page
     context.close()
-    assert faults == [] and len(requests) == 1
+    assert faults == [] and requests[1:] == []
 
 
 @pytest.fixture
@@ -106,6 +106,7 @@ def test_the_grid_and_tagged_pointers(page, show):
         expect(page.locator(".card.active b")).to_have_text(f"_p_View_operator_index_{space}")
 
     assert letters(line(page, "source", 25)) == "dlg"
+    assert letters(line(page, "source", 26)) == "pd"  # not the space of the capture itself
     page.locator("#grid .row", has_text="in smooth").click()
     expect(page.locator("#details")).to_contain_text("'tile' is in __local memory")
 
@@ -131,6 +132,12 @@ def test_the_keyboard_alone(page, show):
     expect(page.locator(".card b")).to_have_text(["_lg_copy", "_pc_copy"])
     page.keyboard.press("t")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_search_scrolls_sideways_to_a_match(page, show):
+    show(VIEWS)
+    page.locator("#search").fill("total, int")
+    expect(line(page, "source", 18).get_by_text("total")).to_be_in_viewport()
 
 
 def test_function_flag_opens_the_function(page, show):

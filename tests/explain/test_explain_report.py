@@ -32,7 +32,8 @@ def names(items):
 
 
 def test_golden_text(golden):
-    golden(HERE / "views.txt", cxx2cl("explain", "views.clpp", cwd=HERE).stdout)
+    printed = cxx2cl("explain", "views.clpp", cwd=HERE).stdout
+    golden(HERE / "views.txt", re.sub(r"<[\w/]+>:\d+", "<header>", printed))
 
 
 def test_the_getter_fits_on_one_screen():

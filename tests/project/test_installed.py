@@ -32,6 +32,8 @@ def test_install(folder, tmp_path, route):
     homeless = {"HOME": "/dev/null", "XDG_CACHE_HOME": "/dev/null"}
     code = call(command, "k.clpp", "--verify", env=homeless).stdout
     assert "_g_test_get_a" in code
+    page = call(command, "explain", "k.clpp", "--format", "html", env=homeless).stdout
+    assert "_g_test_get_a" in page and "class Rows" in page
     assert sorted(packages.rglob("*")) == files
 
     if route:

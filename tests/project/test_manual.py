@@ -15,7 +15,7 @@ from harness.tools import ROOT, call, require
 from cxx2cl.options import Limits
 from cxx2cl.record import fields
 
-PAGES = ["README.md", "docs/command-line.md", "docs/python.md", "docs/builds.md"]
+PAGES = ["README.md", "docs/command-line.md", "docs/explain.md", "docs/python.md", "docs/builds.md"]
 
 # .ci/run itself runs the first two, and test_installed.py covers the third.
 RUN_ELSEWHERE = ("make demo", "make test", "pip install")

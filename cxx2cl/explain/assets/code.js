@@ -13,6 +13,10 @@ class Code {
     this.chosen = new Set();
     this.active = new Set();
     this.rows = new Rows(element, (index) => this.draw(index), (row, index) => this.paint(row, index));
+    this.rows.clear(lines.length);
+    // So that the side keeps its scroll position when its long rows are not drawn.
+    const widest = lines.reduce((most, pieces) => Math.max(most, textOf(pieces).length), 0);
+    element.style.setProperty("--widest", `${widest + 10}ch`);
   }
 
   fileAt(index) { return this.files.findLast(([row]) => row <= index) ?? [-1, ""]; }
@@ -35,6 +39,17 @@ class Code {
   matching(query) {
     this.texts ??= this.lines.map((pieces) => textOf(pieces).toLowerCase());
     return this.texts.flatMap((text, index) => (text.includes(query) ? [index] : []));
+  }
+
+  revealMatch(index, query) {
+    const row = this.element.querySelector(`[data-row="${index}"]`);
+    const at = row?.textContent.toLowerCase().indexOf(query) ?? -1;
+    if (at < 0 || at + query.length > row.textContent.length) return;
+    const range = new Range();
+    range.setStart(...nodeAt(row, at));
+    range.setEnd(...nodeAt(row, at + query.length));
+    const right = range.getBoundingClientRect().right - row.getBoundingClientRect().left;
+    this.element.scrollLeft = Math.max(0, right + 2 * ROW - this.element.clientWidth);
   }
 
   // The ranges of the drawn rows that match. One may run across pieces.

@@ -9,6 +9,7 @@ class Grid {
       row.classList.toggle("chosen", this.items[index] === state.item);
     });
     const heads = COLUMNS.map((name) => make("span", name === "fixed" ? "quiet" : name, name));
+    heads.forEach((head, column) => { head.dataset.letter = "glpcd\u2022"[column]; });
     byId("columns").append(make("span", "", "Clones by space"), ...heads);
     byId("columns").title = "The space of this, or else of the first pointer that was inferred. " +
       "A function with none is fixed.";
@@ -16,7 +17,8 @@ class Grid {
 
   show(items) {
     this.items = items;
-    this.rows.reset(items.length);
+    this.rows.clear(items.length);
+    this.rows.fill();
   }
 
   draw(item) {

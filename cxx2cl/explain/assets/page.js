@@ -45,24 +45,31 @@ function select(item, active = null, from = null) {
   output.chosen = new Set(all);
   output.active = new Set(own);
   source.chosen = source.active = new Set([...written, ...originsOf(own)]);
-  for (const part of [source, output, grid]) part.rows.reset();
+  for (const part of [source, output, grid]) part.rows.clear();
   byId("source-note").textContent = active ? `lettered as in ${active}` : "";
-  if (!item) return showOverview(report);
-
-  showDetails(item, active);
-  const shown = own.length ? own.toSorted((a, b) => a - b) : results.get(written[0] ?? -1);
-  if (from !== output && shown) output.rows.reveal(shown[0], shown.at(-1));
-  if (from !== source && written[0] !== null) source.rows.reveal(written[0]);
-  if (grid.items.includes(item)) grid.rows.reveal(grid.items.indexOf(item));
+  if (item) {
+    showDetails(item, active);
+    revealSelection(own, from);
+  } else showOverview(report);
+  for (const part of [source, output, grid]) part.rows.fill();
 }
 
-function open(name, from = null) {
+// The pane that the user chose `from` keeps still.
+function revealSelection(outputRows, from) {
+  const { row } = state.item.location;
+  const shown = outputRows.length ? outputRows.toSorted((a, b) => a - b) : results.get(row ?? -1);
+  if (from !== output && shown) output.rows.reveal(shown[0], shown.at(-1));
+  if (from !== source && row !== null) source.rows.reveal(row);
+  if (grid.items.includes(state.item)) grid.rows.reveal(grid.items.indexOf(state.item));
+}
+
+function openName(name, from = null) {
   if (itemOf.has(name)) select(itemOf.get(name), name, from);
   else if (Object.hasOwn(extents, name)) output.rows.reveal(...extents[name]); // a helper for tags
 }
 
 function openRow(pane, row) {
-  if (pane === output) return nameAt.has(row) && open(nameAt.get(row), output);
+  if (pane === output) return nameAt.has(row) && openName(nameAt.get(row), output);
   const names = (results.get(row) ?? []).map((other) => nameAt.get(other)).filter(Boolean);
   if (names.includes(state.active)) return;
   const owners = names.map((name) => itemOf.get(name));
@@ -73,7 +80,7 @@ function openRow(pane, row) {
 function stepClone(step) {
   const made = state.item?.made ?? [];
   const at = made.findIndex(({ c_name }) => c_name === state.active);
-  if (made.length) open(made.at(at < 0 ? Math.min(step, 0) : (at + step) % made.length).c_name);
+  if (made.length) openName(made.at(at < 0 ? Math.min(step, 0) : (at + step) % made.length).c_name);
 }
 
 // Counterparts
@@ -122,7 +129,9 @@ function stepMatch(step) {
   if (!length) return;
   state.match = (state.match + step + length) % length;
   byId("matches").value = `${state.match + 1} of ${counted(length, "line")}`;
-  goTo(...state.matches[state.match]);
+  const [pane, row] = state.matches[state.match];
+  goTo(pane, row);
+  pane.revealMatch(row, state.query);
 }
 
 function markMatches() {
@@ -160,7 +169,7 @@ function followLink(event, from = null) {
   const { name, any, source: row } = link.dataset;
   if (row) goTo(source, Number(row));
   else if (any) select(itemOf.get(any) ?? null, null, from);
-  else open(name, from);
+  else openName(name, from);
   return true;
 }
 
@@ -239,7 +248,5 @@ for (const letters of ["g", "l", "p", "c", "glpc"]) {
   byId("legend").append(make("span", spaceOf(letters), badge(letters), ` ${spaceOf(letters)}`));
 }
 labelTheme();
-source.rows.count = data.source.length;
-output.rows.count = data.output.length;
 grid.show(items);
 select(items.find((item) => item.name === data.selected) ?? null);

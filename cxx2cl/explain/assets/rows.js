@@ -1,7 +1,7 @@
 // A scrolling list of equal rows that draws only those near the view, so its length costs nothing.
 
 const ROW = 20;
-const BLOCK = 50;
+const BLOCK = 10;
 
 class Rows {
   // `draw(index)` makes a row's element. `paint(element, index)` brings its state up to date.
@@ -13,12 +13,12 @@ class Rows {
     new ResizeObserver(() => this.fill()).observe(element);
   }
 
-  reset(count = this.count) {
+  // The caller fills the list again, once it has scrolled to where it wants.
+  clear(count = this.count) {
     this.count = count;
     this.blocks.clear();
     this.sheet.replaceChildren();
     this.sheet.style.height = `${count * ROW}px`;
-    this.fill();
   }
 
   get first() { return Math.ceil(this.element.scrollTop / ROW); }
@@ -28,8 +28,9 @@ class Rows {
     const from = Math.max(0, Math.floor(this.first / BLOCK) - 1);
     const to = Math.floor((this.first + this.pageful) / BLOCK) + 1;
     const selection = getSelection();
+    const selected = (block) => !selection.isCollapsed && selection.containsNode(block, true);
     for (const [number, block] of this.blocks) {
-      if ((number < from || number > to) && !selection.containsNode(block, true)) {
+      if ((number < from || number > to) && !selected(block)) {
         block.remove();
         this.blocks.delete(number);
       }
