@@ -109,7 +109,9 @@ def qualified_name(entity: Entity, depth: int = DEPTH) -> str:
     name = entity.name or "(unnamed)"
     if isinstance(entity, Class) and entity.closure:
         return f"(lambda at line {entity.loc.site.line})"
-    if isinstance(entity, (Class, Function, Variable)):
+    if isinstance(entity, Class) and entity.args:
+        name += arguments(patterns.flatten(entity.args)[: -entity.state.defaulted or None], depth)
+    elif isinstance(entity, (Function, Variable)):
         name += arguments(entity.args, depth)
     parent = entity.parent
     while parent and not parent.name:

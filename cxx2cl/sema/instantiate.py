@@ -47,7 +47,9 @@ def type_from(
         return _pending_type(template, flatten(args))
     if template.kind == "builtin":
         return intrinsics.builtin_type(scope, template.name, flatten(args), loc)
-    return class_for(template, args).type
+    cls = class_for(template, args)
+    cls.state.defaulted = max(cls.state.defaulted, len(flatten(args)) - len(written))
+    return cls.type
 
 
 def _spills(template: Template, written: list[TemplateArgument]) -> bool:

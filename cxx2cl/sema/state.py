@@ -166,6 +166,7 @@ class ClassState:
     scope: Scope = None  # type: ignore[assignment]  # set at once; it points back here
     template: Template | None = None  # the primary
     bound: tuple[TemplateArgument, ...] | None = None  # the chosen specialisation's own arguments
+    defaulted: int = 0  # how many of its last arguments are defaults, which names leave out
     pending: Callable[[Location], None] | None = None  # instantiates the definition
     defining: bool = False
     level: str = "public"  # the access of the members being declared

@@ -7,7 +7,7 @@ from cxx2cl.ir.types import Pointer
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.spaces import cells
 from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, reachable
-from cxx2cl.spaces.graph import Demand, Graph, propagate
+from cxx2cl.spaces.graph import Demand, Graph, mask_of, propagate
 from cxx2cl.spaces.masks import ANY, GLOBAL
 from cxx2cl.spaces.puns import reconcile, unwritten_pointers
 from cxx2cl.spaces.summaries import summarise
@@ -36,6 +36,7 @@ def close(graph: Graph, memory: Memory) -> list[SourceError]:
         for param in graph.function.params:
             if param in graph.cells:
                 _assume_hosted(graph, memory, param)
+        _assume_host_addresses(graph)
     else:
         _spread_need(graph)
         summarise(graph, memory)
@@ -99,6 +100,27 @@ def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
         graph.flows.append((Origin(GLOBAL, param, True), graph.variables[index], step))
         graph.masks[index] |= GLOBAL
     propagate(graph, graph.masks, assumed)
+
+
+def _assume_host_addresses(graph: Graph) -> None:
+    """A number that the host gives, and that a kernel makes a pointer of, is a global address."""
+    blank = [
+        (demand.space.root(), demand.at)
+        for demand in graph.demands
+        if demand.kind == "integer"
+        and isinstance(demand.space, Cell)
+        and not mask_of(demand.space, graph.masks)
+    ]
+    if not blank:
+        return
+    hosted = reachable([root for root in graph.roots() if root])
+    from_host = [int(cell in hosted) for cell in graph.variables]
+    propagate(graph, from_host, list(range(len(from_host))))
+    for cell, at in blank:
+        if from_host[cell.index]:
+            graph.flows.append((Origin(GLOBAL, at, True), cell, Step(at.loc, "the host passes it")))
+            graph.masks[cell.index] |= GLOBAL
+            propagate(graph, graph.masks, [cell.index])
 
 
 def _assume_foreign(memory: Memory, cell: Cell) -> None:
