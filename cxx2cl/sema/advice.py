@@ -40,6 +40,13 @@ _ADVICE = {
         "in OpenCL, use get_local_id, get_group_id and get_local_size",
     ),
     "__syncthreads": "in OpenCL, use barrier(CLK_LOCAL_MEM_FENCE)",
+    **dict.fromkeys(
+        ("queue_t", "clk_event_t", "ndrange_t", "enqueue_kernel", "get_default_queue"),
+        "device-side enqueue is not supported: launch the kernel from the host",
+    ),
+    **dict.fromkeys(
+        ("reserve_id_t", "read_pipe", "write_pipe"), "pipes are not supported: pass a buffer"
+    ),
     "std": "include the standard header that declares this, such as <array> or <algorithm>",
 }
 

@@ -187,8 +187,10 @@ def _finish_array(scope: Scope, t: Array, values: dict[int, Expr], loc: Location
     items = [values.get(i) or _empty_braces(scope, t.element, loc) for i in range(count)]
     full = count == t.length and t.bound is None
     filler = None if full else _empty_braces(scope, t.element, loc)
-    if filler is not None and not items and initialize.is_zero(filler):
-        return tree.Zero(loc, t, PRVALUE)
+    if filler is not None and initialize.is_zero(filler):
+        if not items:
+            return tree.Zero(loc, t, PRVALUE)
+        filler = tree.Zero(loc, filler.type, PRVALUE)
     return tree.ArrayInit(loc, t, PRVALUE, items, filler)
 
 

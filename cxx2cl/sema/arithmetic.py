@@ -45,6 +45,8 @@ def invalid(loc: Location, op: str, operands: list[Expr]) -> SourceError:
 
 def promote(scope: Scope, e: Expr) -> Expr:
     t = e.type
+    if t is ty.INT or t is ty.FLOAT:
+        return e
     if isinstance(t, EnumType) and not scope.unit.cxx and t.decl.underlying.size >= 4:
         return places.convert(e, t.decl.underlying)
     return places.convert(e, conversions.promoted_type(e))
@@ -61,8 +63,7 @@ def common_type(a: Scalar, b: Scalar) -> Scalar:
 
 
 def balance(scope: Scope, left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    if left.type is not right.type or left.type is not ty.FLOAT:
-        left, right = promote(scope, left), promote(scope, right)
+    left, right = promote(scope, left), promote(scope, right)
     if left.type is right.type:
         return left, right
     assert isinstance(left.type, Scalar) and isinstance(right.type, Scalar)
@@ -87,6 +88,8 @@ def binary(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Exp
 
 def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tree.Binary:
     a, b = left.type, right.type
+    if a is b and (a is ty.INT or (a is ty.FLOAT and op not in INTEGER_ONLY)):  # the usual case
+        return tree.Binary(loc, ty.BOOL if op in COMPARISONS else a, PRVALUE, op, left, right)
     if conversions.is_number(a) and conversions.is_number(b):
         if op in INTEGER_ONLY and (ty.is_floating(a) or ty.is_floating(b)):
             raise invalid(loc, op, [left, right])

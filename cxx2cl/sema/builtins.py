@@ -15,12 +15,13 @@ from cxx2cl.sema import (
     initialize,
     intrinsics,
     lookup,
+    members,
     overload,
     places,
     tree,
 )
 from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.describe import quoted, type_name
 from cxx2cl.sema.entities import Alias, Entity, Function
 from cxx2cl.sema.floats import round_float
 from cxx2cl.sema.state import BuiltinConstant, BuiltinName, FunctionState, Scope, Signature
@@ -109,6 +110,10 @@ def _function(name: str, signature: table.Signature) -> Function:
 def candidates(scope: Scope, entity: BuiltinName, args: list[Expr]) -> list[Function]:
     """The overloads worth ranking: vectors never convert, and half is only for half."""
     signatures = table.overloads(entity.name)
+    spelled = [type_name(arg.type.bare) if arg.type.builtin else "" for arg in args]
+    for signature in signatures:
+        if [None if p.pointer else p.type for p in signature.params] == spelled:  # nothing beats it
+            return [_function(entity.name, signature)]
     found = [s for s in signatures if len(s.params) == len(args) or s.variadic] or signatures
     for index, arg in enumerate(args):
         t = arg.type
@@ -206,6 +211,10 @@ def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> E
             raise SourceError(loc, f"'{name}' takes a pointer, not {quoted(pointer.type)}")
         target = ty.qualified(ty.without_space(pointer.type.target), space=_SPACE_QUERIES[name])
         return tree.BuiltinCall(loc, ty.pointer_to(target), PRVALUE, name, [pointer])
+    if name == "get_fence" and len(args) == 1:  # fencing both spaces is always enough
+        both = [constant(scope, f"CLK_{space}_MEM_FENCE", loc) for space in ("GLOBAL", "LOCAL")]
+        fence = initialize.copy(scope, arithmetic.binary(scope, loc, "|", *both), ty.UINT)
+        return members.after_evaluating(expressions.settled(scope, args[0]), fence)
     if name == "__builtin_addressof" and len(args) == 1:
         return arithmetic.unary(scope, loc, "&", args[0])
     if name.startswith("__builtin_") and (made := _gnu_math(scope, loc, name[10:], args)):

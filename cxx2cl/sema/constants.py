@@ -67,11 +67,18 @@ def _symbolic(folded: tree.Expr, what: str, loc: Location) -> SourceError:
         return SourceError(loc, f"{what} must be an integer constant")
     if symbol.default is None:
         return SourceError(loc, f"only the driver knows '{symbol.name}', so it cannot be {what}")
-    return SourceError(
+    # Fatal, because a substitution must not go on to another overload in silence.
+    return FatalError(
         loc,
         f"the kept macro '{symbol.name}' cannot decide {what}",
         f"define it with -D{symbol.name}={symbol.default} instead of --keep-macro",
     )
+
+
+def refuse_kept(bound: tree.Expr | None) -> None:
+    """Stop if an array's bound, which is about to decide a type, can still change."""
+    if bound is not None:
+        raise _symbolic(bound, "a type", bound.loc)
 
 
 def number_in(folded: tree.Expr | None) -> int | float | None:
@@ -84,11 +91,7 @@ def integer(scope: Scope, e: tree.Expr, what: str) -> int:
     folded = fold(scope, e, what)
     number = number_in(folded)
     if not isinstance(number, int):
-        error = _symbolic(folded, what, e.loc)
-        if scope.unit.sfinae:  # a substitution must not take another overload in silence
-            scope.unit.report(error)
-            raise AlreadyReported
-        raise error
+        raise _symbolic(folded, what, e.loc)
     return number
 
 

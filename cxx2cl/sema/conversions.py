@@ -9,6 +9,7 @@ from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import (
     calls,
     classes,
+    constants,
     enums,
     initialize,
     lambdas,
@@ -194,11 +195,11 @@ def similar(have: Type, want: Type, any_cv: bool = False) -> bool:
     """Whether a pointer to `have` may become one to `want`, their own qualifiers aside."""
     const_so_far = want.const
     while have.bare is not want.bare:
-        if (
-            isinstance(have, Array)
-            and isinstance(want, Array)
-            and want.length in (have.length, None)
-        ):
+        if isinstance(have, Array) and isinstance(want, Array):
+            if want.length is not None and want.bound is not have.bound:
+                constants.refuse_kept(have.bound or want.bound)
+            if want.length not in (have.length, None):
+                return False
             have, want = have.element, want.element
             continue
         if not (isinstance(have, Pointer) and isinstance(want, Pointer)):

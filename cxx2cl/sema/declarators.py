@@ -315,9 +315,9 @@ def signature(
 
 
 def kept_bound(t: Type) -> tree.Expr | None:
-    """The first bound in an array type that uses a kept macro."""
-    while isinstance(t, Array):
-        if t.bound is not None:
+    """The first array bound in a type that uses a kept macro."""
+    while isinstance(t, (Array, Pointer, Reference)):
+        if isinstance(t, Array) and t.bound is not None:
             return t.bound
-        t = t.element
+        t = t.element if isinstance(t, Array) else t.target
     return None

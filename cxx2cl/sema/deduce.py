@@ -11,6 +11,7 @@ from cxx2cl.sema import (
     arguments,
     calls,
     classes,
+    constants,
     expressions,
     guides,
     instantiate,
@@ -137,21 +138,19 @@ class Deduction:
     def _match_array(self, p: Array | Sized, a: Type, loose: bool) -> bool:
         if not isinstance(a, (Array, Sized)):
             return False
+        if isinstance(a, Array):
+            constants.refuse_kept(a.bound)
         if isinstance(p, Array):
             if not isinstance(a, Array) or p.length != a.length:
                 return False
         elif isinstance(a, Sized):
             if not self.match(p.length, a.length):
                 return False
-        elif a.length is None or not self.match(p.length, self._length(a)):
+        elif a.length is None or not self.match(
+            p.length, self.scope.unit.value(ty.ULONG, a.length)
+        ):
             return False
         return self.match(ty.qualified_like(p.element, p), a.element, loose)
-
-    def _length(self, a: Array) -> Value:
-        if a.bound is not None:
-            error = SourceError(a.bound.loc, "a kept macro cannot decide a template argument")
-            self.scope.unit.report(error.help("define it with -D instead of --keep-macro"))
-        return self.scope.unit.value(ty.ULONG, a.length)
 
     def match_list(self, ps: Sequence[TemplateArgument], args: Sequence[TemplateArgument]) -> bool:
         for index, p in enumerate(ps):

@@ -168,8 +168,12 @@ def with_advice(error: SourceError, e: Expr, t: Type) -> SourceError:
 
 
 def _name(scope: Scope, node: nodes.Name) -> Expr:
-    found = names.find(scope, node)
-    part = node.parts[-1]
+    part = node.parts[0]
+    if len(node.parts) == 1 and part.args is None and not node.rooted:
+        local = lookup.own_local(scope, part.text)  # most names are
+        if local is not None:
+            return places.variable(part.loc, local)
+    found, part = names.find(scope, node), node.parts[-1]
     if not found.entities:
         if found.inside is None and part.text in ("__func__", "__FUNCTION__") and scope.body:
             return string(part.loc, scope.body.function.name.encode())

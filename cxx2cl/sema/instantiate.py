@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cxx2cl.sema import (
     arguments,
     classes,
+    constants,
     declarators,
     deduce,
     functions,
@@ -47,6 +48,9 @@ def type_from(
         return _pending_type(template, flatten(args))
     if template.kind == "builtin":
         return intrinsics.builtin_type(scope, template.name, flatten(args), loc)
+    for argument in flatten(args) if scope.unit.options.kept_macros else ():
+        if isinstance(argument, Type):
+            constants.refuse_kept(declarators.kept_bound(argument))
     cls = class_for(template, args)
     cls.state.defaulted = max(cls.state.defaulted, len(flatten(args)) - len(written))
     return cls.type

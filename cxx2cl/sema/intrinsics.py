@@ -224,6 +224,8 @@ def _trait(scope: Scope, node: nodes.Intrinsic, types: list[Type]) -> bool:
     if name in _QUESTIONS:
         return _QUESTIONS[name](first)
     if name in ("same", "same_as"):
+        if first is not last:
+            constants.refuse_kept(declarators.kept_bound(first) or declarators.kept_bound(last))
         return first is last
     if name == "base_of":
         same = first.bare is last.bare and _QUESTIONS["class"](first)
@@ -300,7 +302,7 @@ def _designated(scope: Scope, whole: Expr, node: nodes.Expr) -> Expr:
 # Each built-in type template, with the kinds of its parameters: template, type, value, or a pack.
 TYPE_TEMPLATES = {
     "__underlying_type": "t",
-    "__remove_address_space": "t",
+    "__without_address_space": "t",
     "__remove_cv": "t",
     "__remove_reference": "t",
     "__decay": "t",

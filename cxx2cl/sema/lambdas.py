@@ -6,6 +6,7 @@ found from the syntax, before any checking.
 
 from __future__ import annotations
 
+from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.record import replace
 from cxx2cl.sema import (
     classes,
@@ -293,7 +294,8 @@ def _call_operator(node: nodes.Lambda) -> nodes.Decl:
             named = nodes.Name(param.loc, [nodes.NamePart(param.loc, name)])
             param = replace(param, specifiers=replace(param.specifiers, words=words, type=named))
         params.append(param)
-    qualifiers = [] if "mutable" in signature.qualifiers else ["const"]
+    qualifiers: list[str] = [word for word in signature.qualifiers if word in SPACES]
+    qualifiers += [] if "mutable" in signature.qualifiers else ["const"]
     op = replace(signature, params=params, qualifiers=qualifiers)
     declarator = nodes.Declarator(loc, nodes.Name(loc, [nodes.NamePart(loc, "operator()")]), [op])
     body = nodes.Body(loc, [], node.body)

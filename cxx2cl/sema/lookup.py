@@ -13,6 +13,7 @@ from cxx2cl.sema.entities import (
     Function,
     Namespace,
     TemplateArgument,
+    Variable,
 )
 from cxx2cl.sema.state import (
     CONSTRUCTOR,
@@ -99,6 +100,20 @@ def unqualified(
         # Older compilers found later declarations and members of dependent bases.
         return _walk(scope, name, loc, types, EVERYTHING)
     return found
+
+
+def own_local(start: Scope, name: str) -> Variable | None:
+    """A quick way to a variable or parameter of the function that is being checked."""
+    scope: Scope | None = start
+    while scope is not None and scope.kind in ("block", "prototype") and not scope.usings:
+        found = scope.names.get(name)
+        if found:
+            entity = found[-1]
+            if type(entity) is not Variable or entity.parent is not start.owner:
+                return None
+            return None if entity.storage == "static" or entity.type.dependent else entity
+        scope = scope.parent
+    return None
 
 
 def _walk(

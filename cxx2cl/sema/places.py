@@ -109,14 +109,11 @@ def value(e: Expr) -> Expr:
 
 def load(e: Expr) -> Expr:
     """A trivial copy of a glvalue, which is no copy if that is only a temporary."""
-    cls = ty.class_of(ty.innermost(e.type))
-    if isinstance(e, tree.Materialize) and (cls is None or cls.state.plain):
-        return e.value
-    if (
-        isinstance(e, tree.Reinterpret)
-        and e.object.type.bare is e.type.bare
-        and not e.type.volatile
-    ):
+    if type(e) is tree.Materialize:
+        cls = ty.class_of(ty.innermost(e.type))
+        if cls is None or cls.state.plain:
+            return e.value
+    if type(e) is tree.Reinterpret and e.object.type.bare is e.type.bare and not e.type.volatile:
         return load(e.object)
     return tree.Load(e.loc, e.type.bare, PRVALUE, e)
 

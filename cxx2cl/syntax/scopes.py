@@ -52,7 +52,7 @@ _UNKNOWN = Symbol(UNKNOWN)
 _BUILT_IN_TYPE = Symbol(TYPE)
 _BUILT_IN_VECTOR = Symbol(TYPE, vector=True)
 _BUILT_IN_TEMPLATES = frozenset(
-    {"__underlying_type", "__make_integer_seq", "__type_pack_element", "__remove_address_space"}
+    {"__underlying_type", "__make_integer_seq", "__type_pack_element", "__without_address_space"}
 )
 
 
