@@ -1,10 +1,13 @@
 """The `cxx2cl` program."""
 
+import gc
 import os
 import sys
 
 
 def main() -> None:
+    # Nearly all that a run allocates, imports included, stays alive to its end.
+    gc.set_threshold(3_000_000, 100, 100)
     try:
         from cxx2cl.cli import run
 

@@ -47,7 +47,7 @@ class _Interpreter:
             if not self._runs:
                 self._limit, self._thresholds = sys.getrecursionlimit(), gc.get_threshold()
                 sys.setrecursionlimit(max(self._limit, _RECURSION_LIMIT))
-                gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+                gc.set_threshold(*max(self._thresholds, _COLLECTOR_THRESHOLDS))
             self._runs += 1
 
     def __exit__(self, *error: object) -> None:

@@ -26,7 +26,7 @@ from cxx2cl.source.location import Location
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit
 
-_INLINED = (st.Scalar, st.EnumType, st.Pointer)
+_INLINED = (st.Scalar, st.EnumType, st.Pointer, st.MemberPointer)
 
 
 class Constants:

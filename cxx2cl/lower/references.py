@@ -17,6 +17,7 @@ from cxx2cl.lower.types import is_handle
 from cxx2cl.record import replace
 from cxx2cl.sema import tree
 from cxx2cl.sema import types as st
+from cxx2cl.sema.entities import Class, Field
 from cxx2cl.source.diagnostics import SourceError
 
 
@@ -34,7 +35,19 @@ def read_variable(b: Builder, e: tree.VarRef) -> ir.Expr:
 
 
 def entity(b: Builder, e: tree.EntityRef) -> ir.Expr:
-    raise refusals.function_pointer(e.loc, e.type)
+    if not (isinstance(e.entity, Field) and isinstance(e.type, st.MemberPointer)):
+        raise refusals.function_pointer(e.loc, e.type)
+    owner = st.class_of(e.type.owner)
+    assert owner is not None
+    return make.number(e.loc, _offset(owner, e.entity) or 0, it.LONG)
+
+
+def _offset(owner: Class, field: Field) -> int | None:
+    """One more than the field's offset in `owner`, if it is there."""
+    if field.parent is owner:
+        return field.offset + 1
+    found = [base.offset + at for base in owner.bases if (at := _offset(base.decl, field))]
+    return found[0] if found else None
 
 
 def string(b: Builder, e: tree.String) -> ir.Expr:

@@ -13,10 +13,10 @@ from cxx2cl.source.location import Location
 
 
 def is_code_address(t: st.Type) -> bool:
-    """Whether `t` is a function or member pointer, or is made of one without a class between."""
+    """Whether `t` is a function or method pointer, or is made of one without a class between."""
     while isinstance(t, (st.Pointer, st.Reference, st.Array)):
         t = t.element if isinstance(t, st.Array) else t.target
-    return isinstance(t, (st.FunctionType, st.MemberPointer))
+    return isinstance(t, (st.FunctionType, st.MemberPointer)) and not st.is_field_pointer(t)
 
 
 def function_pointer(loc: Location, t: st.Type) -> SourceError:
@@ -25,7 +25,7 @@ def function_pointer(loc: Location, t: st.Type) -> SourceError:
     if isinstance(t, st.MemberPointer):
         return SourceError(
             loc,
-            "a pointer to a member cannot exist at run time, just as a function pointer cannot",
+            "a pointer to a method cannot exist at run time, just as a function pointer cannot",
             "make it a template argument or a constexpr variable, or pass a lambda that names the "
             "member",
         )

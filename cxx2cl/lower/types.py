@@ -104,6 +104,8 @@ class Types:
             return self._enum(t.decl)
         if isinstance(t, st.Opaque):
             return it.opaque(t.name, t.access)
+        if st.is_field_pointer(t):
+            return it.LONG
         raise function_pointer(loc, t)
 
     def _bound(self, bound: tree.Expr | None) -> ir.Expr | None:

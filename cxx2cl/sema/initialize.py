@@ -185,6 +185,8 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
                 isinstance(x, (tree.Call, tree.Assign, tree.Step)) for x in places.walk(e)
             )
             return zero if pure else tree.Comma(e.loc, t, PRVALUE, e, zero)
+        if isinstance(t, ty.MemberPointer) and isinstance(source, ty.MemberPointer):
+            e = e if source.owner is t.owner else _constant_member(scope, e, t)
         if isinstance(e, tree.EntityRef):
             return tree.EntityRef(e.loc, t, PRVALUE, e.entity)
         if isinstance(source, ty.Opaque):
@@ -197,6 +199,13 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
         path = base_path(scope, source.target, t.target, e.loc)
         return tree.PointerCast(e.loc, t, PRVALUE, e, path)
     return places.convert(e, t, explicit)
+
+
+def _constant_member(scope: Scope, e: Expr, t: ty.MemberPointer) -> Expr:
+    """A base's member as a derived class's has another offset, which is worked out only once."""
+    assert isinstance(e.type, ty.MemberPointer)
+    base_path(None, t.owner, e.type.owner, e.loc)
+    return constants.fold(scope, e, "a pointer to a member that changes its class")
 
 
 def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> list[Base]:

@@ -214,7 +214,9 @@ def pointer_to_member(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | N
         return None
     found = names.require(scope, node)
     entity = found.entities[0]
-    if isinstance(entity, Field) and not isinstance(entity.type, ty.Reference):
+    if isinstance(entity, Field):
+        if entity.bits is not None or isinstance(entity.type, ty.Reference):
+            raise SourceError(loc, "no pointer to a member can name a bit-field or a reference")
         return tree.EntityRef(
             loc, ty.member_pointer(entity.parent.type, entity.type), PRVALUE, entity
         )
@@ -228,19 +230,31 @@ def through_pointer(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Exp
     if not isinstance(t, ty.MemberPointer) or _unrelated(on, t.owner, loc):
         raise SourceError(loc, f"{quoted(t)} is not a pointer to a member of {quoted(on.type)}")
     if constants.try_fold(scope, pointer) is None:
+        if ty.is_field_pointer(t):
+            return _at_offset(loc, on, pointer, t)
         if not scope.unit.unevaluated:
-            raise calls.run_time_pointer(loc, "pointer to a member")
-        if isinstance(t.target, ty.FunctionType):
-            return places.dummy(loc, ty.reference_to(t.target))
-        return places.dummy(
-            loc, ty.reference_to(ty.qualified_like(t.target, on.type), on.category != LVALUE)
-        )
+            raise calls.run_time_pointer(loc, "pointer to a method")
+        return places.dummy(loc, ty.reference_to(t.target))
     entity = constants.entity(scope, pointer, "a pointer to a member")
     if isinstance(entity, Field):
         return field_of(on, entity, None, loc)
     if entity is None:
         raise SourceError(loc, "this pointer to a member is null")
     return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)
+
+
+def _at_offset(loc: Location, on: Expr, pointer: Expr, t: ty.MemberPointer) -> Expr:
+    """A field that is chosen at run time."""
+    assert isinstance(t.owner, ClassType)
+    whole = as_owner(on, None, t.owner.decl, loc)
+    raw = ty.pointer_to(ty.qualified_like(ty.CHAR, whole.type))
+    start = places.convert(places.address(loc, whole), raw, explicit=True)
+    one = places.literal(loc, ty.LONG, 1)
+    offset = tree.Binary(loc, ty.LONG, PRVALUE, "-", places.convert(pointer, ty.LONG), one)
+    at = tree.Binary(loc, raw, PRVALUE, "+", start, offset)
+    target = ty.pointer_to(ty.qualified_like(t.target, whole.type))
+    found = places.dereference(places.convert(at, target, explicit=True))
+    return found if whole.category == LVALUE else places.moved(found)
 
 
 def _unrelated(on: Expr, owner: Type, loc: Location) -> bool:

@@ -210,6 +210,7 @@ class Template(Entity):
     partials: list[Template] = fresh(factory=list)
     pattern: tuple[TemplateArgument, ...] = ()  # of a partial specialisation
     signature: Signature | None = None  # of a function template, with placeholders
+    shape: object = None  # equal for two declarations of one function template
     guides: list[Template] = fresh(factory=list)
     members: dict[str, list[OutOfLine]] = fresh(factory=dict)
 

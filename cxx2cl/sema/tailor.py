@@ -30,9 +30,9 @@ class Tailored:
 
 
 def is_code(t: Type) -> bool:
-    """Whether `t` names a function or a member, which only a compile-time constant may."""
+    """Whether `t` names a function or a method, which only a compile-time constant may."""
     t = ty.non_reference(t)
-    return isinstance(t.target if isinstance(t, Pointer) else t, (FunctionType, MemberPointer))
+    return isinstance(t.target if isinstance(t, (Pointer, MemberPointer)) else t, FunctionType)
 
 
 def note_overloads(scope: Scope, entities: list[Entity], newest: Entity) -> None:
@@ -58,11 +58,13 @@ def call(
     """The function that a call really goes to, and the arguments that are left."""
     params = function.type.params
     spaces = scope.unit.space_overloads and function.state.template is not None
-    if not spaces and not any(map(is_code, params)):
+    # The evaluator can follow only a constant pointer to a field.
+    fixed = [is_code(t) or (function.constexpr and _is_fixed_field(t)) for t in params]
+    if not spaces and not any(fixed):
         return function, converted
     known: list[Value | Space | None] = []
-    for index, t in enumerate(params):
-        if is_code(t):
+    for index in range(len(params)):
+        if fixed[index]:
             known.append(_constant(scope, converted[index]))
         else:
             known.append(
@@ -79,6 +81,12 @@ def call(
     return made, [
         e for e, fact in zip(converted, known, strict=False) if not isinstance(fact, Value)
     ]
+
+
+def _is_fixed_field(t: Type) -> bool:
+    return ty.is_field_pointer(
+        t.target if isinstance(t, Reference) and (t.rvalue or t.target.const) else t
+    )
 
 
 def without_object(scope: Scope, method: Function) -> Function:

@@ -150,10 +150,12 @@ def _is_system(template: Template) -> bool:
 
 
 def _function_shape(template: Template) -> object:
-    own = arguments.own_arguments(template.placeholders)
-    scope = arguments.bind_clause(template.declared, own)
-    values = [arguments.value_type(scope, p) for p in template.declared.params if p.value]
-    return shape((instantiate.pattern_of(template).type, *values))
+    if template.shape is None:
+        own = arguments.own_arguments(template.placeholders)
+        scope = arguments.bind_clause(template.declared, own)
+        values = [arguments.value_type(scope, p) for p in template.declared.params if p.value]
+        template.shape = shape((instantiate.pattern_of(template).type, *values))
+    return template.shape
 
 
 def _primary_named(scope: Scope, name: nodes.Name) -> Template:

@@ -248,6 +248,11 @@ def is_arithmetic(t: Type) -> bool:
     return isinstance(t, Scalar) and t.kind in ("int", "bool", "float")
 
 
+def is_field_pointer(t: Type) -> bool:
+    """At run time such a pointer is the field's offset plus one, so that null is zero."""
+    return isinstance(t, MemberPointer) and not isinstance(t.target, FunctionType)
+
+
 def non_reference(t: Type) -> Type:
     return t.target if isinstance(t, Reference) else t
 

@@ -352,8 +352,10 @@ def bind(
             return []
         if not isinstance(value, tree.Literal) and not isinstance(t, Reference):
             value = constants.fold(scope, value, "", variable)
-    elif t.const and tailor.is_code(t) and (folded := constants.try_fold(scope, value, variable)):
-        variable.constant, variable.constexpr, state.status = folded, True, "done"
+    elif tailor.is_code(t) and (folded := constants.try_fold(scope, value)):
+        # It is a constant unless something assigns to it, which lowering then refuses.
+        variable.constant, variable.storage, state.status = folded, "static", "done"
+        return []
     elif t.const and not t.volatile and not isinstance(t, (ClassType, Array, ty.Pointer)):
         state.value = value
     if isinstance(t, Reference):
