@@ -14,10 +14,15 @@ from harness.drivers import platforms  # noqa: E402
 
 from fuzz import planted  # noqa: E402
 from fuzz.campaign import Campaign  # noqa: E402
-from fuzz.differential import Differential  # noqa: E402
+from fuzz.differential import Differential, Vectors  # noqa: E402
 from fuzz.robustness import Robustness  # noqa: E402
 
-FUZZERS = {"programs": Differential, "mutants": Robustness, "planted": Differential}
+FUZZERS = {
+    "programs": Differential,
+    "vectors": Vectors,
+    "mutants": Robustness,
+    "planted": Differential,
+}
 
 
 def seed_range(text):
@@ -44,9 +49,7 @@ def main():
     parser.add_argument("--out", type=Path, help="for failures and the log (build/fuzz/KIND)")
     parser.add_argument("--resume", action="store_true", help="skip the seeds in the log")
     parser.add_argument("--seconds", type=float, default=1e9, help="then start nothing new")
-    parser.add_argument(
-        "--shrink", type=int, default=1, metavar="N", help="failures for each cause"
-    )
+    parser.add_argument("--shrink", type=int, default=1, metavar="N", help="failures of a cause")
     parser.add_argument("--show", action="store_true", help="only print the input")
     settings = parser.parse_args()
 

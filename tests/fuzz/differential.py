@@ -3,6 +3,7 @@
 import shutil
 
 import harness
+from harness.oracle import run_on_intel
 
 from fuzz import generator, host
 from fuzz.campaign import Verdict
@@ -72,3 +73,23 @@ class Differential:
         program = self.generate(seed)
         text = shrink(program, fails) if fails(render(program)) else render(program)
         return text.encode()
+
+
+class Vectors(Differential):
+    """Programs with vectors, for Intel's runtime, which compiles C++ for OpenCL itself."""
+
+    def generate(self, seed):
+        return generator.generate_with_vectors(seed)
+
+    def oracle(self, sources):
+        return [_on_intel(source) for source in sources]
+
+    def second_opinion(self, source):
+        return None
+
+
+def _on_intel(source):
+    try:
+        return run_on_intel(source)
+    except harness.Failure as failure:
+        return str(failure)

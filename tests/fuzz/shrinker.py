@@ -6,7 +6,7 @@ turned down by `fails`, which asks the host's compiler.
 
 import functools
 
-from fuzz.generator.spans import OPTIONAL, STATEMENT, VALUE, Span, render
+from fuzz.generator.spans import OPTIONAL, STATEMENT, VALUE, VECTOR, Span, render
 
 
 def shrink(program, fails):
@@ -23,7 +23,7 @@ def _pass(program, fails, values):
     pending = [part for part in program.parts if isinstance(part, Span)]
     while pending:
         span = pending.pop()
-        if span.parts and (values or span.key != VALUE):
+        if span.parts and (values or span.key not in (VALUE, VECTOR)):
             for group, parts in _edits(program, span):
                 if _attempt(program, group, parts, fails):
                     progress = True
@@ -33,12 +33,12 @@ def _pass(program, fails, values):
 
 
 def _edits(program, span):
-    if span.key not in (OPTIONAL, STATEMENT, VALUE):
+    if span.key not in (OPTIONAL, STATEMENT, VALUE, VECTOR):
         yield [other for other in program.descendants() if other.key == span.key], []
         return
-    if span.key != VALUE:
+    if span.key in (OPTIONAL, STATEMENT):
         yield [span], []
-    elif not span.text().isdigit():
+    elif span.key == VALUE and not span.text().isdigit():
         yield [span], ["1"]
         yield [span], ["0"]
     inner = list(_nearest(span, span.key)) if span.key != OPTIONAL else []

@@ -14,6 +14,7 @@ from fuzz.generator import (  # noqa: F401
     library,
     lifetimes,
     objects,
+    places,
     pointers,
     spans,
     variables,
@@ -42,8 +43,20 @@ def generate(seed):
     for define in [classes.define] * s.pick([1, 2, 3]) + [functions.define] * s.pick([1, 2]):
         parts.append(functions.retry(lambda define=define: define(s)))
     parts.append(_constant_object(s))
-    main = kernel.define(s)
+    return _joined(program, parts, kernel.define(s))
 
+
+def generate_with_vectors(seed):
+    """It has no pointers or bit-fields, so Clang takes it as C++ for OpenCL."""
+    program = Program(seed)
+    program.linked = False
+    # Lambdas know nothing of the vectors, and Clang lets address spaces leak into a deduced T&.
+    unfit = {lambdas.closure, lambdas.invoked_at_once, places.chosen_by_call, pointers.exchange}
+    program.weights.update({rule: 0 for rule in program.weights if rule.make in unfit})
+    return _joined(program, [], kernel.with_vectors(Scope(program)))
+
+
+def _joined(program, parts, main):
     text = "".join(parts) + main
     used = [code + "\n" for name, code in library.HELPERS.items() if name in text]
     parts = ["#include <new>\n" * ("new (" in main), library.log(program), *used, *parts]

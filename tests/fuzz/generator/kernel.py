@@ -2,7 +2,7 @@
 
 import contextlib
 
-from fuzz.generator import functions, objects, spans, statements
+from fuzz.generator import functions, objects, spans, statements, vectors
 from fuzz.generator.model import NODE, Lvalue, Pointer
 from fuzz.generator.scope import Stuck
 
@@ -16,6 +16,12 @@ def define(s):
     text = f"constexpr uint work(uint start) {{\n{_work(s)}return L.hash + start;\n}}\n"
     uses = ["constexpr uint folded = work(0);\nout[0] = folded;", "out[1] = work(heap[0]);"]
     return f"{text}{_HEAD}{_lines(uses)}}}\n"
+
+
+def with_vectors(s):
+    declarations, logging = vectors.declare(s)
+    body = _lines(["Log L = {1, 0};", *declarations]) + statements.sequence(s, 10) + _lines(logging)
+    return f"{_HEAD}{body}out[0] = L.hash;\nout[1] = L.count;\n}}\n"
 
 
 def _lines(lines):

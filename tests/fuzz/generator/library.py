@@ -15,6 +15,7 @@ HELPERS = {
     "Wide": "enum class Wide : long { none };",
     "forward": "template <class F, class... T>\n"
     "constexpr decltype(auto) forward(F&& f, T&&... v) {\nreturn f(static_cast<T&&>(v)...);\n}",
+    "Holder": "template <class V> struct Holder { char tag; V item; V& get() { return item; } };",
     "same": "template <class T> constexpr T same(T item) { return item; }",
     "choose": "template <class T> constexpr T& choose(bool c, T& a, T& b) { return c ? a : b; }",
     "peek": "template <class T> constexpr const T& peek(bool c, const T& a, const T& b) {\n"

@@ -62,6 +62,7 @@ class Program:
         self.classes = []
         self.functions = []
         self.constants = []
+        self.vectors = []
         self.names = 0
         self.awkward = []
 
@@ -156,6 +157,9 @@ class Scope:
     def object(self, cls):
         """A prvalue of a class."""
         return self.expand("object", cls)
+
+    def vector(self, type):
+        return spans.mark(spans.VECTOR, self.expand("vector", type))
 
     def statement(self):
         return spans.mark(spans.STATEMENT, self.expand("statement") + "\n")

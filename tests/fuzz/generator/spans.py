@@ -7,12 +7,12 @@ import re
 from dataclasses import dataclass, field
 
 _OPEN, _TEXT, _CLOSE = "\x01", "\x02", "\x03"
-STATEMENT, VALUE, OPTIONAL = "statement", "value", "optional"
+STATEMENT, VALUE, VECTOR, OPTIONAL = "statement", "value", "vector", "optional"
 COLON = "\x04"  # becomes the colon before a list of ", item", unless the list is empty
 
 
 def mark(key, text):
-    """Any key but the three above links spans that go together, as a parameter and its uses."""
+    """Any key but the four above links spans that go together, as a parameter and its uses."""
     return f"{_OPEN}{key}{_TEXT}{text}{_CLOSE}"
 
 

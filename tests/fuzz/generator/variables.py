@@ -6,7 +6,7 @@ from fuzz.generator.places import path
 from fuzz.generator.scope import require, rule
 
 # Names that the output also wants for its own variables, or that OpenCL C has taken.
-_AWKWARD = ["tmp", "tmp2", "result", "base", "self", "step", "min", "index", "value", "length"]
+_AWKWARD = ["tmp", "tmp2", "result", "base", "self", "step", "dot", "index", "value", "length"]
 
 
 def _declare(s, name, type, writable=True, fixed=False, text="{}"):
