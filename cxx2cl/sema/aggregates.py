@@ -258,6 +258,10 @@ def initializer_list(scope: Scope, braces: Braced, t: ClassType, element: Type) 
         return tree.Zero(loc, t, PRVALUE)
     items = [initialize.listed(scope, item, element) for item in braces.items]
     array = tree.ArrayInit(loc, ty.array_of(element.bare, count), PRVALUE, items)
+    if [type(field.type) for field in t.decl.fields] != [ty.Pointer, ty.Scalar]:
+        raise SourceError(
+            t.decl.loc, "std::initializer_list holds a pointer and a size", "use <initializer_list>"
+        )
     pointer, size = t.decl.fields
     first = tree.Decay(loc, pointer.type.bare, PRVALUE, places.materialize(array))
     return tree.Aggregate(

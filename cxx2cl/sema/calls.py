@@ -286,10 +286,10 @@ def literal_operator(
     scope: Scope, loc: Location, suffix: str, cooked: Callable[[], list[Expr]], digits: str | None
 ) -> Expr:
     name = f'operator""{suffix}'
-    entities, _ = lookup.unqualified(scope, name, loc)
+    entities, naming = lookup.unqualified(scope, name, loc)
     if not entities:
         raise SourceError(loc, f"no literal operator has the suffix '{suffix}'")
-    callee = Overloads(loc, UNTYPED, LVALUE, name, entities)
+    callee = Overloads(loc, UNTYPED, LVALUE, name, entities, naming=naming)
     params = [f.type.params for f in entities if isinstance(f, Function)]
     numeric = [p[0] for p in params if len(p) == 1 and ty.is_arithmetic(p[0])]
     if digits is None or numeric:

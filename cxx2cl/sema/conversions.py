@@ -112,9 +112,14 @@ def standard(e: Expr, t: Type) -> Conversion | None:
     if t is ty.BOOL and isinstance(source, (Pointer, MemberPointer)):
         return Conversion(CONVERSION, to_bool=True)
     if isinstance(t, MemberPointer) and isinstance(source, MemberPointer):
-        related = source.owner is t.owner or lookup.derivation(t.owner, source.owner, e.loc)
-        fits = related and source.target.bare is t.target.bare and covers(t.target, source.target)
-        return Conversion(CONVERSION) if fits else None
+        path = [] if source.owner is t.owner else lookup.derivation(t.owner, source.owner, e.loc)
+        if (
+            path is None
+            or source.target.bare is not t.target.bare
+            or not covers(t.target, source.target)
+        ):
+            return None
+        return Conversion(CONVERSION if path else EXACT, t.target, len(path))
     if isinstance(t, Opaque) and isinstance(source, Opaque):
         return Conversion(EXACT) if t.name == source.name and t.access is None else None
     return Conversion(CONVERSION) if isinstance(t, MemberPointer) and is_null(e) else None

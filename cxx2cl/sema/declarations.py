@@ -173,7 +173,12 @@ def _using(scope: Scope, node: nodes.Using) -> None:
                 classes.use_member(step, name)
                 continue
             text = name.parts[-1].text
-            for entity in names.require(step, name).entities:
+            found = names.require(step, name)
+            if found.naming is not None:
+                raise SourceError(
+                    name.loc, "outside a class, 'using' cannot name a member", "use an alias"
+                )
+            for entity in found.entities:
                 same = getattr(entity, "type", None)
                 present = scope.names.get(text, [])
                 if isinstance(same, FunctionType) or not any(

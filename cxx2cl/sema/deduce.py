@@ -50,6 +50,7 @@ class Deduction:
         self.found: dict[Placeholder, TemplateArgument] = {}
         self.explicit: dict[Placeholder, TemplateArgument] = {}
         self.of_class: Sequence[Placeholder] = ()  # in a guide; `T&&` does not forward for them
+        self.forwarding = False  # `T&&` takes an lvalue reference type
         self.keep_spaces = False
         self.ordering = False  # the arguments are another template's patterns
         self.conflict: str | None = None
@@ -111,6 +112,8 @@ class Deduction:
         if isinstance(p, Pointer) and isinstance(a, Pointer):
             return self.match(p.target, self._pointee(p.target, a.target), loose)
         if isinstance(p, Reference) and isinstance(a, Reference):
+            if self.forwarding and p.rvalue and not a.rvalue and type(p.target) is Placeholder:
+                return self.match(p.target, a)
             return p.rvalue == a.rvalue and self.match(p.target, self._pointee(p.target, a.target))
         if isinstance(p, ty.MemberPointer) and isinstance(a, ty.MemberPointer):
             return self.match(p.owner, a.owner) and self.match(p.target, a.target, loose)
@@ -317,6 +320,7 @@ def from_type(
 ) -> Function:
     """The specialisation with the parameters of `wanted`. Run it under `Unit.attempt`."""
     deduction = start(scope, template, explicit, loc)
+    deduction.forwarding = True
     pattern = instantiate.pattern_of(template).type
     if len(deduction.explicit) < len(template.placeholders) or _has_expansion(pattern.params):
         deduction.match_list(pattern.params, wanted.params)

@@ -143,6 +143,8 @@ def _check_shape(function: Function, specifiers: nodes.Specifiers) -> None:
             problem = f"has {operands} operands with its object, and takes {allowed[-1]}"
         elif function.this is None and not any(_is_users(t) for t in function.type.params):
             problem = "needs a parameter of a class or enum type"
+    elif symbol.startswith('""') and function.this is not None:
+        problem = "cannot be a member"
     if problem:
         raise SourceError(function.loc, f"'{name}' {problem}")
 

@@ -6,7 +6,7 @@ from cxx2cl.record import record
 from cxx2cl.sema import access, advice, arguments, classes, declarators, instantiate, lookup, packs
 from cxx2cl.sema.describe import qualified_name, quoted
 from cxx2cl.sema.entities import Alias, Class, Entity, Enum, Namespace
-from cxx2cl.sema.patterns import Applied, Placeholder, Undeduced, dependent
+from cxx2cl.sema.patterns import Applied, Placeholder, Undeduced, Unknown, dependent
 from cxx2cl.sema.state import CONVERSION, Binding, Invalid, Pack, Scope, Template
 from cxx2cl.sema.types import ClassType, EnumType, Type
 from cxx2cl.sema.unit import AlreadyReported
@@ -145,6 +145,12 @@ def type_named(scope: Scope, entity: Entity, part: nodes.NamePart) -> Type | Non
             return dependent(Undeduced(template))
         written = arguments.evaluate(scope, part.args)
         return instantiate.type_from(scope, template, written, part.loc)
+    if (
+        part.args is not None
+        and isinstance(entity, Binding)
+        and isinstance(entity.argument, Unknown)
+    ):
+        return packs.unknown(scope, nodes.Name(part.loc, [part]))
     if part.args is not None and lookup.is_type_like(entity):
         raise SourceError(part.loc, f"'{part.text}' is not a template")
     if isinstance(entity, Binding) and isinstance(entity.argument, Type):
