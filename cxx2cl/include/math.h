@@ -10,4 +10,5 @@ using std::lrint;
 using std::lround;
 using std::nearbyint;
 using std::scalbn;
+static inline void sincos(double x, double* s, double* c) { *s = sin(x); *c = cos(x); }
 #endif

@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cxx2cl.options import Options
-from cxx2cl.preprocess import builtin_macros
+from cxx2cl.preprocess import builtin_macros, supplied
 from cxx2cl.preprocess.device_tests import DeviceTests
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table
-from cxx2cl.preprocess.includes import Header, Headers, header_name
+from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name
 from cxx2cl.preprocess.lexer import end_of, scan
 from cxx2cl.preprocess.macros import (
     MacroTable,
@@ -44,6 +44,10 @@ if TYPE_CHECKING:
     from cxx2cl.preprocess.library import Library
 
 Handler = Callable[[Token, list[Token]], None]  # takes the directive's name and the rest of it
+
+# A library's header often includes these for a printing operator or a checked accessor, which a
+# kernel need never call.
+_PASSED_OVER = ("iostream", "ostream", "istream", "iosfwd", "iomanip", "stdexcept", "exception")
 
 
 class Preprocessor:
@@ -80,18 +84,37 @@ class Preprocessor:
 
     def run(self) -> Preprocessed:
         main = self._headers.main
-        self._read(main, builtin_macros.predefined_file(self._options))
-        self._predefined = dict(self._macros)
-        self._device.settled.clear()
+        self._predefine()
         for file in builtin_macros.command_line_files(self._options):
             self._read(main, file)
         for name in self._options.forced_includes:
             self._force_include(name)
         self._read(main, self._main)
-        tokens = self._finished(
-            self._library.merged(self._output) if self._library else self._output
-        )
+        tokens = self._library.merged(self._output) if self._library else self._output
+        tokens = self._finished(self._supplied(tokens) + tokens)
         return self._headers.result([*tokens, end_of(self._main)])
+
+    def _supplied(self, program: list[Token]) -> list[Token]:
+        """Definitions for the built-ins that `program` names and that 1.2 drivers lack."""
+        names = supplied.needed(program, supplied.NATIVE in self._macros)
+        if not names:
+            return []
+        # They come first, so nothing of the program may reach them: not even its macros.
+        options = Options(standard=self._options.standard)
+        return Preprocessor(self._main, options, self._reporter)._extract(supplied.HEADER, names)
+
+    def _extract(self, header: str, names: set[str]) -> list[Token]:
+        """The declarations of `names` in a standard header, with those that they need."""
+        self._predefine()
+        self._enter(bundled(header), NOWHERE)
+        self._drain()
+        assert self._library is not None
+        return self._library.merged([], names)
+
+    def _predefine(self) -> None:
+        self._read(self._headers.main, builtin_macros.predefined_file(self._options))
+        self._predefined = dict(self._macros)
+        self._device.settled.clear()
 
     def _read(self, header: Header, file: SourceFile) -> None:
         self._readers.append(Reader(header, scan(file)))
@@ -235,6 +258,9 @@ class Preprocessor:
         name, quoted = self._header_name(directive, tokens)
         includer = self._readers[-1].header
         header = self._headers.find(name, quoted, includer, directive.text == "include_next")
+        if header is None and name in _PASSED_OVER and includer is not self._headers.main:
+            directive.file.has_host_code = True
+            header = bundled("cxx2cl/detail/host_only")
         if header is None:
             raise self._headers.missing(tokens[0], name, quoted, includer)
         self._enter(header, tokens[0].site)

@@ -18,6 +18,9 @@ BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)
 _REREAD_FACTOR = 16
 _REREAD_BYTES = 2048
 
+_C_HEADERS = ("assert.h", "limits.h", "math.h", "stdint.h", "string.h")
+_CLANG_HEADERS = ("opencl_type_traits", "opencl-c.h", "opencl-c-base.h")
+
 
 @record
 class Header:
@@ -31,6 +34,12 @@ class Header:
     @property
     def bundled(self) -> bool:
         return self.system and self.path.startswith(BUNDLED + os.sep)
+
+
+def bundled(name: str) -> Header:
+    """A standard header, whatever the search path holds."""
+    path = os.path.join(BUNDLED, name)
+    return Header(path, _identity(path), True)
 
 
 def header_name(where: Location, tokens: list[Token]) -> tuple[str, bool]:
@@ -64,7 +73,9 @@ class Headers:
             if path not in self._identities:
                 self._identities[path] = _identity(path) if os.path.isfile(path) else None
             identity = self._identities[path]
-            if identity is not None and not (onward and identity == includer.identity):
+            if identity is None or (onward and identity == includer.identity):
+                continue
+            if not _is_foreign(folder, name):
                 return Header(path, identity, system, position)
         return None
 
@@ -123,6 +134,14 @@ class Headers:
         # Drivers get text, not a file, so kernels count on the working folder and on either form.
         lenient = [(os.path.dirname(self.main.path), False, -1), ("", False, -1)]
         return [beside, *places, *lenient] if quoted else [*places, beside, *lenient]
+
+
+def _is_foreign(folder: str, name: str) -> bool:
+    """Whether this is another compiler's version of a standard header, which must not hide ours."""
+    if name in _CLANG_HEADERS:
+        return folder != BUNDLED
+    # `-I/usr/include` is given for the libraries there, not for the host's <math.h>.
+    return name in _C_HEADERS and os.path.isfile(os.path.join(folder, "setjmp.h"))
 
 
 def _identity(path: str) -> str:

@@ -9,6 +9,7 @@ alone, so a program's `#define T float` cannot break them.
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from cxx2cl.options import Options
 from cxx2cl.preprocess.expansion import Expander
@@ -76,9 +77,9 @@ class Library:
         else:
             self._macros.pop(name, None)
 
-    def merged(self, program: list[Token]) -> list[Token]:
-        """`program` with the declarations that it needs."""
-        used = _names(program) | set(IMPLICIT)
+    def merged(self, program: list[Token], wanted: Collection[str] = IMPLICIT) -> list[Token]:
+        """`program` with the declarations that it needs, and those of `wanted`."""
+        used = _names(program) | set(wanted)
         used.update(re.findall(r"\w+", " ".join(self._options.instantiate.values())))
         self._load_needed(used)
         tokens: list[Token] = []

@@ -17,7 +17,7 @@ _UNAVAILABLE = (
         "size, or cxx2cl::append_buffer<T> (<cxx2cl/append_buffer>) for push_back",
     ),
     (
-        "string string_view cstring string.h regex charconv",
+        "string string_view regex charconv",
         "a kernel has no string library",
         "use std::array<char, N> or std::span<const char> for text, and printf to print it",
     ),

@@ -57,9 +57,8 @@ class Reader:
         """Give the line after that of the token `last` this number, and the file this name."""
         file = last.file
         shift = number - last.line - 1 + (self._renumbered.shift if self._renumbered else 0)
-        self._renumbered = RenumberedFile(
-            name or file.name, file.text, file.included_from, file.system, file.encoding, shift
-        )
+        same = file.text, file.included_from, file.system, file.encoding, file.has_host_code
+        self._renumbered = RenumberedFile(name or file.name, *same, shift)
 
 
 def include_guard(groups: list[list[Token]]) -> str | None:

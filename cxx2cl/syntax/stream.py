@@ -75,7 +75,7 @@ _BY_KIND = {
 }
 _IGNORED = "IGNORED"
 _RESPELLED = "RESPELLED"
-_NOTABLE = frozenset({*CLOSER_OF, *CLOSERS, ">>", _IGNORED, _RESPELLED})
+_NOTABLE = frozenset({*CLOSER_OF, *CLOSERS, ">>", "this", _IGNORED, _RESPELLED})
 
 
 @record
@@ -102,6 +102,7 @@ def prepare(source: list[Token], cxx: bool, max_nesting: int) -> Stream:
     stream = Stream([], {}, [])
     tokens = stream.tokens
     unclosed: list[int] = []
+    named_this: list[tuple[int, int]] = []  # a parameter called `this`, and the outermost `(`
     for token in source:
         terminal = token.type = terminal_of(token.text) or _BY_KIND[token.kind]
         tokens.append(token)
@@ -118,6 +119,9 @@ def prepare(source: list[Token], cxx: bool, max_nesting: int) -> Stream:
                 _mismatch(stream, unclosed, token)
         elif terminal == ">>":
             tokens.append(_second_half(token))
+        elif terminal == "this":
+            if unclosed and _follows_pointer_type(tokens, unclosed[0]):
+                named_this.append((len(tokens) - 1, unclosed[0]))
         elif terminal == _RESPELLED:
             token.text = _OPERATOR_WORDS[token.text]
             token.type = terminal_of(token.text, "")
@@ -125,7 +129,33 @@ def prepare(source: list[Token], cxx: bool, max_nesting: int) -> Stream:
             tokens.pop()
     if unclosed and not stream.faults:
         stream.faults.append(_never_closed(stream, _likely_unclosed(stream, unclosed[-1])))
+    if not stream.faults:
+        for index, opener in named_this:
+            _make_this_a_name(stream, index, opener)
     return stream
+
+
+def _follows_pointer_type(tokens: list[Token], opener: int) -> bool:
+    """Whether the last token stands after `T *`, in a declarator at program scope."""
+    star = len(tokens) - 2
+    while tokens[star].text in ("const", "restrict", "__restrict"):
+        star -= 1
+    if tokens[opener].type != "(" or tokens[star].type != "*":
+        return False
+    return tokens[star - 1].type in (WORD, "QUALIFIER") or tokens[star - 1].text == "void"
+
+
+def _make_this_a_name(stream: Stream, index: int, opener: int) -> None:
+    """C may call a parameter `this`, as our own output does. It is then a name in that function."""
+    tokens = stream.tokens
+    end = stream.partner[opener]
+    while tokens[end + 1].type == "[":  # it returns a pointer to an array
+        end = stream.partner[end + 1]
+    if tokens[end + 1].type == "{":
+        end = stream.partner[end + 1]
+    for token in tokens[index:end]:
+        if token.type == "this":
+            token.type = WORD
 
 
 def too_deep(where: Location, limit: int) -> FatalError:

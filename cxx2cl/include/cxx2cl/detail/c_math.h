@@ -58,6 +58,7 @@ static inline float ldexpf(float x, int exponent) { return ldexp(x, exponent); }
 static inline float scalbnf(float x, int exponent) { return ldexp(x, exponent); }
 static inline float modff(float x, float* whole) { return modf(x, whole); }
 static inline float remquof(float x, float y, int* quotient) { return remquo(x, y, quotient); }
+static inline void sincosf(float x, float* s, float* c) { *s = sin(x); *c = cos(x); }
 static inline float nearbyintf(float x) { return rint(x); }
 static inline int ilogbf(float x) { return ilogb(x); }
 static inline long lrintf(float x) { return (long)rint(x); }

@@ -1,0 +1,1 @@
+// What this declares for Clang is built in.

@@ -1,0 +1,22 @@
+"""cxx2cl's own output, transpiled again, computes the same values.
+
+A sample of the cases runs by default, and all of them with CXX2CL_ROUND_TRIP=all.
+"""
+
+import os
+
+import harness
+import pytest
+from harness import cases
+
+STEP = 1 if os.environ.get("CXX2CL_ROUND_TRIP") == "all" else 12
+CASES = [case for case in cases.find() if not case.refusals][::STEP]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_the_output_is_valid_input(case):
+    expected = [int(word) for word in case.header("expect").split()]
+    first = case.transpile()
+    for language in ("-cl-std=CLC++", "-cl-std=CL1.2"):
+        second = harness.transpile(first, language)
+        assert harness.run_c(second, case.group, case.kernel, on=["Oclgrind"]) == expected
