@@ -26,10 +26,15 @@ class Differential:
     def oracle(self, sources):
         return host.run_all(sources)
 
-    def second_opinion(self, source):
-        """g++ breaks C++17's evaluation order in a few places. There Clang decides."""
-        clang = shutil.which("clang++") or shutil.which("clang++-19")
-        return clang and host.run_all([source], [clang])[0]
+    def seconded(self, source, values):
+        """Another compiler that computes `values`, or None.
+
+        UBSan's checks make g++ break C++17's evaluation order, and rarely it does so by itself.
+        """
+        for compiler in filter(shutil.which, ["g++", "clang++", "clang++-19"]):
+            if host.run_all([source], [compiler]) == [values]:
+                return compiler
+        return None
 
     def translate(self, source):
         return _translator.translate(source.encode())
@@ -54,9 +59,9 @@ class Differential:
             except harness.Failure as failure:
                 return Verdict.of_driver(failure)
             if got != expected:
-                if got != self.second_opinion(source):
+                if verdict.cause != "agreed" or not (compiler := self.seconded(source, got)):
                     return Verdict(f"{platform}: wrong result", f"expected {expected}\ngot {got}")
-                verdict, expected = Verdict.passed("agreed with Clang, not with g++"), got
+                verdict, expected = Verdict.passed(f"agreed with {compiler} without UBSan"), got
         return verdict
 
     def shrink(self, seed, cause):
@@ -84,7 +89,7 @@ class Vectors(Differential):
     def oracle(self, sources):
         return [_on_intel(source) for source in sources]
 
-    def second_opinion(self, source):
+    def seconded(self, source, values):
         return None
 
 

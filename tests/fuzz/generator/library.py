@@ -1,7 +1,8 @@
 """The log that every program writes to, and the small templates that the rules call."""
 
 HELPERS = {
-    # g++ reads the right side of `a[i++] += i` too late, unless it is a call.
+    # g++ reads the right side of `a[i++] += i` and `(f() ? a : b) = i` too late,
+    # unless it is a call.
     "FIRST": "#ifdef ORACLE\ntemplate <class T> constexpr T FIRST(T v) { return v; }\n"
     "#else\n#define FIRST(...) __VA_ARGS__\n#endif",
     # Nor does it always evaluate a pointer before its subscript, unless that is an operator.

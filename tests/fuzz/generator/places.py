@@ -63,7 +63,7 @@ def after_comma(s, wanted, writable):
 
 
 def assigning(place, operator, value):
-    may_write = operator and "(" in place.text
+    may_write = "(" in place.text
     return f"({place} {operator}= {f'FIRST({value})' if may_write else value})"
 
 

@@ -46,7 +46,9 @@ def there_and_back(s, const):
 @rule("pointer", 1, runtime=True)
 def through_cast(s, const):
     type = Pointer(s.program.cell, const)
-    if s.chance(0.3):  # through an integer, the language asks for a pointer with one space
+    # Through an integer, a pointer must have one space, and must not share a buffer with numbers
+    # that could be its bytes.
+    if type.cell.bits < 64 and s.chance(0.3):
         root = s.pick(v for v in s.variables if v.rvalue and v.type == type)
         return f"(({type.name})(ulong){root})"
     return f"(({type.name})(const {s.pick(['void', 'char'])}*){s.pointer(const)})"

@@ -47,6 +47,7 @@ def pointer(s, name=None):
 @rule("declaration", 6, leaf=True)
 def instance(s, name=None):
     cls, const = s.pick(s.program.classes), s.chance(0.15)
+    const &= not s.constexpr  # g++ then refuses to fold a constructor that writes to an array
     start = initialiser(s, cls) if s.chance(0.6) else f" = {s.object(cls)}"
     return f"{'const ' * const}{cls.name} {_declare(s, name, cls, not const)}{start};"
 
