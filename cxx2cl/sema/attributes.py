@@ -17,6 +17,7 @@ FOR_THE_DRIVER = frozenset(
         "intel_reqd_sub_group_size",
         "always_inline",
         "noinline",
+        "overloadable",
     }
 )
 # Dropping one of these would change the result.

@@ -53,6 +53,8 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
+_SINGLE = "-cl-single-precision-constant"
+
 
 def check(scope: Scope, node: nodes.Expr) -> Expr:
     """The result may be an Overloads or a Braced, which need a target."""
@@ -271,13 +273,19 @@ def string(loc: Location, text: bytes) -> Expr:
 
 
 def _number(scope: Scope, node: nodes.NumberLiteral) -> Expr:
-    if "_" in node.text or node.text[-1] in "i":
+    if "_" in node.text:
         digits, suffix = literals.split_suffix(node.text)
-        if suffix:
-            return calls.literal_operator(
-                scope, node.loc, suffix, lambda: [literals.number(node)], digits
-            )
-    return literals.number(node)
+        return calls.literal_operator(
+            scope, node.loc, suffix, lambda: [literals.number(node)], digits
+        )
+    made = literals.number(node)
+    if (
+        made.type is ty.DOUBLE
+        and node.text[-1] not in "lL"
+        and _SINGLE in scope.unit.options.driver_options
+    ):
+        return literals.number(nodes.NumberLiteral(node.loc, node.text + "f"))
+    return made
 
 
 def _character(scope: Scope, node: nodes.CharLiteral) -> Expr:

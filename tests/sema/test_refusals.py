@@ -162,3 +162,8 @@ kernel void test(global int* out) { out[0] = outer(Point{}); }
 def test_explicit_instantiation_exports_methods_when_there_is_no_kernel():
     source = "template <class T> struct Box { T* get() { return &v; } T v; };"
     assert "_l_Box_get" in harness.transpile(source + "template struct Box<float>;")
+
+
+def test_single_precision_constants_are_floats():
+    source = KERNEL.format("auto y = 0.5; out[0] = sizeof(1.0) * 10 + sizeof(y);")
+    assert harness.run(source, "-cl-single-precision-constant") == [44]
