@@ -5,6 +5,7 @@ The survey finds what the module mentions, the namer names it, and the rest prin
 
 from __future__ import annotations
 
+from cxx2cl.emit.alignment import align_local_memory
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
@@ -14,7 +15,7 @@ from cxx2cl.emit.page import Page
 from cxx2cl.emit.preamble import requirements, write_preamble
 from cxx2cl.emit.statements import Statements
 from cxx2cl.emit.survey import Survey
-from cxx2cl.ir.nodes import Module
+from cxx2cl.ir.nodes import Attribute, Function, Module
 from cxx2cl.options import Options
 from cxx2cl.record import record
 from cxx2cl.source.diagnostics import Reporter
@@ -34,6 +35,9 @@ class Output:
 def emit(module: Module, options: Options, reporter: Reporter) -> Output:
     for function in module.functions:
         hoist_addresses(function.body.body if function.body else [])
+        if function.kernel and function.body:
+            align_local_memory(function.body)
+    _mark_overloads(module)
     survey = Survey(module)
     names = choose_names(module, survey, reporter)
     declarators = Declarators(names, survey.addressed)
@@ -54,3 +58,15 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
     page.append(types)
     page.append(code)
     return Output("\n".join(page.lines) + "\n", page.origins, names, needs)
+
+
+def _mark_overloads(module: Module) -> None:
+    """The driver's own functions keep their names, so C must be told when several share one."""
+    by_name: dict[str, list[Function]] = {}
+    for function in module.functions:
+        if function.body is None:
+            by_name.setdefault(function.name.base, []).append(function)
+    for group in by_name.values():
+        for function in group if len(group) > 1 else ():
+            if all(attribute.name != "overloadable" for attribute in function.attributes):
+                function.attributes = [*function.attributes, Attribute("overloadable", [])]

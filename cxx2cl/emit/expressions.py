@@ -9,6 +9,7 @@ in which C converts by itself.
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import isfinite
 from typing import Any, Final
 
 from cxx2cl.emit import builtin_calls, literals
@@ -108,7 +109,7 @@ class Expressions:
         if e.constant is not None and int(e.value) in INT_RANGE:
             name = self._names[e.constant], POSTFIX
             return name if promoted(scalar) is INT else self._cast_to(e.type, name)
-        if e.text and e.text.isascii() and not (self.constant and e.value != e.value):
+        if e.text and e.text.isascii() and (not self.constant or isfinite(e.value)):
             text = e.text
         elif scalar.kind == "float":
             text = literals.floating(float(e.value), scalar, self.constant)

@@ -61,7 +61,8 @@ def _single(value: float, constant: bool) -> str:
         bits = unpack("I", pack("f", value))[0]
         return f"{sign}(0.0f / 0.0f)" if constant else f"as_float(0x{bits:X}u)"
     if math.isinf(value):
-        return f"{sign}INFINITY"
+        # NVIDIA's INFINITY is no constant expression either.
+        return f"{sign}(1.0f / 0.0f)" if constant else f"{sign}INFINITY"
     wanted = pack("f", value)
     for digits in range(6 if abs(value) > 1e-37 else 1, 9):
         near = float(f"{value:.{digits}g}")

@@ -64,6 +64,8 @@ def write_preamble(
         _write_pointer_check(page, survey.structs() if module.needs_wide_pointers else [])
     if not survey.plain and any(function.kernel for function in module.functions):
         _write_oclgrind_guard(page, module)
+    if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
+        _write_local_id_bound(page)
     page.trim()
 
 
@@ -117,6 +119,18 @@ def _write_pointer_check(page: Page, structs: list[Struct]) -> None:
     page.gap()
     page.verbatim("// This file relies on 64-bit pointers.")
     page.line(f"typedef char cxx2cl_needs_64_bit_pointers[{wide} ? 1 : -1];", None)
+
+
+def _write_local_id_bound(page: Page) -> None:
+    """Without it, a subscript `int i = get_local_id(0)` in a helper makes each load a gather."""
+    page.gap()
+    page.verbatim(
+        "// Outside a kernel, Intel's CPU compiler must be told that a local id fits an int."
+    )
+    page.verbatim("#ifdef cl_intel_vec_len_hint")
+    bounded = "(__builtin_assume(get_local_id(n) <= INT_MAX), get_local_id(n))"
+    page.verbatim(f"#define get_local_id(n) {bounded}")
+    page.verbatim("#endif")
 
 
 def _write_oclgrind_guard(page: Page, module: Module) -> None:

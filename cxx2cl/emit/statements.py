@@ -50,8 +50,10 @@ class Statements:
         declarator = f"{self._names[function]}({', '.join(parameters) or 'void'})"
         head = self._types.declare(function.result, declarator)
         specifier = "__kernel " if function.kernel else "static " if function.body else ""
-        if function.attributes:
-            attributes = ", ".join([self._attribute(a) for a in function.attributes])
+        # A function that is defined here has a name of its own.
+        kept = [a for a in function.attributes if a.name != "overloadable" or not function.body]
+        if kept:
+            attributes = ", ".join([self._attribute(a) for a in kept])
             page.line(f"{specifier}__attribute__(({attributes}))", function.loc)
             specifier = ""
         if function.body is None:

@@ -57,8 +57,8 @@ static Matrix_float_global _p_Matrix_block_float(__private const Matrix_float_gl
 __kernel __attribute__((reqd_work_group_size(16, 16, 1)))
 void matmul(__global const float *a_data, __global const float *b_data, __global float *c_data,
             int inner, int columns) {
-    __local float a_cache[256];
-    __local float b_cache[256];
+    __local float a_cache[256] __attribute__((aligned(16)));
+    __local float b_cache[256] __attribute__((aligned(16)));
     Matrix_const_float a = {a_data, inner};
     Matrix_const_float b = {b_data, columns};
     Matrix_float_global c = {c_data, columns};

@@ -24,7 +24,7 @@ static float _p_Sum_operator_call(__private const Sum *this, float a, float b) {
 }
 
 __kernel void sum_float(__global const float *values, int count, __global float *results) {
-    __local float partial[64];
+    __local float partial[64] __attribute__((aligned(16)));
     Sum op;
     int me = get_local_id(0);
     float mine = Sum_identity();
@@ -52,7 +52,7 @@ static int _p_Largest_operator_call(__private const Largest *this, int a, int b)
 }
 
 __kernel void largest_int(__global const int *values, int count, __global int *results) {
-    __local int partial[64];
+    __local int partial[64] __attribute__((aligned(16)));
     Largest op;
     int me = get_local_id(0);
     int mine = Largest_identity();

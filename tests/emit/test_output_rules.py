@@ -267,7 +267,7 @@ def test_details_are_added_only_to_tell_names_apart():
 
 def test_a_lambdas_function_is_named_after_its_struct():
     code = output("int n = 2; out[0] = [=] { return n; }() + [&] { return n * 5; }();")
-    assert re.search(r"_p_(test_lambda_2)_operator_call\(__private const \1 \*this\)", code)
+    assert re.search(r"_p_(test_lambda_2)_call\(__private const \1 \*this\)", code)
     assert run_c(code) == [12]
 
 
@@ -337,3 +337,65 @@ def test_each_line_maps_to_its_source_line():
     mapped = {text.strip(): at.line for text, at in zip(lines, result.lines, strict=True) if at}
     assert [mapped[text] for text in ("int x = out[0];", "if (x) {", "out[1] = x;")] == [3, 5, 6]
     assert build(result.code) == ["test"]
+
+
+def test_an_infinity_in_a_table_is_a_constant_expression():
+    table = "constant float table[] = {INFINITY, -HUGE_VALF};"
+    code = output("for (int i = 0; i < 2; ++i) out[i] = as_int(table[i + heap[0]]);", table)
+    assert not re.search("INFINITY|HUGE", code)
+    assert run_c(code) == [0x7F800000, -0x800000]
+
+
+@needs_clang
+def test_overloads_of_a_driver_function_are_marked():
+    before = "".join(f"int __attribute__((overloadable)) vendor({t});\n" for t in ("float", "int"))
+    assert complaints(output("out[0] = vendor(1.0f) + vendor(1);", before)) == ""
+
+
+# Speed
+
+SPLIT_PRODUCT = "float times(float a, float b) { return a * b; }"
+SUM = "out[0] = times(out[1], 3) + 5;"
+
+
+@needs_clang
+@pytest.mark.parametrize(
+    ("flags", "pragma", "fused"),
+    [
+        ("", "", False),
+        ("-cl-mad-enable", "", True),
+        ("-cl-unsafe-math-optimizations", "", True),
+        ("-cl-mad-enable", "#pragma OPENCL FP_CONTRACT OFF\n", False),
+    ],
+)
+def test_a_multiply_fuses_across_a_call_only_where_allowed(flags, pragma, fused):
+    code = output(SUM, pragma + SPLIT_PRODUCT, flags)
+    command = ["clang-19", "-target", "x86_64-linux-gnu", "-mfma", "-O2", "-S", "-o-", "-xcl", "-"]
+    made = subprocess.run(command, input=code, capture_output=True, text=True, check=True).stdout
+    assert ("vfmadd" in made) == fused
+    assert run_c(code) == [5]
+
+
+def test_local_arrays_are_aligned_for_wide_loads():
+    body = """local float tile[64]; local int count; local long8 wide[4];
+        local int mine[64] __attribute__((aligned(32)));
+        tile[0] = count = wide[0].x = mine[0] = 1; out[0] = (size_t)tile % 16 + 1;"""
+    code = output(body)
+    assert re.findall(r"(\w+)\S* __attribute__\(\(aligned\((\d+)", code) == [
+        ("tile", "16"),
+        ("mine", "32"),
+    ]
+    assert run_c(code) == [1]
+
+
+def test_local_memory_that_just_fits_is_not_padded():
+    assert "aligned" not in output("local int n, all[8191]; all[out[0]] = n = 1; out[0] = all[0];")
+
+
+@needs_clang
+def test_a_helper_that_reads_its_local_id_bounds_it_for_intel():
+    assert "__builtin_assume" not in output("out[0] = get_local_id(0);")
+    code = output("out[me()] = me() + 1;", "int me() { return get_local_id(0); }")
+    assert "__builtin_assume" in code
+    assert complaints(code, "-Dcl_intel_vec_len_hint") == ""
+    assert run_c(code, (3,)) == [1, 2, 3]

@@ -1,0 +1,50 @@
+"""Aligns a kernel's local arrays, so that a driver can read four words at once.
+
+    __local float tile[256];        __local float tile[256] __attribute__((aligned(16)));
+
+NVIDIA's OpenCL keeps the first byte of local memory for itself, so an array of floats starts at
+byte 4. That makes a tiled matrix product a quarter slower than the same code is under CUDA.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.types import Array, Enum, Scalar, Struct, Type, Vector
+
+_WIDEST_LOAD: Final = 16
+_SMALLEST: Final = 64  # below this size, a variable is not worth an attribute
+_CAPACITY_STEP: Final = 16 << 10  # a GPU's local memory is a multiple of this
+
+
+def align_local_memory(kernel: ir.Block) -> None:
+    """Change the variables in place, unless the padding might not fit a device that they fit."""
+    declared = [s.variable for s in kernel.body if type(s) is ir.Declare]
+    sizes = {v: _size(v.type) for v in declared if v.space == "local"}
+    total = sum(sizes.values())
+    if total and -total % _CAPACITY_STEP < _WIDEST_LOAD * (len(sizes) + 1):
+        return
+    for variable, size in sizes.items():
+        # On a variable the attribute can also lower an alignment.
+        if size >= _SMALLEST and not variable.align and _alignment(variable.type) < _WIDEST_LOAD:
+            variable.align = _WIDEST_LOAD
+
+
+def _size(type: Type) -> int:
+    if isinstance(type, Array):
+        return type.length * _size(type.element)
+    if isinstance(type, Vector):
+        return type.element.size * (4 if type.lanes == 3 else type.lanes)
+    if isinstance(type, Enum):
+        return type.underlying.size
+    return type.size if isinstance(type, Scalar | Struct) else 8
+
+
+def _alignment(type: Type) -> int:
+    """At least the type's own: packing is not counted."""
+    if isinstance(type, Array):
+        return _alignment(type.element)
+    if isinstance(type, Struct):
+        return max([type.align or 1, *[max(f.align or 1, _alignment(f.type)) for f in type.fields]])
+    return _size(type)
