@@ -23,8 +23,8 @@ CUDA_MATHS = "--prec-div=false", "--prec-sqrt=false", "--ftz=false", "--fmad=tru
 
 def real_devices():
     """The first device of each platform, simulators aside."""
-    platforms = [p for p in cl.get_platforms() if "Oclgrind" not in p.name]
-    return [device for platform in platforms for device in platform.get_devices()[:1]]
+    platforms = {p.name: p for p in cl.get_platforms() if "Oclgrind" not in p.name}
+    return [device for platform in platforms.values() for device in platform.get_devices()[:1]]
 
 
 class OpenCL:

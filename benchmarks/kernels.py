@@ -25,6 +25,7 @@ import cxx2cl  # noqa: E402
 
 PAIRS = ROOT / "benchmarks/pairs"
 C = ["-cl-std=CL1.2"]
+ALIGNED = " __attribute__((aligned(16)))"  # few kernels have it, and NVIDIA needs it
 MATHS = {"default": [], "mad": ["-cl-mad-enable"]}
 
 
@@ -58,6 +59,8 @@ class Pair:
     def kernels(self, maths):
         ours = cxx2cl.transpile(self.cxx, maths).code
         sources = {"hand": self.hand, "ours": ours, "control": self.hand}
+        if ALIGNED in self.hand and self.platform == "NVIDIA":
+            sources["unaligned"] = self.hand.replace(ALIGNED, "")
         built = {who: (self.opencl, self.opencl.build(c, C + maths)) for who, c in sources.items()}
         if rival := self.rival(maths):
             runner, source, options = rival
@@ -79,14 +82,12 @@ class Pair:
                 check(f"{self.name}, {who} against hand-written", got, hand, work.outliers)
         timers = {who: partial(runner.time, kernel) for who, (runner, kernel) in kernels.items()}
         times = interleave(timers, self.settings.rounds)
-        figures = {
+        ours, control = times.pop("ours"), times.pop("control")
+        return {
             "seconds": statistics.median(times["hand"]),
-            "hand": ratio(times["ours"], times["hand"]),
-            "control": ratio(times["control"], times["hand"]),
+            "control": ratio(control, times["hand"]),
+            **{who: ratio(ours, theirs) for who, theirs in times.items()},
         }
-        if "rival" in times:
-            figures["rival"] = ratio(times["ours"], times["rival"])
-        return figures
 
     def build_ratio(self):
         sources = {"hand": self.hand, "ours": cxx2cl.transpile(self.cxx).code}

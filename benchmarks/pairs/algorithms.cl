@@ -2,7 +2,7 @@
 
 __kernel void algorithms(__global const float *restrict signal, __global const float *restrict edges,
                          int edge_count, __global float *restrict out) {
-    int me = get_global_id(0);
+    size_t me = get_global_id(0);
     float mean = 0;
     for (int i = 0; i < WINDOW; i++)
         mean += signal[me + i];
@@ -17,14 +17,12 @@ __kernel void algorithms(__global const float *restrict signal, __global const f
     }
 
     int bin = 0;
-    for (int count = edge_count; count > 0;) {
-        int middle = count >> 1;
-        if (edges[bin + middle] < mean) {
-            bin += middle + 1;
-            count -= middle + 1;
-        } else {
-            count = middle;
+    if (edge_count > 0) {
+        for (int count = edge_count; count > 1; count -= count >> 1) {
+            if (edges[bin + (count >> 1)] < mean)
+                bin += count >> 1;
         }
+        bin += edges[bin] < mean;
     }
     out[me] = energy + (above + bin);
 }

@@ -2,8 +2,8 @@
 
 __kernel void matmul(__global const float *restrict a, __global const float *restrict b, int n,
                      __global float *restrict out) {
-    __local float a_tile[TILE][TILE];
-    __local float b_tile[TILE][TILE];
+    __local float a_tile[TILE][TILE] __attribute__((aligned(16)));
+    __local float b_tile[TILE][TILE] __attribute__((aligned(16)));
     int x = get_local_id(0), y = get_local_id(1);
     int column = get_group_id(0) * TILE + x, row = get_group_id(1) * TILE + y;
     float sum = 0;

@@ -1,3 +1,17 @@
+typedef struct {
+    float t;
+    int index;
+} Hit;
+
+static Hit nearer(float along, float square, int index, Hit best) {
+    if (square > 0) {
+        Hit hit = {along - sqrt(square), index};
+        if (hit.t > 0.01f && hit.t < best.t)
+            return hit;
+    }
+    return best;
+}
+
 __kernel void raytrace(__global const float4 *restrict spheres, int count, int side,
                        __global float *restrict out) {
     int x = get_global_id(0), y = get_global_id(1);
@@ -9,27 +23,20 @@ __kernel void raytrace(__global const float4 *restrict spheres, int count, int s
     dy *= dz;
     float light = 1;
     for (int bounce = 0; bounce < 3; bounce++) {
-        float best = 1e30f;
-        int index = -1;
+        Hit best = {1e30f, -1};
         for (int i = 0; i < count; i++) {
             float4 s = spheres[i];
             float px = s.x - ox, py = s.y - oy, pz = s.z - oz;
             float along = px * dx + py * dy + pz * dz;
             float square = along * along - (px * px + py * py + pz * pz) + s.w * s.w;
-            if (square > 0) {
-                float t = along - sqrt(square);
-                if (t > 0.01f && t < best) {
-                    best = t;
-                    index = i;
-                }
-            }
+            best = nearer(along, square, i, best);
         }
-        if (index < 0)
+        if (best.index < 0)
             break;
-        ox += dx * best;
-        oy += dy * best;
-        oz += dz * best;
-        float4 s = spheres[index];
+        ox += dx * best.t;
+        oy += dy * best.t;
+        oz += dz * best.t;
+        float4 s = spheres[best.index];
         float nx = ox - s.x, ny = oy - s.y, nz = oz - s.z;
         float inverse = rsqrt(nx * nx + ny * ny + nz * nz);
         nx *= inverse;

@@ -2,7 +2,7 @@
 
 __kernel void tagged(__global const float *restrict signal, __global const float *restrict taps,
                      int count, __global float *restrict out) {
-    __local float cache[CAPACITY];
+    __local float cache[CAPACITY] __attribute__((aligned(16)));
     int me = get_global_id(0), slot = get_local_id(0);
     if (slot < count)
         cache[slot] = taps[slot];
