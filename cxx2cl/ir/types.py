@@ -106,6 +106,12 @@ class Struct(Type):
     packed: bool = False
     comment: str | None = None
     origin: Struct | None = None  # what the spaces stage made this variant from
+    disjoint: bool = False  # a union whose fields share only padding
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether one field's data can be read through another."""
+        return self.union and not self.disjoint
 
 
 def new_type(made: T) -> T:

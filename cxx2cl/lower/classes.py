@@ -107,7 +107,8 @@ class Shapes:
         self._add_fields(shape, packer, way)
         packer.finish()
         if overlaid:
-            struct.union, struct.fields = True, [*way, *(shape.paths[b][0] for b in overlaid)]
+            struct.union = struct.disjoint = True
+            struct.fields = [*way, *(shape.paths[b][0] for b in overlaid)]
         for base in overlaid:
             for field in shape.paths[base]:
                 field.packed = base.decl.align > decl.align or base.offset % base.decl.align > 0

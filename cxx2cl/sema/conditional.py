@@ -27,8 +27,10 @@ def build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Exp
             x, const, x.volatile or y.volatile, x.space if x.space == y.space else None
         )
         return tree.Conditional(loc, t, a.category, condition, a, b)
+    # A class keeps its const, which decides what the result binds to.
+    const = isinstance(a.type, ClassType) and (a.type.const or b.type.const)
     a, b = _values(scope, loc, a, b)
-    return tree.Conditional(loc, a.type.bare, PRVALUE, condition, a, b)
+    return tree.Conditional(loc, ty.qualified(a.type.bare, const), PRVALUE, condition, a, b)
 
 
 def _one_object(a: Expr, b: Expr) -> bool:

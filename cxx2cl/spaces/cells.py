@@ -149,9 +149,9 @@ class Memory:
         families = self.families
         owner, inner = families.owner[field], struct_behind(field.type)
         recursive = inner is not None and families.of(inner) is families.of(owner)
-        if owner.union:
+        if owner.overlaps:
             self.mark(cell, EXPOSED)
-        made = cell.members[field] = cell if owner.union else Cell(field)
+        made = cell.members[field] = cell if owner.overlaps else Cell(field)
         made.parents.append((cell, field))
         end = self.view(made, field.type)
         if recursive:

@@ -145,7 +145,7 @@ class Walk:
     def _tracks_member(self, struct: Type, type: Type) -> bool:
         """Bytes are followed through raw storage, but not through a small member."""
         assert isinstance(struct, Struct)
-        if struct.union:
+        if struct.overlaps:
             return self._transfers.tracks(struct)
         if not self._bytes or not isinstance(type, Scalar):
             return self._transfers.tracks(type)

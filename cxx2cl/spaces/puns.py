@@ -80,7 +80,7 @@ class _Puns:
 
     def between_views(self, cell: Cell) -> None:
         views = list(cell.root().views)
-        structs = [view for view in views if not view.union]
+        structs = [view for view in views if not view.overlaps]
         for outer in structs:
             for inner in views:
                 if self._contains(outer, inner):

@@ -50,7 +50,7 @@ class Transfers:
 
     def member(self, cell: Cell, struct: Type, field: Field) -> Cell:
         assert isinstance(struct, Struct)
-        if self._open[struct] and struct.union:  # a union is a cast by another name
+        if self._open[struct] and struct.overlaps:  # a union is a cast by another name
             self._track(addresses=False)
         return self._memory.member(cell, field)
 
