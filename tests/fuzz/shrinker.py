@@ -55,10 +55,10 @@ def _nearest(span, key):
 
 
 def _attempt(program, group, parts, fails):
-    before = [span.parts for span in group]
+    before, text = [span.parts for span in group], render(program)
     for span in group:
         span.parts = parts
-    if fails(render(program)):
+    if (edited := render(program)) != text and fails(edited):
         return True
     for span, old in zip(group, before, strict=True):
         span.parts = old

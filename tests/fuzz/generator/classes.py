@@ -39,7 +39,8 @@ def _bases(s):
 
 
 def _fields(s, generic):
-    fields, packed = [], s.chance(0.3)
+    # Within a class template, g++ and Clang may promote a bit-field by its type, not its width.
+    fields, packed = [], not generic and s.chance(0.35)
     for _ in range(s.pick([0, 1, 2, 2, 3]) + packed * 2):
         if packed and s.chance(0.7):
             type = BOOL if s.chance(0.1) else s.some_int()

@@ -73,7 +73,7 @@ def _placed(s, type, name, start, offset):
     own = f"{type} {name} = {{{start}}};"
     shared = f"__local {type} {name};\n{name} = {type}{{{start}}};"
     far = f"{type}& {name} = *({type}*)(heap + {offset});\n{name} = {{{start}}};"
-    return own if s.constexpr else s.pick([own, shared, far])
+    return own if s.constexpr else s.pick([own, shared] + [far] * s.program.arena)
 
 
 def _log(s, pointers):
@@ -95,7 +95,7 @@ def _objects(s):
     for index in range(s.pick([0, 1, 2, 3])):
         cls, name = cls if s.chance(0.5) else s.pick(s.program.classes), s.name("o")
         room, where = "", f"heap + {8192 * (index + 1)}"
-        if s.chance(0.5):
+        if not s.program.arena or s.chance(0.4):
             where = f"room{index}"
             room = f"alignas(32) __local ulong {where}[sizeof({cls.name}) / 8 + 1];\n"
         with contextlib.suppress(Stuck):

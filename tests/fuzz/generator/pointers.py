@@ -46,9 +46,9 @@ def there_and_back(s, const):
 @rule("pointer", 1, runtime=True)
 def through_cast(s, const):
     type = Pointer(s.program.cell, const)
-    # Through an integer, a pointer must have one space, and must not share a buffer with numbers
-    # that could be its bytes.
-    if type.cell.bits < 64 and s.chance(0.3):
+    # A pointer that passes through an integer must have one space. So must, in such a program,
+    # those that share a buffer with numbers.
+    if not s.program.arena and s.chance(0.3):
         root = s.pick(v for v in s.variables if v.rvalue and v.type == type)
         return f"(({type.name})(ulong){root})"
     return f"(({type.name})(const {s.pick(['void', 'char'])}*){s.pointer(const)})"

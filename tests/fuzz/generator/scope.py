@@ -59,6 +59,7 @@ class Program:
         }
         self.cell = self.rng.choice([INT, INT, *INTEGERS])
         self.linked = self.rng.random() < 0.3  # whether it has a graph of Nodes
+        self.arena = self.rng.random() < 0.8  # whether objects share `heap` with the cells
         self.classes = []
         self.functions = []
         self.constants = []
