@@ -13,6 +13,7 @@ from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 
 _VERSION_2: Final = "CL2.0"
+_VERSION_2_SYMBOLS: Final = ("CLK_IMAGE_MEM_FENCE", "memory_order_", "memory_scope_")
 # Drivers warn of a pragma for an extension that has none.
 _WITHOUT_PRAGMA: Final = ("cl_khr_subgroup_", "cl_khr_extended_bit_ops", _VERSION_2)
 # The specification has each of the later two imply the first.
@@ -27,6 +28,8 @@ def requirements(survey: Survey, spelled: set[Type]) -> list[str]:
     needs = {need for call in survey.builtins if (need := requirement(call))}
     if DOUBLE in spelled or any("double" in call.name for call in survey.builtins):
         needs.add("cl_khr_fp64")
+    if any(name.startswith(_VERSION_2_SYMBOLS) for name in survey.symbols):
+        needs.add(_VERSION_2)
     if survey.half_values:
         needs.add("cl_khr_fp16")
     for type in survey.types:
@@ -64,6 +67,8 @@ def write_preamble(
         _write_pointer_check(page, survey.structs() if module.needs_wide_pointers else [])
     if not survey.plain and any(function.kernel for function in module.functions):
         _write_oclgrind_guard(page, module)
+    if survey.local_memory and any(f.body and not f.kernel for f in module.functions):
+        _write_pocl_guard(page)
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
     page.trim()
@@ -119,6 +124,20 @@ def _write_pointer_check(page: Page, structs: list[Struct]) -> None:
     page.gap()
     page.verbatim("// This file relies on 64-bit pointers.")
     page.line(f"typedef char cxx2cl_needs_64_bit_pointers[{wide} ? 1 : -1];", None)
+
+
+def _write_pocl_guard(page: Page) -> None:
+    """PoCL gives each work-group its own local variables only where the kernel itself names them.
+
+    If every call passes a static helper the same one, LLVM moves its address into the helper, which
+    then works on a stray copy. It leaves an external function alone, and `overloadable` keeps such
+    a function's name apart from those of the C library.
+    """
+    page.gap()
+    page.verbatim("// PoCL miscompiles a static function that is passed a __local variable.")
+    page.verbatim("#ifdef POCL_DEVICE_ADDRESS_BITS")
+    page.verbatim("#define static __attribute__((overloadable))")
+    page.verbatim("#endif")
 
 
 def _write_local_id_bound(page: Page) -> None:

@@ -35,6 +35,8 @@ class Survey:
         self.unused: set[ir.Variable] = set()  # local constants whose uses all became values
         # Whether the code only moves and sums values, so that an optimiser invents nothing.
         self.plain = True
+        self.local_memory = False  # whether a kernel declares any
+        self.symbols: set[str] = set()
         self.half_values = False  # a pointer to half needs no extension
         self._entered: set[Type] = set()
         self._values: set[Type] = set()
@@ -124,6 +126,7 @@ class Survey:
         self._body.scopes.leave()
 
     def _declare(self, node: ir.Declare) -> None:
+        self.local_memory |= node.variable.space == "local"
         self._variable(node.variable)  # in C a name is in scope in its own initialiser
         if node.init is not None:
             self._visit(node.init)
@@ -143,6 +146,9 @@ class Survey:
             self._mention(node.type)
         if node.constant is not None:
             self._body.mentions.add(node.constant)
+
+    def _symbol(self, node: ir.Symbol) -> None:
+        self.symbols.add(node.name)
 
     def _null(self, node: ir.Null) -> None:
         self._mention(node.type)
@@ -186,6 +192,7 @@ _VISITS: Final[dict[type, Callable[[Survey, Any], None]]] = {
     ir.Label: Survey._label,
     ir.Var: Survey._var,
     ir.Literal: Survey._literal,
+    ir.Symbol: Survey._symbol,
     ir.Null: Survey._null,
     ir.Cast: Survey._cast,
     ir.AddressOf: Survey._address,

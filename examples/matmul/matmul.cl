@@ -7,6 +7,11 @@
 #endif
 #endif
 
+// PoCL miscompiles a static function that is passed a __local variable.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define static __attribute__((overloadable))
+#endif
+
 typedef struct {
     __global const float *data;
     int stride;

@@ -352,6 +352,25 @@ def test_overloads_of_a_driver_function_are_marked():
     assert complaints(output("out[0] = vendor(1.0f) + vendor(1);", before)) == ""
 
 
+@pytest.mark.parametrize(
+    ("helper", "argument"),
+    [
+        ("void put(int* to, int i) { to[i] = 7; }", "tile"),
+        ("void put(View to, int i) { to.data[i] = 7; }", "View{tile}"),
+        ("void put(const View& to, int i) { to.data[i] = 7; }", "View{tile}"),
+        ("void put(size_t to, int i) { ((local int*)to)[i] = 7; }", "(size_t)tile"),
+    ],
+)
+def test_a_helper_that_is_not_inlined_sees_the_kernels_local_memory(helper, argument):
+    before = f"struct View {{ int* data; }}; __attribute__((noinline)) {helper}"
+    body = f"local int tile[4]; tile[1] = 1; put({argument}, out[0] + 1); out[0] = tile[1];"
+    assert run_c(output(body, before)) == [7]
+
+
+def test_a_constant_of_version_2_is_noted():
+    assert "// Needs OpenCL C 2.0" in output("barrier(CLK_IMAGE_MEM_FENCE);")
+
+
 # Speed
 
 SPLIT_PRODUCT = "float times(float a, float b) { return a * b; }"
