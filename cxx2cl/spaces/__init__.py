@@ -25,6 +25,7 @@ from cxx2cl.spaces.graph import name_of
 from cxx2cl.spaces.inference import infer
 from cxx2cl.spaces.shapes import Variants
 from cxx2cl.spaces.tags import Tags
+from cxx2cl.spaces.walks import anchor_walks
 
 if TYPE_CHECKING:
     from cxx2cl.spaces.report import Report
@@ -71,7 +72,7 @@ def _resolve(
     for group in by_function.values():
         if group:
             write_clones(group, output)
-    return _module(module, exported, output), clones, output
+    return anchor_walks(_module(module, exported, output), tags), clones, output
 
 
 def _usable(clones: list[Clone], reporter: Reporter) -> list[Clone]:
