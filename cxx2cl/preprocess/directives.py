@@ -47,7 +47,10 @@ Handler = Callable[[Token, list[Token]], None]  # takes the directive's name and
 
 # A library's header often includes these for a printing operator or a checked accessor, which a
 # kernel need never call.
-_PASSED_OVER = ("iostream", "ostream", "istream", "iosfwd", "iomanip", "stdexcept", "exception")
+_PASSED_OVER = (
+    *("iostream", "ostream", "istream", "iosfwd", "iomanip", "stdexcept", "exception"),
+    *("cstdio", "stdio.h", "cstdlib", "memory"),
+)
 
 
 class Preprocessor:

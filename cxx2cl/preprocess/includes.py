@@ -18,7 +18,7 @@ BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)
 _REREAD_FACTOR = 16
 _REREAD_BYTES = 2048
 
-_C_HEADERS = ("assert.h", "limits.h", "math.h", "stdint.h", "string.h")
+_C_HEADERS = ("assert.h", "limits.h", "math.h", "stdint.h", "stdio.h", "string.h")
 _CLANG_HEADERS = ("opencl_type_traits", "opencl-c.h", "opencl-c-base.h")
 
 

@@ -47,7 +47,17 @@ _UNAVAILABLE = (
         "return a std::optional (<optional>), or write an error code to a buffer",
     ),
     (
-        "typeinfo typeindex variant",
+        "variant",
+        "cxx2cl does not supply it",
+        "use a union with an enum member that says which type is held",
+    ),
+    (
+        "bitset ratio",
+        "cxx2cl does not supply it",
+        "use plain integers, with <bit> or <numeric>",
+    ),
+    (
+        "typeinfo typeindex",
         "a kernel has no run-time type information",
         "use templates, or an enum member that says which type is held",
     ),

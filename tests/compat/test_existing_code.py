@@ -30,6 +30,21 @@ def test_a_headers_host_code_is_refused_when_it_is_used(body, message):
     assert message in harness.errors(kernel(body, '#include "shared.h"'), SHARED)
 
 
+@pytest.mark.parametrize(
+    ("header", "call", "language"),
+    [
+        ("stdio.h", 'printf(""), 2', "-cl-std=CL1.2"),
+        ("cstdio", 'std::printf(""), 2', ""),
+        ("cstdlib", "(std::abs(-1) - 2 < 0) * 2", ""),
+        ("memory", "*std::addressof(x)", ""),
+    ],
+)
+def test_a_header_gets_the_device_part_of_a_host_header(tmp_path, header, call, language):
+    (tmp_path / "lib.h").write_text(f"#include <{header}>\nint two(int x) {{ return {call}; }}")
+    source = kernel("out[0] = two(2);", '#include "lib.h"')
+    assert harness.run(source, [f"-I{tmp_path}", *language.split()]) == [2]
+
+
 def test_the_main_file_is_still_checked_whole():
     before = '#include "shared.h"\nvoid unused() { throw 1; }'
     assert "test.clpp:2:" in harness.errors(kernel("", before), SHARED)
