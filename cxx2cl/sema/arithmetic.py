@@ -294,6 +294,8 @@ def step(scope: Scope, loc: Location, op: str, target: Expr, postfix: bool) -> E
     t = target.type.bare
     if isinstance(t, Pointer):
         _require_sized(t, loc)
+    elif isinstance(t, Vector) and t.element.kind == "float":
+        raise invalid(loc, op, [target]).help(f"write '{op[0]}= 1'")
     elif t is ty.BOOL or not (conversions.is_number(t) or isinstance(t, Vector)):
         raise invalid(loc, op, [target])
     elif isinstance(t, EnumType):

@@ -2,10 +2,29 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import classes, constants, declarators, expressions, layout, names, packs, tree
+from cxx2cl.sema import (
+    arguments,
+    classes,
+    constants,
+    declarators,
+    expressions,
+    layout,
+    names,
+    packs,
+    tree,
+)
 from cxx2cl.sema.entities import Attribute
+from cxx2cl.sema.patterns import Lanes, dependent, is_dependent
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.types import Scalar, Type, is_arithmetic, non_reference, qualified_like, vector_of
+from cxx2cl.sema.types import (
+    ULONG,
+    Scalar,
+    Type,
+    is_arithmetic,
+    non_reference,
+    qualified_like,
+    vector_of,
+)
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
 
@@ -92,7 +111,15 @@ def applied(scope: Scope, t: Type, attributes: list[nodes.Attribute]) -> Type:
 def _vector(scope: Scope, element: Type, attribute: nodes.Attribute) -> Type:
     node = attribute.args[0]
     if element.dependent or packs.is_dependent(scope, node):
-        return packs.unknown(scope, node)
+        if name_of(attribute) == "vector_size":
+            return packs.unknown(scope, node)
+        width = arguments.evaluate(scope, [node])[0]
+        if not is_dependent(width):
+            width = scope.unit.value(
+                ULONG,
+                constants.integer_of(scope, names.plain_name(node) or node, "a vector's size"),
+            )
+        return qualified_like(dependent(Lanes(element.bare, width)), element)
     if not (isinstance(element, Scalar) and is_arithmetic(element)) or element.kind == "bool":
         raise SourceError(attribute.loc, "a vector's element is an integer or floating type")
     count = constants.integer_of(scope, names.plain_name(node) or node, "a vector's size")

@@ -11,6 +11,7 @@ from cxx2cl.sema import (
     lookup,
     names,
     packs,
+    places,
     special,
 )
 from cxx2cl.sema import instantiate as instances
@@ -152,6 +153,12 @@ def finish(cls: Class) -> None:
     cls.state.horizon = cls.state.scope.frozen().horizon
     cls.state.scope.unit.program.classes.append(cls)
     layout.lay_out(cls)
+    if any(places.is_open_ended(field) for field in cls.fields):
+        # Such a field has shaped the layout, and from here on it is only an offset.
+        cls.fields = [field for field in cls.fields if not places.is_open_ended(field)]
+        cls.min_align = cls.align
+        if not cls.fields and not cls.bases:
+            raise SourceError(cls.loc, "an array with no length needs a member before it")
 
 
 def _guarded(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
@@ -224,6 +231,8 @@ def add_field(
     note_member(scope, field)
     cls.fields.append(field)
     if item.init is not None:
+        if cls.key == "union" and cls.state.initializers:
+            raise SourceError(field.loc, "only one member of a union can have an initialiser")
         cls.state.initializers[field] = item.init
     return field
 

@@ -161,7 +161,9 @@ def _namespace_alias(scope: Scope, node: nodes.NamespaceAlias) -> None:
 
 
 def _using_namespace(scope: Scope, node: nodes.UsingNamespace) -> None:
-    scope.usings += (_namespace_named(scope, node.target).scope,)
+    nominated = _namespace_named(scope, node.target).scope
+    scope.usings += (nominated,)
+    scope.unit.stamp(scope, nominated)
 
 
 def _using(scope: Scope, node: nodes.Using) -> None:
@@ -221,7 +223,7 @@ def _pack(scope: Scope, node: nodes.Pragma) -> None:
     else:
         stack = [*stack, size or stack[-1]] if "push" in words else [*stack[:-1], size]
     # The pragma takes a place in the order, so that a template just before it stays before it.
-    unit.order[Alias("", node.loc, None)] = len(unit.order)
+    unit.stamp(unit.top, node)
     unit.packing.append((len(unit.order), stack))
 
 

@@ -27,6 +27,7 @@ from cxx2cl.sema.patterns import (
     DECLTYPE_AUTO,
     Applied,
     Expansion,
+    Lanes,
     Placeholder,
     Sized,
     Unknown,
@@ -120,6 +121,9 @@ class Deduction:
         if isinstance(p, FunctionType) and isinstance(a, FunctionType):
             alike = (p.variadic, p.this_const, p.ref) == (a.variadic, a.this_const, a.ref)
             return alike and self.match(p.result, a.result) and self.match_list(p.params, a.params)
+        if isinstance(p, Lanes) and isinstance(a, (Lanes, ty.Vector)):
+            width = a.length if isinstance(a, Lanes) else self.scope.unit.value(ty.ULONG, a.lanes)
+            return self.match(p.element, a.element) and self.match(p.length, width)
         if isinstance(p, Applied):
             if isinstance(a, Applied):
                 return self.match(p.template, a.template) and self.match_list(p.args, a.args)

@@ -58,6 +58,8 @@ def _simple(t: Type, depth: int) -> str:
         return t.template.name + arguments(t.args, depth)
     if isinstance(t, patterns.Expansion):
         return argument_name(t.pattern, depth) + "..."
+    if isinstance(t, patterns.Lanes):
+        return f"(vector of {argument_name(t.length)} {type_name(t.element)})"
     if isinstance(t, patterns.Unknown):
         return t.text
     if isinstance(t, patterns.Undeduced):

@@ -53,6 +53,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
+_FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 _SINGLE = "-cl-single-precision-constant"
 
 
@@ -177,7 +178,7 @@ def _name(scope: Scope, node: nodes.Name) -> Expr:
             return places.variable(part.loc, local)
     found, part = names.find(scope, node), node.parts[-1]
     if not found.entities:
-        if found.inside is None and part.text in ("__func__", "__FUNCTION__") and scope.body:
+        if found.inside is None and part.text in _FUNCTION_NAMES and scope.body:
             return string(part.loc, scope.body.function.name.encode())
         raise advice.undeclared(scope, found.inside, part, False)
     return named(scope, found, part)

@@ -172,7 +172,18 @@ def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> Non
         more = attributes.for_function(signature.scope, written)
         function.attributes += [a for a in more if a.name not in known]
     defaults = function.state.defaults
+    if any(a and b and a[0] is not b[0] for a, b in zip(defaults, signature.defaults, strict=True)):
+        raise SourceError(declarator.loc, "a default argument is given twice", "keep the first")
     defaults[:] = [a or b for a, b in zip(defaults, signature.defaults, strict=True)]
+
+
+def _check_defaults(function: Function) -> None:
+    given = [default is not None for default in function.state.defaults]
+    if given != sorted(given):
+        raise SourceError(
+            function.loc,
+            f"in '{function.name}', a parameter with no default follows one that has one",
+        )
 
 
 def attach(function: Function, syntax: nodes.Decl, signature: Signature) -> None:
@@ -320,6 +331,8 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
     if defines and (state.definition or state.defaulted or state.deleted):
         raise lookup.redefinition(function.name, part.loc, function)
     attach(function, syntax, signature)
+    if not scope.templated:  # a pack may follow a default
+        _check_defaults(function)
     if not defines or not (state.definition or state.user_provided):
         return
     unit = scope.unit

@@ -177,6 +177,9 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
     """A prvalue as another type that is no class, once that is known to be allowed."""
     source = e.type
     if isinstance(t, Vector) and source is not t:
+        # True fills a vector with -1, as a comparison of vectors does. In C, a test is an int.
+        if source is ty.BOOL and (scope.unit.cxx or not isinstance(e, (tree.Binary, tree.Unary))):
+            e = tree.Unary(e.loc, ty.INT, PRVALUE, "-", places.convert(e, ty.INT))
         return places.convert(places.convert(e, t.element), t, explicit)
     if isinstance(t, (Pointer, ty.MemberPointer, ty.Opaque)) or t is ty.NULLPTR:
         if conversions.is_null(e) and t is not ty.opaque("sampler_t"):

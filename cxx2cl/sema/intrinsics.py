@@ -269,8 +269,12 @@ def _offset(scope: Scope, t: Type, designator: nodes.Expr) -> int:
         lambda: _designated(scope, places.dummy(designator.loc, ty.reference_to(t)), designator)
     )
     total = 0
-    while not isinstance(e, tree.Deref):
-        if isinstance(e, tree.Index) and isinstance(e.pointer, tree.Decay):
+    while not (isinstance(e, tree.Deref) and isinstance(e.pointer, tree.Zero)):
+        if isinstance(e, tree.Deref):  # an array with no length: see places.at_offset
+            parts = list(places.walk(e))
+            total += next(int(x.value) for x in parts if isinstance(x, tree.Literal))
+            e = next(x.object for x in parts if isinstance(x, tree.AddressOf))
+        elif isinstance(e, tree.Index) and isinstance(e.pointer, tree.Decay):
             total += constants.integer(scope, e.index, "an index in offsetof") * layout.size_of(
                 e.type
             )

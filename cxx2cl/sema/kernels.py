@@ -107,7 +107,7 @@ def export_requested(scope: Scope) -> None:
             functions.check_body(function, loc)
             if function.body is not None and function not in unit.program.functions:
                 unit.program.functions.append(function)
-    for template in unit.order if not unit.program.kernels else ():
+    for _, template in unit.order if not unit.program.kernels else ():
         if (
             isinstance(template, Template)
             and template.kind == "function"

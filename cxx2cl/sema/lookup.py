@@ -59,8 +59,7 @@ def declare(scope: Scope, entity: Entity, name: str | None = None) -> None:
         present.clear()
     if entity not in present:
         present.append(entity)
-    if scope.kind == "namespace":
-        scope.unit.order.setdefault(entity, len(scope.unit.order))
+    scope.unit.stamp(scope, entity)
 
 
 def _clash(new: Entity, old: Entity) -> bool:
@@ -123,7 +122,7 @@ def _walk(
     nominated: list[Scope] = []
     while scope is not None:
         if scope.usings:
-            _nominate(scope, nominated)
+            _nominate(scope, nominated, horizon)
         if scope.kind == "namespace":
             found = _in_namespace(scope, name, horizon)
             # A using-directive's names appear in the nearest namespace around both.
@@ -145,11 +144,15 @@ def _walk(
     return NOTHING, None
 
 
-def _nominate(scope: Scope, nominated: list[Scope]) -> None:
-    for other in scope.usings:
+def _usings(scope: Scope, horizon: int) -> list[Scope]:
+    return [other for other in scope.usings if scope.unit.order.get((scope, other), -1) < horizon]
+
+
+def _nominate(scope: Scope, nominated: list[Scope], horizon: int) -> None:
+    for other in _usings(scope, horizon):
         if other not in nominated:
             nominated.append(other)
-            _nominate(other, nominated)
+            _nominate(other, nominated, horizon)
 
 
 def _encloses(outer: Scope, inner: Scope | None) -> bool:
@@ -166,7 +169,7 @@ def _in_namespace(scope: Scope, name: str, horizon: int) -> list[Entity]:
     found = scope.names.get(name, NOTHING)
     if found and horizon != EVERYTHING:
         order = scope.unit.order
-        found = [e for e in found if order.get(e, -1) < horizon]
+        found = [e for e in found if order.get((scope, e), -1) < horizon]
     for inner in scope.inlines:
         found = _merged(found, _in_namespace(inner, name, horizon))
     return found
@@ -191,7 +194,7 @@ def _through_usings(scope: Scope, name: str, horizon: int, seen: list[Scope]) ->
     seen.append(scope)
     found = _in_namespace(scope, name, horizon)
     if not found:
-        for other in scope.usings:
+        for other in _usings(scope, horizon):
             if other not in seen:
                 found = _merged(found, _through_usings(other, name, horizon, seen))
     return found

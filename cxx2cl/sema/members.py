@@ -247,14 +247,9 @@ def _at_offset(loc: Location, on: Expr, pointer: Expr, t: ty.MemberPointer) -> E
     """A field that is chosen at run time."""
     assert isinstance(t.owner, ClassType)
     whole = as_owner(on, None, t.owner.decl, loc)
-    raw = ty.pointer_to(ty.qualified_like(ty.CHAR, whole.type))
-    start = places.convert(places.address(loc, whole), raw, explicit=True)
     one = places.literal(loc, ty.LONG, 1)
     offset = tree.Binary(loc, ty.LONG, PRVALUE, "-", places.convert(pointer, ty.LONG), one)
-    at = tree.Binary(loc, raw, PRVALUE, "+", start, offset)
-    target = ty.pointer_to(ty.qualified_like(t.target, whole.type))
-    found = places.dereference(places.convert(at, target, explicit=True))
-    return found if whole.category == LVALUE else places.moved(found)
+    return places.at_offset(loc, whole, offset, ty.qualified_like(t.target, whole.type))
 
 
 def _unrelated(on: Expr, owner: Type, loc: Location) -> bool:

@@ -163,7 +163,9 @@ def plain_name(node: nodes.TemplateArg) -> nodes.Name | None:
     """The name, if that is all there is to a node that could be a type or a value."""
     if isinstance(node, nodes.TypeId):
         named = node.specifiers.type
-        if isinstance(named, nodes.Name) and not node.specifiers.words and not node.declarator.ops:
+        specifiers, declarator = node.specifiers, node.declarator
+        more = specifiers.words or specifiers.attributes or declarator.ops or declarator.attributes
+        if isinstance(named, nodes.Name) and not more:
             return named
     return node if isinstance(node, nodes.Name) else None
 

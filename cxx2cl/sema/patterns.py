@@ -47,6 +47,14 @@ class Sized(Type):
 
 
 @record
+class Lanes(Type):
+    """A vector with a dependent element or width."""
+
+    element: Type
+    length: TemplateArgument
+
+
+@record
 class Unknown(Type):
     """A type or value that deduces nothing, such as `typename T::x` or `N + 1`."""
 
@@ -96,7 +104,7 @@ def parts(t: Type) -> tuple[TemplateArgument, ...]:
         return (t.element,)
     if isinstance(t, Applied):
         return (t.template, *t.args)
-    if isinstance(t, Sized):
+    if isinstance(t, (Sized, Lanes)):
         return (t.element, t.length)
     if isinstance(t, Expansion):
         return (t.pattern,)

@@ -29,7 +29,22 @@ def member(loc: Location, whole: Expr, field: Field) -> Expr:
     if isinstance(t, Reference):
         return tree.Member(loc, t.target, LVALUE, whole, field)
     t = ty.qualified(t, outer.const and not field.mutable, outer.volatile, outer.space)
+    if is_open_ended(field):
+        return at_offset(loc, whole, literal(loc, ty.INT, field.offset), t)
     return tree.Member(loc, t, whole.category, whole, field)
+
+
+def is_open_ended(field: Field) -> bool:
+    return type(field.type) is Array and field.type.length == 0
+
+
+def at_offset(loc: Location, whole: Expr, offset: Expr, t: Type) -> Expr:
+    """The `t` that lies some bytes into an object."""
+    raw = ty.pointer_to(ty.qualified_like(ty.CHAR, t))
+    start = convert(address(loc, whole), raw, explicit=True)
+    at = tree.Binary(loc, raw, PRVALUE, "+", start, offset)
+    found = dereference(convert(at, ty.pointer_to(t), explicit=True))
+    return found if whole.category == LVALUE else moved(found)
 
 
 def to_base(whole: Expr, path: list[Base]) -> Expr:
@@ -99,6 +114,8 @@ def value(e: Expr) -> Expr:
     """Read a glvalue; an array or function decays."""
     t = e.type
     if isinstance(t, Array):
+        if t.length == 0 and isinstance(e, tree.Deref) and isinstance(e.pointer, tree.Convert):
+            return convert(e.pointer.operand, ty.pointer_to(t.element), explicit=True)
         return tree.Decay(e.loc, ty.pointer_to(t.element), PRVALUE, materialize(e))
     if e.category == PRVALUE:
         return e

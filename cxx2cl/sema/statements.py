@@ -36,7 +36,8 @@ LONGEST_CASE_RANGE = 1024
 def function_body(prototype: Scope, function: Function, syntax: nodes.Body) -> None:
     scope = prototype.child("block", function)
     if function.state.template:
-        scope.horizon = max(scope.horizon, scope.unit.order.get(function.state.template, -1) + 1)
+        own = scope.unit.order.get((scope.namespace, function.state.template), -1)
+        scope.horizon = max(scope.horizon, own + 1)
     body = scope.body = Body(function)
     result = function.type.result
     if result.dependent:

@@ -46,6 +46,12 @@ def declare(scope: Scope, node: nodes.TemplateDecl) -> None:
     home = scope if inside is None else declarations.reopened(scope, inside)
     if not clauses:
         _specialize(scope, home, kind, name, syntax)
+    elif name.parts[-1].args is not None and kind == "function" and not _is_constructor(home, name):
+        raise SourceError(
+            name.loc,
+            "a function template cannot be partially specialised",
+            "overload it: leave out the '<...>' after its name",
+        )
     elif name.parts[-1].args is not None and kind != "function":
         _partial(home, name, Clause(clauses[-1], syntax, home.frozen()))
     else:
@@ -70,6 +76,10 @@ def _subject(syntax: nodes.Decl) -> tuple[str, nodes.Name]:
     if name is None:
         raise SourceError(syntax.loc, "a template declares one class, function, variable or alias")
     return kind, name
+
+
+def _is_constructor(home: Scope, name: nodes.Name) -> bool:
+    return home.cls is not None and home.cls.name == name.parts[-1].text
 
 
 def _is_friend(syntax: nodes.Decl) -> bool:
@@ -208,7 +218,7 @@ def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: 
     part = name.parts[-1]
     if kind == "function":
         function, signature = specialization(scope, home, name, syntax)
-        if function.state.status in ("checking", "done") and not function.state.specialized:
+        if function.state.status != "declared" and not function.state.specialized:
             raise _too_late(part)
         functions.specialize(function, syntax, signature)
         if isinstance(syntax, nodes.FunctionDef):

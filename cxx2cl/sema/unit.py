@@ -49,7 +49,8 @@ class Unit:
         self.cxx = options.cxx
         self.program = Program([], [], [], [])
         self.top = Scope(self, "namespace", None, None)
-        self.order: dict[Entity, int] = {}  # namespace members, for Scope.horizon
+        # When each member or using-directive entered each namespace, for Scope.horizon.
+        self.order: dict[tuple[Scope, object], int] = {}
         self.functions: dict[object, Function] = {}  # by scope, name and parameters
         self.requested: list[tuple[Function, Location]] = []  # by explicit instantiation
         self.kernel_names: dict[str, Function] = {}
@@ -77,6 +78,10 @@ class Unit:
     def value(self, of: Type, value: int | Entity | None) -> Value:
         found = self.values.get((of, value))
         return found or self.values.setdefault((of, value), Value(of, value))
+
+    def stamp(self, scope: Scope, declared: object) -> None:
+        if scope.kind == "namespace":
+            self.order.setdefault((scope, declared), len(self.order))
 
     def packing_at(self, horizon: int) -> int | None:
         return next(stack for start, stack in reversed(self.packing) if start <= horizon)[-1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from cxx2cl.record import replace
 from cxx2cl.sema import (
     attributes,
     classes,
@@ -48,10 +49,17 @@ def declare(
     if name is not None and (len(name.parts) > 1 or name.rooted):
         _define_elsewhere(scope, name, item)
         return []
+    field = scope.cls is not None and "static" not in specifiers.words
+    if field and _is_open_ended(declarator):
+        element = declarators.declared(
+            scope, base, specifiers, replace(declarator, ops=declarator.ops[:-1])
+        )
+        classes.add_field(scope, ty.array_of(element, 0), specifiers, item)
+        return []
     t = declarators.declared(scope, base, specifiers, declarator)
     if isinstance(t, ty.FunctionType):
         raise SourceError(declarator.loc, "write this function's parameters out, not as a typedef")
-    if scope.cls and "static" not in specifiers.words:
+    if field:
         classes.add_field(scope, t, specifiers, item)
         return []
     if name is None or item.bits is not None:
@@ -61,6 +69,14 @@ def declare(
         return _local(scope, variable, item.init)
     _static(scope, variable, item.init, "extern" in specifiers.words)
     return []
+
+
+def _is_open_ended(declarator: nodes.Declarator) -> bool:
+    """`int data[]` or `int data[0]`: a member that takes no room, and names what follows it."""
+    op = declarator.ops[-1] if declarator.ops else None
+    if not isinstance(op, nodes.ArrayOp):
+        return False
+    return op.size is None or (isinstance(op.size, nodes.NumberLiteral) and op.size.text == "0")
 
 
 def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDeclarator) -> Variable:
@@ -88,6 +104,8 @@ def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDecla
 
 def _check_space(scope: Scope, variable: Variable, words: list[str]) -> None:
     t, name = variable.type, variable.name
+    if "mutable" in words:
+        raise SourceError(variable.loc, "only a non-static member can be 'mutable'")
     if "thread_local" in words:
         raise SourceError(variable.loc, "'thread_local' is not supported", "use a plain variable")
     if t.space == "local" and scope.home.kind != "block":
@@ -264,7 +282,12 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
     if init is None:
         if isinstance(t, Undeduced):
             t = variable.type = guides.deduced(scope, t, [], False, loc)
-        if t.dependent or isinstance(t, Reference):
+        fixed = variable.constexpr or t.space == "constant"
+        if (
+            t.dependent
+            or isinstance(t, Reference)
+            or (fixed and not isinstance(ty.innermost(t), ClassType))
+        ):
             raise SourceError(loc, f"'{variable.name}', a {quoted(t)}, needs an initialiser")
         classes.require_complete(t, loc)
         return scope.unit.constructing(space, partial(initialize.default, scope, t, loc))

@@ -175,7 +175,8 @@ def select(scope: Scope, loc: Location, mask: Expr, a: Expr, b: Expr) -> Expr:
             else ty.INT
         )
         a, b = (
-            initialize.converted(scope, e, ty.vector_of(element, m.lanes), True) for e in (a, b)
+            places.convert(places.convert(e, element), ty.vector_of(element, m.lanes), True)
+            for e in (a, b)
         )
     t = a.type
     if (

@@ -109,6 +109,18 @@ REFUSED = [
         "",
         "move the specialisation into the class",
     ),
+    (
+        "template <class T, class U> void f(T, U); template <class T> void f<T, int>(T, int) {}",
+        "",
+        "partially",
+    ),
+    ("template <class T> void f(T) {} void g() { f(1); } template <> void f(int) {}", "", "after"),
+    ("int f(int a = 1, int b);", "", "no default follows"),
+    ("int f(int a = 1); int f(int a = 1) { return a; }", "", "given twice"),
+    ("union U { int a = 1; int b = 2; };", "", "only one member"),
+    ("constexpr int k;", "", "needs an initialiser"),
+    ("", "mutable int x;", "non-static member"),
+    ("", "float4 v = 0; v++;", r"\+= 1"),
     # Limits
     ("template <int N> struct A : A<N + 1> {};", "A<0> a;", "--max-template-depth"),
     ("template <class... T> struct A : A<T..., T...> {};", "A<int> a;", "--max-pack-length"),
