@@ -97,6 +97,8 @@ class Deduction:
             return p.bare is a.bare if loose else p is a
         if isinstance(p, (Array, Sized)):
             return self._match_array(p, a, loose)
+        if isinstance(a, Sized) and isinstance(p, Placeholder) and (p.const or p.volatile):
+            return self.match(p, a.element, loose)  # an array's qualifiers are its element's
         if not loose and (p.const > a.const or p.volatile > a.volatile):
             return False
         if p.space and p.space != a.space and (a.space or not loose):
