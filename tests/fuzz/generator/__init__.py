@@ -40,7 +40,7 @@ def generate(seed):
 
     if s.chance(0.75):
         parts.append(lifetimes.tracer(s))
-    for define in [classes.define] * s.pick([1, 2, 3]) + [functions.define] * s.pick([1, 2]):
+    for define in [classes.define] * s.pick([1, 2, 3, 3]) + [functions.define] * s.pick([1, 2]):
         parts.append(functions.retry(lambda define=define: define(s)))
     parts.append(_constant_object(s))
     return _joined(program, parts, kernel.define(s))

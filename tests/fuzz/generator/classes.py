@@ -29,10 +29,10 @@ from fuzz.generator.statements import summary
 def _bases(s):
     """No class is inherited twice, so no name and no conversion is ambiguous."""
     bases, taken = [], set()
-    for _ in range(s.pick([0, 1, 1, 2, 2]) if s.program.classes else 0):
-        base = s.pick(s.program.classes)
+    most = s.pick([0, 0, 1, 2, 2, 3])
+    for base in s.program.rng.sample(s.program.classes, len(s.program.classes)):
         names = {ancestor.own_name for ancestor in base.ancestors()}
-        if not names & taken and len(base.members()) < 7:
+        if len(bases) < most and not names & taken and len(base.members()) < 7:
             bases.append(base)
             taken |= names
     return bases

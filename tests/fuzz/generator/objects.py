@@ -131,6 +131,13 @@ def assign(s):
     return f"{target} = {source};"
 
 
+@rule("statement", 4, leaf=True)
+def downcast(s):
+    whole = s.lvalue(lambda type: is_class(type) and len(type.ancestors()) > 2)
+    base = f"static_cast<const {s.pick(whole.type.ancestors()[2:]).name}&>({whole})"
+    return f"L.add(static_cast<const {whole.type.name}&>({base}).sum());"
+
+
 @rule("statement", 1, leaf=True)
 def discard(s):
     return f"(void){s.object(s.pick(s.program.classes))};"

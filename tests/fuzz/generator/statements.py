@@ -43,7 +43,19 @@ def sequence(s, count):
 
 def block(s, *exits, last=""):
     inside = s.inner(nesting=s.nesting - 1, exits=s.exits + exits)
-    return f"{{\n{sequence(inside, s.pick([1, 2, 2, 3]))}{last}}}"
+    first = _guarded_exit(inside, exits) if exits and s.chance(0.25) else ""
+    return f"{{\n{first}{sequence(inside, s.pick([1, 2, 2, 3]))}{last}}}"
+
+
+def _guarded_exit(s, exits):
+    """An object whose destructor logs, and a jump that must run it."""
+    classes = [cls for cls in s.program.classes if cls.logs]
+    if not classes:
+        return ""
+    s, cls = s.but(depth=0), s.pick(classes)
+    guard = f"{cls.name} {s.name('v')} = {s.object(cls)};"
+    lines = [guard, f"if ({s.condition()}) {s.pick(exits)}"]
+    return "".join(spans.mark(spans.STATEMENT, line + "\n") for line in lines)
 
 
 def loop_body(s):
