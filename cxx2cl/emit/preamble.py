@@ -100,13 +100,16 @@ def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bo
 
 
 def _write_contraction(page: Page, pragmas: list[str], driver_options: list[str]) -> None:
-    """Clang fuses only within one expression, and overloaded operators leave none with both."""
+    """Clang fuses only within one expression, and overloaded operators leave none with both.
+
+    NVIDIA's compiler fuses across calls by itself, and makes slower code under this pragma.
+    """
     allowed = [option for option in _FUSING_OPTIONS if option in driver_options]
     if not allowed or any("fp_contract" in p.lower().replace(" ", "_") for p in pragmas):
         return
     page.gap()
     page.verbatim(f"// With {allowed[0]}, a multiply may fuse with an add in another function.")
-    page.verbatim("#if defined(__clang__) && __clang_major__ >= 5")
+    page.verbatim("#if defined(__clang__) && __clang_major__ >= 5 && !defined(__NV_CL_C_VERSION)")
     page.pragma("clang fp contract(fast)")
     page.verbatim("#endif")
 
