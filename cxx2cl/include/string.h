@@ -3,13 +3,15 @@
 #include <stddef.h>
 
 static inline void* memcpy(void* to, const void* from, size_t size) {
-  for (size_t i = 0; i < size; ++i) ((uchar*)to)[i] = ((const uchar*)from)[i];
-  return to;
+  return __builtin_memcpy(to, from, size);
+}
+
+static inline void* memmove(void* to, const void* from, size_t size) {
+  return __builtin_memmove(to, from, size);
 }
 
 static inline void* memset(void* to, int value, size_t size) {
-  for (size_t i = 0; i < size; ++i) ((uchar*)to)[i] = (uchar)value;
-  return to;
+  return __builtin_memset(to, value, size);
 }
 
 static inline int memcmp(const void* a, const void* b, size_t size) {

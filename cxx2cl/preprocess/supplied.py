@@ -24,11 +24,14 @@ _BUILTINS = frozenset(
         ],
     ]
 )
-_TEMPLATES = frozenset({"__remove_address_space"})  # C++ for OpenCL predeclares it
+# Clang predeclares these. They are defined under their own names.
+_CLANG = frozenset(
+    {"__remove_address_space", "__builtin_memcpy", "__builtin_memmove", "__builtin_memset"}
+)
 
 
 def needed(program: list[Token], native: bool) -> set[str]:
     """The names of the definitions that `program` may use."""
     names = {token.text for token in program}
     functions = set() if native else {f"cxx2cl_{name}" for name in names & _BUILTINS}
-    return functions | (names & _TEMPLATES)
+    return functions | (names & _CLANG)
