@@ -48,14 +48,14 @@ _ODD_BYTES += [b"\\\n", b"/*", b"*/", b"//", b'"', b"'", b'R"(', b"\\u00e9", b"\
 
 
 @functools.cache
-def corpus():
-    return cases.find()
+def _corpus(folder):
+    return cases.find([cases.ROOT / folder])
 
 
-def mutant(seed):
-    """A case, and its bytes after one to three edits."""
+def mutant(seed, folder=""):
+    """A case from a folder of tests/cases, and its bytes after one to three edits."""
     rng = random.Random(seed)
-    case = rng.choice(corpus())
+    case = rng.choice(_corpus(folder))
     data = _COMMENT_LINE.sub(b"", case.data)
     for _ in range(rng.choice([1, 1, 1, 2, 2, 3])):
         split, edit = rng.choices(list(_EDITS), list(_EDITS.values()))[0]
@@ -126,7 +126,7 @@ def _refill_brackets(rng, parts, at):
 
 
 def _borrow_line(rng, parts, at):
-    parts.insert(at, rng.choice(lines(rng.choice(corpus()).data)))
+    parts.insert(at, rng.choice(lines(rng.choice(_corpus("core")).data)))
 
 
 def _insert_directive(rng, parts, at):

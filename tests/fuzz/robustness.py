@@ -15,14 +15,15 @@ _SHRINK_ATTEMPTS = 600
 class Robustness:
     batch = 50
 
-    def __init__(self, platforms):
+    def __init__(self, platforms, folder=""):
         self.platforms = platforms
+        self.folder = folder
 
     def source(self, seed):
-        return mutations.mutant(seed)[1]
+        return mutations.mutant(seed, self.folder)[1]
 
     def check(self, seeds):
-        return [self.judge(*mutations.mutant(seed)) for seed in seeds]
+        return [self.judge(*mutations.mutant(seed, self.folder)) for seed in seeds]
 
     def judge(self, case, data):
         outcome = _translator.translate(data, case.flags, case.path.parent)
@@ -39,7 +40,7 @@ class Robustness:
         return Verdict.passed("accepted and built")
 
     def shrink(self, seed, cause):
-        case, data = mutations.mutant(seed)
+        case, data = mutations.mutant(seed, self.folder)
         attempts = 10 if cause.startswith("hang") else _SHRINK_ATTEMPTS
 
         @functools.cache

@@ -28,7 +28,8 @@ def test_random_programs_compute_what_the_host_does():
 
 
 def test_damaged_cases_are_refused_or_build():
-    assert faults(Robustness(FIRST_DRIVER), range(250)) == {}
+    # One folder, since each new case changes what every seed gives.
+    assert faults(Robustness(FIRST_DRIVER, "core"), range(250)) == {}
 
 
 @pytest.mark.parametrize("fault", planted.FAULTS, ids=lambda fault: fault.name)

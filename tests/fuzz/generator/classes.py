@@ -32,7 +32,7 @@ def _bases(s):
     most = s.pick([0, 0, 1, 2, 2, 3])
     for base in s.program.rng.sample(s.program.classes, len(s.program.classes)):
         names = {ancestor.own_name for ancestor in base.ancestors()}
-        if len(bases) < most and not names & taken and len(base.members()) < 7:
+        if len(bases) < most and not names & taken and len(base.members()) < 8:
             bases.append(base)
             taken |= names
     return bases
@@ -47,14 +47,14 @@ def _fields(s, generic):
             width = min(type.bits, s.pick([s.pick(range(1, 9)), s.pick(range(1, type.bits + 1))]))
             fields.append(Lvalue(s.name("x"), type, width=width))
             continue
-        small = [cls for cls in s.program.classes if len(cls.members()) < 4] or NARROW
+        small = [cls for cls in s.program.classes if len(cls.members()) < 5] or NARROW
         type = s.pick([s.some_int(), generic or s.pick(NARROW), s.some_address(), s.pick(small)])
         # The big array takes its class past the size that a constructor returns by value.
         others = [Array(type, 2)] * 4 + [Reference(s.program.cell)] * 2 + [Array(ULONG, 16)]
         fields.append(Lvalue(s.name("x"), s.pick(others) if s.chance(0.3) else type))
-    if fields and s.chance(0.5):  # it leaves tail padding, and fits into a base's
-        fields.insert(s.pick([0, len(fields)]), Lvalue(s.name("x"), s.pick(NARROW)))
-    return fields
+    # A narrow first field fits into a base's tail padding, and a narrow last one leaves some.
+    first, last = ([Lvalue(s.name("x"), s.pick(NARROW))] * s.chance(0.5) for _ in range(2))
+    return [*first, *fields, *last] if fields else first
 
 
 def _field_text(s, cls, field, default):

@@ -125,10 +125,19 @@ def layout(s):
 
 @rule("statement", 5, leaf=True)
 def assign(s):
-    """Assigning a base must spare what the derived class keeps in its tail padding."""
     target = s.at_most(READS).lvalue(lambda type: is_class(type) and type.assignable, True)
     source = _source(s, target.type) if s.chance(0.4) else s.object(target.type)
     return f"{target} = {source};"
+
+
+@rule("statement", 5, leaf=True)
+def assign_base(s):
+    """It must spare what the derived class keeps in the base's tail padding."""
+    cls = s.pick(cls for cls in s.program.classes if cls.bases and cls.fields)
+    base = s.pick(base for base in cls.bases if base.assignable and not base.tracer)
+    name, start = s.name("v"), initialiser(s.but(depth=0), cls)
+    assignment = f"static_cast<{base.name}&>({name}) = {s.object(base)};"
+    return f"{{\n{cls.name} {name}{start};\n{assignment}\nL.add({name}.sum());\n}}"
 
 
 @rule("statement", 4, leaf=True)
