@@ -6,7 +6,7 @@ from functools import cache
 
 from cxx2cl.ir.nodes import Binary, Builtin, Cast, Expr, Var
 from cxx2cl.ir.signatures import signature_of
-from cxx2cl.ir.types import Pointer, Vector
+from cxx2cl.ir.types import INT, Pointer, Vector, vector_of
 from cxx2cl.opencl.builtins import overloads
 
 
@@ -18,13 +18,15 @@ def deciding(name: str, count: int) -> list[bool]:
 
 
 def widened(call: Builtin) -> list[Expr]:
-    """The arguments. Oclgrind miscomputes an integer vector's min, max or clamp with a scalar."""
-    if call.name not in ("min", "max", "clamp"):
-        return call.args
+    """The arguments. Oclgrind miscomputes these calls with a scalar beside a vector."""
     vector = call.type
-    if not isinstance(vector, Vector) or vector.element.kind == "float":
+    if not isinstance(vector, Vector):
         return call.args
-    return [a if a.type is vector else Cast(a.loc, vector, a) for a in call.args]
+    if call.name == "ldexp":
+        vector = vector_of(INT, vector.lanes)
+    elif call.name not in ("min", "max", "clamp") or vector.element.kind == "float":
+        return call.args
+    return [a if type(a.type) is Vector else Cast(a.loc, vector, a) for a in call.args]
 
 
 def is_size(value: Expr) -> bool:

@@ -367,6 +367,10 @@ def test_a_helper_that_is_not_inlined_sees_the_kernels_local_memory(helper, argu
     assert run_c(output(body, before)) == [7]
 
 
+def test_the_exponent_of_a_vectors_ldexp_is_widened():
+    assert run_c(output("out[0] = ldexp((float2)(1, 2), heap[0] + 3).y;")) == [16]
+
+
 def test_a_constant_of_version_2_is_noted():
     assert "// Needs OpenCL C 2.0" in output("barrier(CLK_IMAGE_MEM_FENCE);")
 
