@@ -6,6 +6,8 @@ python benchmarks/kernels.py nbody matmul --platform NVIDIA --keep /tmp/ptx
 
 import argparse
 import importlib.util
+import json
+import re
 import statistics
 import sys
 from functools import partial
@@ -112,34 +114,24 @@ def measure(device, names, settings):
         print(report.progress(device.platform.name, name, pairs[name]), file=sys.stderr)
     return {
         "platform": report.short_name(device.platform.name),
-        "device": f"{device.name.strip()}, {device.max_compute_units} compute units",
+        "device": device.name.strip() + ", one thread" * (device.type == cl.device_type.CPU),
         "driver": device.driver_version,
         "rounds": settings.rounds,
         "pairs": pairs,
     }
 
 
-def add_options(parser):
-    parser.add_argument("--platform", default="", help="part of a platform's name; default all")
-    parser.add_argument("--rounds", type=int, default=101, help="samples of each kernel")
-    parser.add_argument("--builds", type=int, default=5, help="samples of each build")
-    parser.add_argument("--maths", nargs="+", choices=MATHS, default=list(MATHS))
+def chosen_devices(wanted):
+    found = devices.real_devices()
+    names = {d: f"{d.platform.name} {report.short_name(d.platform.name)}".lower() for d in found}
+    chosen = [device for device in found if wanted.lower() in names[device]]
+    return chosen or sys.exit(f"no OpenCL platform matches {wanted!r}; simulators do not count")
 
 
-def results(settings, names=WORKLOADS):
-    """The figures of each chosen device, as they are measured."""
-    if settings.keep:
-        settings.keep.mkdir(parents=True, exist_ok=True)
-    wanted = settings.platform.lower()
-    chosen = [
-        device
-        for device in devices.real_devices()
-        if wanted in f"{device.platform.name} {report.short_name(device.platform.name)}".lower()
-    ]
-    if not chosen:
-        sys.exit(f"no OpenCL platform matches {settings.platform!r}; simulators do not count")
-    for device in chosen:
-        yield measure(device, names, settings)
+def save(result, folder):
+    rounded = json.loads(json.dumps(result), parse_float=lambda text: float(f"{float(text):.4g}"))
+    name = re.sub(r"\W+", "_", result["platform"].lower())
+    (folder / f"{name}.json").write_text(json.dumps(rounded, indent=1) + "\n")
 
 
 def main():
@@ -147,13 +139,22 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("pairs", nargs="*", help=f"any of {', '.join(WORKLOADS)}; default all")
+    parser.add_argument("--platform", default="", help="part of a platform's name; default all")
+    parser.add_argument("--rounds", type=int, default=101, help="samples of each kernel")
+    parser.add_argument("--builds", type=int, default=5, help="samples of each build")
+    parser.add_argument("--maths", nargs="+", choices=MATHS, default=list(MATHS))
     parser.add_argument("--keep", type=Path, help="write the C and the drivers' binaries here")
-    add_options(parser)
+    parser.add_argument("--save", type=Path, help="write each device's figures here, as JSON")
     settings = parser.parse_args()
     if unknown := [name for name in settings.pairs if name not in WORKLOADS]:
         parser.error(f"no pair is named {unknown[0]}; choose from {', '.join(WORKLOADS)}")
-    for result in results(settings, settings.pairs or WORKLOADS):
-        print(report.device_section(result))
+    for folder in filter(None, [settings.keep, settings.save]):
+        folder.mkdir(parents=True, exist_ok=True)
+    for device in chosen_devices(settings.platform):
+        result = measure(device, settings.pairs or WORKLOADS, settings)
+        print(report.device_section(result), flush=True)
+        if settings.save:
+            save(result, settings.save)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from statistics import geometric_mean
 from measure import duration, heading, row
 
 PLATFORMS = {"NVIDIA": "NVIDIA", "Portable": "PoCL", "Intel": "Intel"}
-RIVALS = {"NVIDIA": "CUDA", "Intel": "native C++"}
+RIVALS = {"NVIDIA": "CUDA C++", "Intel": "C++ for OpenCL"}
+OPTIONS = {"default": "None", "mad": "`-cl-mad-enable`"}
 
 
 def short_name(platform):
@@ -27,25 +28,43 @@ def column(result, part, against):
     return {name: pair[part][against] for name, pair in pairs if against in pair.get(part, ())}
 
 
+def summary(results):
+    lines = [heading("Device", "Against", "Options", "All pairs", "Without tagged pairs", "Worst")]
+    for result in results:
+        platform = result["platform"]
+        rows = [("Hand-written C", OPTIONS[part], part, "hand") for part in OPTIONS]
+        rows += [(RIVALS.get(platform), OPTIONS[part], part, "rival") for part in OPTIONS]
+        rows += [("Its build time", "None", "build", "hand")]
+        for against, options, *key in rows:
+            if ratios := column(result, *key):
+                plain = {name: r for name, r in ratios.items() if not name.startswith("tagged")}
+                means = [f"{geometric_mean(some.values()):.2f}" for some in (ratios, plain)]
+                worst = [max(some, key=some.get) for some in (ratios, plain)]
+                named = ", ".join(f"{name} {ratios[name]:.2f}" for name in dict.fromkeys(worst))
+                lines.append(row(platform, against, options, *means, named))
+    return "\n".join(lines) + "\n"
+
+
 def device_section(result):
     rival = RIVALS.get(result["platform"])
-    columns = {
-        "To hand-written": column(result, "default", "hand"),
-        "... with `-cl-mad-enable`": column(result, "mad", "hand"),
-        f"To {rival}": column(result, "default", "rival"),
-        "... with `-cl-mad-enable` ": column(result, "mad", "rival"),
-        "Build time": column(result, "build", "hand"),
-    }
-    columns = {title: ratios for title, ratios in columns.items() if ratios}
-    controls = [r for part in ("default", "mad") for r in column(result, part, "control").values()]
+    columns = [
+        ("To hand-written", column(result, "default", "hand")),
+        ("... with mad", column(result, "mad", "hand")),
+        ("... without `aligned`", column(result, "default", "unaligned")),
+        (f"To {rival}", column(result, "default", "rival")),
+        ("... with mad", column(result, "mad", "rival")),
+        ("Build time", column(result, "build", "hand")),
+    ]
+    columns = [(title, ratios) for title, ratios in columns if ratios]
+    controls = [r for part in OPTIONS for r in column(result, part, "control").values()]
     lines = [
         f"### {result['platform']}\n",
-        f"{result['device']}; driver {result['driver']}; {result['rounds']} rounds. The "
-        f"hand-written kernels against themselves gave {min(controls):.2f} to {max(controls):.2f}.\n",
-        heading("Pair", "Hand-written", *map(str.strip, columns)),
+        f"{result['device']}; driver {result['driver']}; {result['rounds']} rounds.",
+        f"A second build of each hand-written kernel took {min(controls):.2f} to "
+        f"{max(controls):.2f} of the first one's time.\n",
+        heading("Pair", "Hand-written", *[title for title, _ in columns]),
     ]
     for name, pair in result["pairs"].items():
-        cells = [f"{ratios[name]:.2f}" if name in ratios else "-" for ratios in columns.values()]
+        cells = [f"{ratios[name]:.2f}" if name in ratios else "" for _, ratios in columns]
         lines.append(row(name, duration(next(iter(pair.values()))["seconds"]), *cells))
-    means = [f"**{geometric_mean(ratios.values()):.2f}**" for ratios in columns.values()]
-    return "\n".join([*lines, row("**Geometric mean**", "", *means)]) + "\n"
+    return "\n".join(lines) + "\n"

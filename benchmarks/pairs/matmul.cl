@@ -5,16 +5,18 @@ __kernel void matmul(__global const float *restrict a, __global const float *res
     __local float a_tile[TILE][TILE] __attribute__((aligned(16)));
     __local float b_tile[TILE][TILE] __attribute__((aligned(16)));
     int x = get_local_id(0), y = get_local_id(1);
-    int column = get_group_id(0) * TILE + x, row = get_group_id(1) * TILE + y;
+    int left = get_group_id(0) * TILE, top = get_group_id(1) * TILE, cell = y * n + x;
+    a += top * n;
+    b += left;
+    out += top * n + left;
     float sum = 0;
     for (int k = 0; k < n; k += TILE) {
-        a_tile[y][x] = a[row * n + k + x];
-        b_tile[y][x] = b[(k + y) * n + column];
+        a_tile[y][x] = (a + k)[cell];
+        b_tile[y][x] = (b + k * n)[cell];
         barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
         for (int i = 0; i < TILE; i++)
             sum += a_tile[y][i] * b_tile[i][x];
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    out[row * n + column] = sum;
+    out[cell] = sum;
 }
