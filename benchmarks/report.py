@@ -34,7 +34,7 @@ def summary(results):
         platform = result["platform"]
         rows = [("Hand-written C", OPTIONS[part], part, "hand") for part in OPTIONS]
         rows += [(RIVALS.get(platform), OPTIONS[part], part, "rival") for part in OPTIONS]
-        rows += [("Its build time", "None", "build", "hand")]
+        rows += [("Hand-written C, build time", "None", "build", "hand")]
         for against, options, *key in rows:
             if ratios := column(result, *key):
                 plain = {name: r for name, r in ratios.items() if not name.startswith("tagged")}
