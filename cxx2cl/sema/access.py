@@ -5,14 +5,14 @@ from __future__ import annotations
 from cxx2cl.sema import lookup
 from cxx2cl.sema.describe import qualified_name
 from cxx2cl.sema.entities import Base, Class, Entity, Function
-from cxx2cl.sema.state import Scope, Template
+from cxx2cl.sema.state import CONVERSION, Scope, Template
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
 
 def check(scope: Scope, naming: Class, entity: Entity, loc: Location) -> None:
     """Refuse `entity`, named through the class `naming`, unless `scope` may use it."""
-    if naming.state.open:
+    if naming.state.open or scope.unit.privileged:
         return
     if isinstance(entity, Function) and entity.state.template:
         entity = entity.state.template
@@ -45,7 +45,10 @@ def _denial(scope: Scope, cls: Class, entity: Entity) -> tuple[str, Class] | Non
 
 def _declares(cls: Class, entity: Entity) -> bool:
     # A using-declaration brings a base's member into the class with an access of its own.
-    return entity.parent is cls or entity in cls.state.scope.names.get(entity.name, ())
+    names = cls.state.scope.names
+    return entity.parent is cls or any(
+        entity in names.get(k, ()) for k in (entity.name, CONVERSION)
+    )
 
 
 def _holds(cls: Class, entity: Entity) -> bool:

@@ -91,6 +91,10 @@ def _way_out(scope: Scope, inside: Scope | None, name: str, whole: nodes.Name | 
             return _ADVICE[name]
         if inside is not None and inside.owner is not None and inside.owner.name == "std":
             return "include its header; docs/library.md lists what each one has"
+        if re.fullmatch(r"u?int(8|16|32|64)_t", name):
+            return "add #include <stdint.h>"
+        if name.startswith("make_") and name[5:] in TYPE_NAMES:
+            return f"in OpenCL, write a vector as ({name[5:]})(...)"
         if re.fullmatch(_HOST_NAMES, name):
             return f"'{name}' looks like part of a host library, and {_HOST}"
         if name.endswith("f") and table.is_builtin(name[:-1]):

@@ -63,6 +63,8 @@ def _one(scope: Scope, node: nodes.TemplateArg) -> TemplateArgument:
         if isinstance(entity, Binding) and name.parts[-1].args is None:
             return entity.argument
         named = names.type_named(scope, entity, name.parts[-1])
+        if isinstance(named, ClassType):
+            named.decl.state.named_bare = isinstance(entity, Class) and name.parts[-1].args is None
         if named is not None:
             return named.template if isinstance(named, Undeduced) else named
         node = name
@@ -184,8 +186,9 @@ def _fit(
         return _convert(scope, param, argument, loc)
     elif kind == "template":
         # Inside a class template, its own name stands for the template too.
-        if isinstance(argument, ClassType) and argument.decl.state.template:
-            return argument.decl.state.template
+        state = argument.decl.state if isinstance(argument, ClassType) else None
+        if state and state.template and state.named_bare:
+            return state.template
         fits = isinstance(argument, Template)
     else:
         fits = kind == "type" and isinstance(argument, Type)

@@ -149,6 +149,8 @@ def _choose(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) 
     resolution = overload.Resolution(scope, loc, args)
     resolution.add(entity)
     finalists = resolution.finalists()
+    if len(finalists) != 1 and (plain := [_as_device_type(arg) for arg in args]) != args:
+        return _choose(scope, loc, entity, plain)
     singles = [_as_float(arg) for arg in args]
     if len(finalists) != 1 and singles != args and not scope.unit.sfinae:
         # A device with no double takes `fmax(x, 0.0)`, because there the literal is a float.
@@ -160,6 +162,17 @@ def _choose(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) 
     chosen = resolution.best(f"the call to '{entity.name}'").function
     assert chosen is not None
     return chosen
+
+
+def _as_device_type(e: Expr) -> Expr:
+    """`signed char` and `long long`, and pointers to them, as OpenCL's `char` and `long`."""
+    t = places.decayed_type(e.type)
+    scalar = t.target if isinstance(t, Pointer) else t
+    if not (isinstance(scalar, Scalar) and scalar.kind == "int") or scalar.name == scalar.c_name:
+        return e
+    plain: Type = ty.SCALARS[scalar.c_name]
+    plain = ty.pointer_to(ty.qualified_like(plain, scalar)) if isinstance(t, Pointer) else plain
+    return places.convert(places.value(e), plain)
 
 
 def _as_float(e: Expr) -> Expr:
@@ -176,6 +189,7 @@ def finish(scope: Scope, loc: Location, function: Function, args: list[Expr]) ->
     for arg, t in zip(args, function.type.params, strict=False):
         source = places.decayed_type(arg.type)
         if isinstance(t, Pointer) and isinstance(source, Pointer):
+            arg = _as_device_type(arg)
             t = ty.pointer_to(ty.qualified(t.target, space=source.target.space))
         converted.append(initialize.copy(scope, arg, t))
     for arg in args[len(converted) :]:

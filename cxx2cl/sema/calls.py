@@ -33,7 +33,7 @@ from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
 from cxx2cl.sema.entities import Class, Function
 from cxx2cl.sema.patterns import UNTYPED, Undeduced
-from cxx2cl.sema.state import BuiltinName, Overloads, Scope, Template
+from cxx2cl.sema.state import BuiltinName, FunctionState, Overloads, Scope, Signature, Template
 from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.sema.types import ClassType, FunctionType, MemberPointer, Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
@@ -97,9 +97,11 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
         raise run_time_pointer(loc, "function pointer")
     if len(args) != len(t.target.params):
         raise SourceError(loc, f"{quoted(t)} takes {len(t.target.params)} arguments")
-    for arg, param in zip(args, t.target.params, strict=True):
-        initialize.copy(scope, arg, param)
-    return places.dummy(loc, t.target.result)
+    # A stand-in, of which `noexcept` and the traits can know only the type.
+    state = FunctionState(Signature(t.target, [], [], scope, None), defaults=[None] * len(args))
+    unknown = Function("(function)", loc, None, t.target, "function", state)
+    shape = expressions.result_shape(t.target.result, loc, scope)
+    return tree.Call(loc, *shape, unknown, None, convert_arguments(scope, loc, unknown, args))
 
 
 def run_time_pointer(loc: Location, what: str) -> SourceError:

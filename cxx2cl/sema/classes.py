@@ -150,6 +150,9 @@ def open_scope(cls: Class, outer: Scope) -> Scope:
 def finish(cls: Class) -> None:
     special.classify(cls)
     cls.complete, cls.state.defining = True, False
+    outer = cls.state.scope.parent
+    if outer and outer.body and not cls.closure:
+        cls.state.scope.parent = outer.snapshot()
     cls.state.horizon = cls.state.scope.frozen().horizon
     cls.state.scope.unit.program.classes.append(cls)
     layout.lay_out(cls)

@@ -163,9 +163,18 @@ def _pointer(e: Expr, source: Type, t: Pointer) -> Conversion | None:
         )
     else:
         return None
+    made.added = _added_qualifiers(have, want)
     if not covers(want, have):
         made.rank, made.excuse = LENIENT, "a pointer loses its target's const or volatile"
     return with_space(made, places.target_space(e), want)
+
+
+def _added_qualifiers(have: Type, want: Type) -> int:
+    const = want.const and not have.const and have.space != "constant"
+    count = const + (want.volatile and not have.volatile)
+    if isinstance(have, Pointer) and isinstance(want, Pointer):
+        count += _added_qualifiers(have.target, want.target)
+    return count
 
 
 def as_in_c(scope: Scope, e: Expr, t: Type) -> Conversion | None:
@@ -306,7 +315,8 @@ def _list(scope: Scope, e: Braced, t: Type, user: bool) -> Conversion | None:
             if found is None:
                 return None
             worst = found if found.rank > worst.rank else worst
-        return Conversion(worst.rank, listed=not isinstance(t, Array))
+        spare = t.length - len(e.items) if isinstance(t, Array) and t.length else 0
+        return Conversion(worst.rank, added=spare, listed=not isinstance(t, Array))
     single = e.items[0] if len(e.items) == 1 and not e.designators else None
     if isinstance(t, (ClassType, Array, Vector)):
         if single is not None and related(single, t) is not None:

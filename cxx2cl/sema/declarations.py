@@ -14,6 +14,7 @@ from cxx2cl.sema import (
     expressions,
     functions,
     initialize,
+    instantiate,
     literals,
     lookup,
     names,
@@ -33,11 +34,40 @@ Statements = list[tree.Stmt]
 
 def declare_all(scope: Scope, decls: list[nodes.Decl]) -> None:
     for node in decls:
+        unit, saved = scope.unit, scope.unit.privileged
         try:
+            unit.privileged = scope.kind == "namespace" and _has_rights(scope, node)
             declare(scope, node)
         except SourceError as error:
-            scope.unit.report(error)
+            unit.report(error)
             poison(scope, node)
+        finally:
+            unit.privileged = saved
+
+
+def _has_rights(scope: Scope, node: nodes.Decl) -> bool:
+    """A member or friend may name private types from the first word of its declaration on."""
+    return isinstance(node, nodes.Instantiation) or any(
+        len(name.parts) > 1 or name.parts[0].text in scope.unit.friend_names
+        for name in _names_declared(node)
+    )
+
+
+def _names_declared(node: nodes.Stmt) -> list[nodes.Name]:
+    while isinstance(node, nodes.TemplateDecl):
+        node = node.decl
+    found: list[nodes.Name | None] = []
+    if isinstance(node, nodes.SimpleDecl):
+        found = [item.declarator.name for item in node.declarators]
+        if not found and isinstance(node.specifiers.type, nodes.ClassSpec):
+            found = [node.specifiers.type.name]
+    elif isinstance(node, nodes.FunctionDef):
+        found = [node.declarator.name]
+    elif isinstance(node, nodes.AliasDecl):
+        found = [nodes.Name(node.loc, [nodes.NamePart(node.loc, node.name)])]
+    elif isinstance(node, nodes.Bindings):
+        found = [nodes.Name(part.loc, [part]) for part in node.names]
+    return [name for name in found if name]
 
 
 def declare(scope: Scope, node: nodes.Decl) -> Statements:
@@ -47,24 +77,15 @@ def declare(scope: Scope, node: nodes.Decl) -> Statements:
 
 def poison(scope: Scope, node: nodes.Stmt) -> None:
     """After an error in a declaration, keep its names from causing more."""
-    while isinstance(node, nodes.TemplateDecl):
-        node = node.decl
-    declared: list[nodes.Name | None] = []
-    if isinstance(node, nodes.SimpleDecl):
-        declared = [item.declarator.name for item in node.declarators]
-    elif isinstance(node, nodes.FunctionDef):
-        declared = [node.declarator.name]
-    elif isinstance(node, nodes.AliasDecl):
-        lookup.poison(scope, node.name, node.loc)
-    elif isinstance(node, nodes.Bindings):
-        declared = [nodes.Name(part.loc, [part]) for part in node.names]
-    for name in declared:
-        if name and len(name.parts) == 1:
+    for name in _names_declared(node):
+        if len(name.parts) == 1:
             lookup.poison(scope, name.parts[0].text, name.loc)
 
 
 def reopened(scope: Scope, inside: Scope) -> Scope:
     """The scope in which to read the rest of a declaration that has a qualified name."""
+    if inside.cls and inside.templated:
+        return instantiate.class_view(scope, inside.cls, {})
     view = inside.child("template")
     view.horizon, view.templated = scope.horizon, scope.templated
     return view

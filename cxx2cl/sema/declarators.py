@@ -181,6 +181,10 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
         elif isinstance(op, nodes.ArrayOp):
             t = _array(scope, t, op)
         else:
+            if op.noexcept is not None:
+                raise SourceError(
+                    op.loc, "'noexcept' as part of a type is not supported", "leave it out"
+                )
             t = signature(scope, op, t).type
     return t
 

@@ -6,7 +6,9 @@ Deduction only proposes arguments. They are proved by reading the declaration ag
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
+from cxx2cl.record import replace
 from cxx2cl.sema import (
     arguments,
     calls,
@@ -207,8 +209,7 @@ class Deduction:
         if isinstance(arg, Braced):
             return self._match_braces(ty.non_reference(p), arg)
         if isinstance(arg, Overloads):
-            only = calls.sole_function(self.scope, arg)
-            return only is None or self.match_argument(p, only)
+            return self._match_overloads(p, arg)
         a = arg.type
         if not isinstance(p, Reference):
             p, a = p.bare, places.decayed_type(a)
@@ -218,8 +219,25 @@ class Deduction:
         a = self._pointee(p.target, a)
         forwards = p.rvalue and isinstance(p.target, Placeholder) and p.target is p.target.bare
         if forwards and arg.category == tree.LVALUE and p.target not in self.of_class:
-            a = ty.reference_to(a)
+            # A vector's lane has no address, so it can only be read.
+            a = ty.reference_to(ty.qualified(a, const=not places.has_address(arg)))
         return self._match_or_base(p.target, a, arg.loc)
+
+    def _match_overloads(self, p: Type, arg: Overloads) -> bool:
+        """A set of functions deduces only if just one of them fits."""
+        only = calls.sole_function(self.scope, arg)
+        if only is not None or not all(isinstance(e, Function) for e in arg.entities):
+            return only is None or self.match_argument(p, only)
+        before, outcomes = self.found, []
+        for entity in arg.entities:
+            self.found = dict(before)
+            one = self.scope.unit.attempt(
+                partial(calls.sole_function, self.scope, replace(arg, entities=[entity]))
+            )
+            if isinstance(one, tree.Expr) and self.match_argument(p, one):
+                outcomes.append(self.found)
+        self.found, self.conflict = outcomes[0] if len(outcomes) == 1 else before, None
+        return True
 
     def _match_braces(self, p: Type, arg: Braced) -> bool:
         if isinstance(p, Applied) and library.is_std(p.template, "initializer_list"):

@@ -340,7 +340,8 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
         return
     # One that takes a function pointer is checked for each function that it is given.
     file = part.loc.site.file
-    waits = file.system or file.has_host_code or any(map(tailor.is_code, function.type.params))
+    waits = file.system or file.has_host_code or function.type.variadic
+    waits = waits or any(map(tailor.is_code, function.type.params))
     if waits and not function.kernel:
         signature.scope.horizon = min(scope.horizon, len(unit.order))
         return
@@ -367,6 +368,7 @@ def _declare_friend(scope: Scope, syntax: nodes.Decl) -> None:
     if cls is None:
         raise SourceError(part.loc, "'friend' belongs in a class")
     cls.state.friends.append(part.text)
+    scope.unit.friend_names.add(part.text)
     assert declarator.name is not None
     if len(declarator.name.parts) > 1 or declarator.name.rooted or part.args is not None:
         return

@@ -288,11 +288,28 @@ def out_of_line(entity: Entity, own: Arguments | None) -> Iterator[tuple[OutOfLi
     for found in outermost.members.get(key, []):
         if [len(clause) for clause in found.clauses] != [len(args) for args in bound]:
             continue
-        outside, inside = found.scope, home.child("template")
-        inside.horizon = outside.horizon
+        outside = found.scope
         for clause, args in zip(found.clauses, bound, strict=True):
             outside = arguments.bind(outside, clause, args)
-            inside = arguments.bind(inside, clause, args)
+        inside = class_view(
+            found.scope, entity.parent, dict(zip(levels, found.clauses, strict=False))
+        )
+        if own is not None:
+            inside = arguments.bind(inside, found.clauses[-1], own)
         outside.owner = entity.parent
         if home.unit.attempt(lambda: names.qualifier(outside, found.name)) is home:  # noqa: B023
             yield found, inside
+
+
+def class_view(scope: Scope, cls: Class, clauses: dict[Class, list[nodes.TemplateParam]]) -> Scope:
+    """A class's scope for a definition in `scope`, which has its own names for the parameters."""
+    if isinstance(cls.parent, Class):
+        outer = class_view(scope, cls.parent, clauses)
+    else:
+        outer = cls.state.scope.namespace.child("template")
+        outer.horizon, outer.templated = scope.horizon, scope.templated
+    if cls in clauses:
+        outer = arguments.bind(outer, clauses[cls], cls.state.bound or ())
+    view = outer.child("class", cls)
+    view.names = cls.state.scope.names
+    return view.child("template")

@@ -73,6 +73,8 @@ def check_noexcept(scope: Scope, node: nodes.Noexcept) -> Expr:
 
 def _cannot_throw(e: Expr) -> bool:
     called = [x.function for x in places.walk(e) if isinstance(x, (tree.Call, tree.Construct))]
+    made = [ty.class_of(x.type) for x in places.walk(e) if isinstance(x, tree.Materialize)]
+    called += [cls.destructor for cls in made if cls and cls.destructor]
     return all(_is_noexcept(function) for function in called)
 
 

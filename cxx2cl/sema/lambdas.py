@@ -166,7 +166,7 @@ class _Builder:
         self.scope, self.node = scope, node
         self.cls = classes.create(scope, "", node.loc, "class")
         self.cls.closure = True
-        self.captures = _snapshot(scope).child("block")
+        self.captures = scope.snapshot().child("block")
         self.parts: list[tuple[Base | Field, Expr]] = []
 
     def _field(self, name: str, loc: Location, t: Type, value: Expr) -> Field:
@@ -271,15 +271,6 @@ def _needs_this(entity: Entity) -> bool:
     return isinstance(entity, (Field, Indirect)) or (
         isinstance(entity, Function) and entity.this is not None
     )
-
-
-def _snapshot(scope: Scope) -> Scope:
-    """The block scopes as they are now: a generic lambda must not see later declarations."""
-    if scope.kind in ("namespace", "class") or scope.parent is None:
-        return scope.frozen()
-    copy = replace(scope, parent=_snapshot(scope.parent), names=dict(scope.names))
-    copy.horizon = min(scope.horizon, len(scope.unit.order))
-    return copy
 
 
 def _call_operator(node: nodes.Lambda) -> nodes.Decl:

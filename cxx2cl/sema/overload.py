@@ -214,7 +214,8 @@ class Resolution:
             return g.state.builtin
         if f.state.guide_rank != g.state.guide_rank:
             return f.state.guide_rank > g.state.guide_rank
-        return b.borrowed and not a.borrowed and f.type.params == g.type.params
+        given = len(self.args)
+        return b.borrowed and not a.borrowed and f.type.params[:given] == g.type.params[:given]
 
     def failure(self, what: str, finalists: list[Candidate]) -> SourceError:
         if self.scope.unit.sfinae:

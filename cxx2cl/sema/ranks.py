@@ -26,6 +26,7 @@ class Conversion:
     target: Type | None = None  # what a pointer or reference result points to
     distance: int = 0  # from derived to base
     to_bool: bool = False
+    added: int = 0  # qualifiers that a pointer gains, or elements that an array has to spare
     binds: str | None = None  # `&` or `&&`; None for a value, or a method with no ref-qualifier
     written_space: bool = False  # the parameter names the argument's space
     function: Function | None = None  # a user conversion; None if that is ambiguous
@@ -49,6 +50,8 @@ def compare(a: Conversion, b: Conversion) -> int:
         return compare(a.after, b.after) if alike else 0
     if a.to_bool != b.to_bool or a.distance != b.distance:
         return (b.to_bool - a.to_bool) or (b.distance - a.distance)
+    if a.added != b.added:
+        return b.added - a.added
     if a.binds and b.binds and a.binds != b.binds:
         return 1 if a.binds == "&&" else -1
     if a.target and b.target and a.target.bare is b.target.bare:

@@ -1,7 +1,8 @@
 """Folding the calls that lead to recursion.
 
 A device cannot recurse, but `factorial(5)` need not run there: with constant arguments, a call to
-a constexpr function is replaced by its value. What is left is refused by lowering.
+a constexpr function is replaced by its value, and a branch that is never taken is dropped. What
+is left is refused by lowering.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from cxx2cl.record import fields
 from cxx2cl.sema import constants, tree
 from cxx2cl.sema.entities import Function, MemberInit
 from cxx2cl.sema.state import FunctionState
+from cxx2cl.sema.types import BOOL
 from cxx2cl.sema.unit import Unit
 
 
@@ -52,4 +54,32 @@ def _fold_in(unit: Unit, cyclic: set[FunctionState], node: object) -> object:
             return folded
     for name in fields(node):
         setattr(node, name, _fold_in(unit, cyclic, getattr(node, name)))
+    return _pruned(unit, node)
+
+
+def _pruned(unit: Unit, node: object) -> object:
+    """Without what never runs, as the call in `N == 0 ? 1 : f<N / 2>()` does not in `f<0>`."""
+    if isinstance(node, (tree.If, tree.Conditional)):
+        test = constants.number_in(constants.try_fold(unit.top, node.condition))
+        if test is not None and node.condition.type is BOOL and not _has_label(node):
+            return (node.then if test else node.otherwise) or tree.Block(node.loc, [])
+    elif isinstance(node, tree.Binary) and node.op in ("&&", "||"):
+        return constants.try_fold(unit.top, node) or node
+    elif isinstance(node, tree.Block):
+        end = next((i + 1 for i, s in enumerate(node.body) if _returns(s)), len(node.body))
+        if not _has_label(node.body[end:]):
+            del node.body[end:]
     return node
+
+
+def _returns(statement: tree.Stmt) -> bool:
+    if isinstance(statement, tree.Block):
+        return bool(statement.body) and _returns(statement.body[-1])
+    return isinstance(statement, tree.Return)
+
+
+def _has_label(node: object) -> bool:
+    if isinstance(node, (tree.Label, tree.Case)):
+        return True
+    inner = [getattr(node, name) for name in fields(node)] if isinstance(node, tree.Stmt) else node
+    return isinstance(inner, list) and True in [_has_label(item) for item in inner]

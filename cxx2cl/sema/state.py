@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import fresh, record
+from cxx2cl.record import fresh, record, replace
 from cxx2cl.sema import tree
 from cxx2cl.sema.entities import Class, Entity, Field, Function, TemplateArgument, Variable
 from cxx2cl.sema.types import FunctionType, Type
@@ -65,6 +65,14 @@ class Scope:
         view = self.child("template")
         view.horizon = min(self.horizon, len(self.unit.order))
         return view
+
+    def snapshot(self) -> Scope:
+        """Like `frozen`, for block scopes too: for a generic lambda or a local class."""
+        if self.kind in ("namespace", "class") or self.parent is None:
+            return self.frozen()
+        copy = replace(self, parent=self.parent.snapshot(), names=dict(self.names))
+        copy.horizon = min(self.horizon, len(self.unit.order))
+        return copy
 
     @property
     def home(self) -> Scope:
@@ -167,6 +175,7 @@ class ClassState:
     template: Template | None = None  # the primary
     bound: tuple[TemplateArgument, ...] | None = None  # the chosen specialisation's own arguments
     defaulted: int = 0  # how many of its last arguments are defaults, which names leave out
+    named_bare: bool = False  # as a template argument, it was last written with no `<>`
     pending: Callable[[Location], None] | None = None  # instantiates the definition
     defining: bool = False
     level: str = "public"  # the access of the members being declared

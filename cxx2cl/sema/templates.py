@@ -339,6 +339,7 @@ def _befriend(scope: Scope, kind: str, name: nodes.Name, clause: Clause) -> None
         cls.state.friends.append(template)
         return
     cls.state.friends.append(part.text)
+    scope.unit.friend_names.add(part.text)
     if is_definition(clause.syntax):
         parent = namespace.owner if isinstance(namespace.owner, Namespace) else None
         made = create(kind, part.text, part, clause, parent)

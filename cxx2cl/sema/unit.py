@@ -73,6 +73,8 @@ class Unit:
         self.sfinae = False  # an error only removes a candidate
         self.unevaluated = False
         self.destination: Space | None = "private"  # of the object being constructed
+        self.privileged = False  # in a member's or friend's declaration outside its class
+        self.friend_names: set[str] = set()
         self.ranking = False  # a brace list is only being tried against a parameter
 
     def value(self, of: Type, value: int | Entity | None) -> Value:
@@ -88,8 +90,9 @@ class Unit:
 
     def attempt(self, action: Callable[[], T]) -> T | SourceError:
         """Run `action` as a substitution: unevaluated, and with failure as a result."""
-        saved = self.sfinae, self.unevaluated, self.ranking
-        self.sfinae, self.unevaluated, self.ranking = True, True, False
+        saved = self.sfinae, self.unevaluated, self.ranking, self.privileged
+        self.sfinae = self.unevaluated = True
+        self.ranking = self.privileged = False
         try:
             return action()
         except FatalError:
@@ -97,7 +100,7 @@ class Unit:
         except SourceError as error:
             return error.with_traceback(None)
         finally:
-            self.sfinae, self.unevaluated, self.ranking = saved
+            self.sfinae, self.unevaluated, self.ranking, self.privileged = saved
 
     def succeeds(self, action: Callable[[], object]) -> bool:
         return not isinstance(self.attempt(action), SourceError)
@@ -119,13 +122,13 @@ class Unit:
 
     def apart(self, action: Callable[[], T]) -> T:
         """Run `action` as a definition of its own, whatever mode its first use was in."""
-        saved = self.sfinae, self.unevaluated, self.ranking, self.deferred
-        self.sfinae = self.unevaluated = self.ranking = False
+        saved = self.sfinae, self.unevaluated, self.ranking, self.privileged, self.deferred
+        self.sfinae = self.unevaluated = self.ranking = self.privileged = False
         self.deferred = None
         try:
             return self.constructing("private", action)
         finally:
-            self.sfinae, self.unevaluated, self.ranking, self.deferred = saved
+            self.sfinae, self.unevaluated, self.ranking, self.privileged, self.deferred = saved
 
     def instantiating(
         self,

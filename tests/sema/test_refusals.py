@@ -121,6 +121,8 @@ REFUSED = [
     ("constexpr int k;", "", "needs an initialiser"),
     ("", "mutable int x;", "non-static member"),
     ("", "float4 v = 0; v++;", r"\+= 1"),
+    ("using F = void() noexcept;", "", "as part of a type"),
+    ("", "uint32_t x;", "stdint.h"),
     # Limits
     ("template <int N> struct A : A<N + 1> {};", "A<0> a;", "--max-template-depth"),
     ("template <class... T> struct A : A<T..., T...> {};", "A<int> a;", "--max-pack-length"),
@@ -179,3 +181,9 @@ def test_explicit_instantiation_exports_methods_when_there_is_no_kernel():
 def test_single_precision_constants_are_floats():
     source = KERNEL.format("auto y = 0.5; out[0] = sizeof(1.0) * 10 + sizeof(y);")
     assert harness.run(source, "-cl-single-precision-constant") == [44]
+
+
+def test_built_ins_take_signed_char_long_long_and_lanes():
+    body = """signed char bytes[2] = {-1, 2}; long long wide = 7; int2 v = (int2)(3, 4);
+        out[0] = vload2(0, bytes).y * 100 + max(wide, 1LL) * 10 + [](auto&& x) { return x; }(v.y);"""
+    assert harness.run(KERNEL.format(body)) == [274]
