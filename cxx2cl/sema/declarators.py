@@ -202,7 +202,13 @@ def _pointer(scope: Scope, t: Type, op: nodes.PointerOp) -> Type:
 
 def _array(scope: Scope, element: Type, op: nodes.ArrayOp) -> Type:
     unsized = isinstance(element, Array) and element.length is None
-    if isinstance(element, (Reference, FunctionType)) or element.bare is ty.VOID or unsized:
+    handle = isinstance(element, Opaque) and (element.access or element.name == "sampler_t")
+    if (
+        isinstance(element, (Reference, FunctionType))
+        or element.bare is ty.VOID
+        or unsized
+        or handle
+    ):
         raise SourceError(op.loc, f"there is no array of {quoted(element)}")
     if op.size is None:
         return ty.array_of(element, None)

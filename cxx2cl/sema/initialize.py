@@ -194,6 +194,8 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
             return tree.EntityRef(e.loc, t, PRVALUE, e.entity)
         if isinstance(source, ty.Opaque):
             return e
+        if t is ty.opaque("sampler_t") and not scope.unit.unevaluated:
+            constants.fold(scope, e, "a sampler's flags")
     if (
         isinstance(t, Pointer)
         and isinstance(source, Pointer)

@@ -16,7 +16,7 @@ from cxx2cl.sema import (
     variables,
 )
 from cxx2cl.sema.describe import arguments as describe_arguments
-from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument, Variable
+from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument, Value, Variable
 from cxx2cl.sema.patterns import (
     Applied,
     Expansion,
@@ -265,14 +265,23 @@ def find_body(function: Function) -> None:
         syntax = template.defined.syntax
         functions.attach(function, syntax, functions.signature_of(scope, syntax))
         return
+    matches = []
     for found, scope in out_of_line(function, function.args):
         scope.owner = function
         signature = scope.unit.attempt(
             lambda: functions.signature_of(scope, found.syntax)  # noqa: B023  # called at once
         )
         if isinstance(signature, Signature) and functions.same_signature(function, signature):
-            functions.attach(function, found.syntax, signature)
-            return
+            matches.append((found, signature))
+    # Member templates may differ only in what they return, as with enable_if.
+    result = function.type.result
+    fitting = [m for m in matches if result.dependent or m[1].type.result.bare is result.bare]
+    if len(fitting) > 1 or (matches and not fitting):
+        found, signature = (fitting or matches)[-1]
+        problem = "is defined twice" if fitting else "was declared with another return type"
+        signature.scope.unit.report(SourceError(found.name.loc, f"'{function.name}' {problem}"))
+    for found, signature in fitting[:1]:
+        functions.attach(function, found.syntax, signature)
 
 
 def out_of_line(entity: Entity, own: Arguments | None) -> Iterator[tuple[OutOfLine, Scope]]:
@@ -287,6 +296,8 @@ def out_of_line(entity: Entity, own: Arguments | None) -> Iterator[tuple[OutOfLi
     home = entity.parent.state.scope
     for found in outermost.members.get(key, []):
         if [len(clause) for clause in found.clauses] != [len(args) for args in bound]:
+            continue
+        if own is not None and not _same_kinds(found.clauses[-1], own):
             continue
         outside = found.scope
         for clause, args in zip(found.clauses, bound, strict=True):
@@ -313,3 +324,11 @@ def class_view(scope: Scope, cls: Class, clauses: dict[Class, list[nodes.Templat
     view = outer.child("class", cls)
     view.names = cls.state.scope.names
     return view.child("template")
+
+
+def _same_kinds(params: list[nodes.TemplateParam], args: Arguments) -> bool:
+    pairs = zip(params, args, strict=True)
+    return all(
+        p.pack if isinstance(a, tuple) else not p.pack and isinstance(a, Value) == bool(p.value)
+        for p, a in pairs
+    )

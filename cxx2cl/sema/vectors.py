@@ -114,7 +114,9 @@ def lane(scope: Scope, loc: Location, vector: Expr, index: Expr) -> Expr:
     t = vector.type
     assert isinstance(t, Vector)
     number = constants.number_in(index)
-    if isinstance(number, int) and 0 <= number < t.lanes:
+    if isinstance(number, int) and not 0 <= number < t.lanes:
+        scope.unit.warn("array-bounds", loc, f"{quoted(t.bare)} has no lane {number}")
+    elif isinstance(number, int):
         return _swizzled(loc, vector, t, [number], _spelled(t, [number]))
     return tree.Lane(loc, ty.qualified_like(t.element, t), vector.category, vector, index)
 

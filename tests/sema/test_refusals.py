@@ -123,6 +123,24 @@ REFUSED = [
     ("", "float4 v = 0; v++;", r"\+= 1"),
     ("using F = void() noexcept;", "", "as part of a type"),
     ("", "uint32_t x;", "stdint.h"),
+    (
+        "template <class T> struct A { int f(); }; template <class T> int A<T>::f() { return 1; }"
+        "template <class T> int A<T>::f() { return 2; }",
+        "A<int>().f();",
+        "defined twice",
+    ),
+    (
+        "template <class T> struct A { int f(); }; template <class T> T A<T>::f() { return 1; }",
+        "A<char>().f();",
+        "another return type",
+    ),
+    ("", "sampler_t s[2];", "no array of"),
+    ("", "sampler_t s = *out;", "sampler's flags"),
+    (
+        "kernel void k(image2d_t a, image2d_t b, int c) { get_image_width(c ? a : b); }",
+        "",
+        "two whole reads",
+    ),
     # Limits
     ("template <int N> struct A : A<N + 1> {};", "A<0> a;", "--max-template-depth"),
     ("template <class... T> struct A : A<T..., T...> {};", "A<int> a;", "--max-pack-length"),
@@ -185,5 +203,6 @@ def test_single_precision_constants_are_floats():
 
 def test_built_ins_take_signed_char_long_long_and_lanes():
     body = """signed char bytes[2] = {-1, 2}; long long wide = 7; int2 v = (int2)(3, 4);
-        out[0] = vload2(0, bytes).y * 100 + max(wide, 1LL) * 10 + [](auto&& x) { return x; }(v.y);"""
+        out[0] = vload2(0, bytes).y * 100 + max(wide, 1LL) * 10;
+        out[0] += [](auto&& x) { return x; }(v.y);"""
     assert harness.run(KERNEL.format(body)) == [274]
