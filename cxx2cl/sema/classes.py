@@ -20,9 +20,12 @@ from cxx2cl.sema.describe import qualified_name, quoted
 from cxx2cl.sema.entities import Base, Class, Entity, Enum, Field, Function
 from cxx2cl.sema.state import CONVERSION, ClassState, Indirect, Scope, Template
 from cxx2cl.sema.types import Array, ClassType, Opaque, Type
-from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+
+MOST_BASES = 16_384  # what the C++ standard asks a compiler to take
+LARGEST_OBJECT = 1 << 60
 
 
 def create(scope: Scope, name: str, loc: Location, key: str) -> Class:
@@ -156,6 +159,8 @@ def finish(cls: Class) -> None:
     cls.state.horizon = cls.state.scope.frozen().horizon
     cls.state.scope.unit.program.classes.append(cls)
     layout.lay_out(cls)
+    if cls.size > LARGEST_OBJECT:
+        raise SourceError(cls.loc, f"'{cls.name}' is larger than any device's memory")
     if any(places.is_open_ended(field) for field in cls.fields):
         # Such a field has shaped the layout, and from here on it is only an offset.
         cls.fields = [field for field in cls.fields if not places.is_open_ended(field)]
@@ -187,6 +192,14 @@ def _base(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
         reason = "it is final" if t.decl.state.final else "it is one already"
         raise SourceError(node.name.loc, f"{quoted(t)} cannot be a base: {reason}")
     access = node.access or ("private" if cls.key == "class" else "public")
+    # Repeated diamonds double the count at each level, and lookup visits every one.
+    cls.state.subobjects += t.decl.state.subobjects
+    if cls.state.subobjects > MOST_BASES:
+        raise FatalError(
+            node.name.loc,
+            f"'{cls.name}' has more than {MOST_BASES} direct and indirect bases",
+            "hold some as members",
+        )
     cls.bases.append(Base(t.decl, access, packs.mentions_parameter(scope, node.name)))
     cls.state.open = cls.state.open and access == "public" and t.decl.state.open
 

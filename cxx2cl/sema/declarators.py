@@ -217,7 +217,14 @@ def _array(scope: Scope, element: Type, op: nodes.ArrayOp) -> Type:
     length, bound = constants.bound(scope, op.size)
     if length <= 0:
         raise SourceError(op.size.loc, f"an array's length must be positive, and this is {length}")
-    return ty.array_of(element, length, bound)
+    made = ty.array_of(element, length, bound)
+    if not element.dependent and _elements(made) > classes.LARGEST_OBJECT >> 7:
+        raise SourceError(op.size.loc, "this array is larger than any device's memory")
+    return made
+
+
+def _elements(t: Type) -> int:
+    return (t.length or 1) * _elements(t.element) if isinstance(t, Array) else 1
 
 
 def has_auto(t: Type) -> bool:

@@ -176,6 +176,7 @@ class ClassState:
     bound: tuple[TemplateArgument, ...] | None = None  # the chosen specialisation's own arguments
     defaulted: int = 0  # how many of its last arguments are defaults, which names leave out
     named_bare: bool = False  # as a template argument, it was last written with no `<>`
+    subobjects: int = 1  # itself, and its direct and indirect bases
     pending: Callable[[Location], None] | None = None  # instantiates the definition
     defining: bool = False
     level: str = "public"  # the access of the members being declared

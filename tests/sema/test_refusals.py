@@ -142,6 +142,13 @@ REFUSED = [
         "two whole reads",
     ),
     # Limits
+    (
+        "template <int N> struct A; template <int N, int> struct B : A<N - 1> {};"
+        "template <int N> struct A : B<N, 0>, B<N, 1> {}; template <> struct A<0> { int x; };",
+        "A<30> a;",
+        "indirect bases",
+    ),
+    ("", "out[0] = sizeof(char[1ul << 40][1ul << 40]);", "larger than any"),
     ("template <int N> struct A : A<N + 1> {};", "A<0> a;", "--max-template-depth"),
     ("template <class... T> struct A : A<T..., T...> {};", "A<int> a;", "--max-pack-length"),
 ]
