@@ -149,7 +149,7 @@ class Memory:
         families = self.families
         owner, inner = families.owner[field], struct_behind(field.type)
         recursive = inner is not None and families.of(inner) is families.of(owner)
-        if owner.overlaps:
+        if owner.overlaps and families.holds_pointer(owner):
             self.mark(cell, EXPOSED)
         made = cell.members[field] = cell if owner.overlaps else Cell(field)
         made.parents.append((cell, field))
