@@ -30,6 +30,9 @@ FOREIGN: Final = 64  # its address was made from an integer
 SCRIBBLED: Final = 128  # a computed number is stored in it
 NUMBERED: Final = 256  # an integer that may be an address, which has no tag, is stored in it
 ZEROED: Final = 512  # braces fill it, so a pointer that they leave out is null
+# An empty base shows none of its object's bytes, until a cast leads from it to something else.
+TO_EMPTY: Final = 1024
+FROM_EMPTY: Final = 2048
 
 Label = Variable | Field | Function | Expr  # what a message calls a pointer
 
@@ -117,7 +120,7 @@ class Memory:
         cell.flags |= flags
         if gained & VARIABLE:
             self.variables.append(cell)
-        if gained & (EXPOSED | FOREIGN):
+        if gained & (EXPOSED | FOREIGN | FROM_EMPTY):
             self.punned.append(cell)
 
     def cast(self, cell: Cell, type: Type) -> None:

@@ -13,7 +13,17 @@ pointer is written under one name and read under another, which happens in these
 from __future__ import annotations
 
 from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
-from cxx2cl.spaces.cells import EXPOSED, OPEN, STORED, VARIABLE, Cell, Memory, reachable
+from cxx2cl.spaces.cells import (
+    EXPOSED,
+    FROM_EMPTY,
+    OPEN,
+    STORED,
+    TO_EMPTY,
+    VARIABLE,
+    Cell,
+    Memory,
+    reachable,
+)
 from cxx2cl.spaces.families import element_of
 
 _POINTER_SIZE = 8
@@ -26,6 +36,8 @@ def reconcile(memory: Memory, interface: list[Cell]) -> list[Cell]:
         before = memory.merges, len(memory.punned)
         cells = list(dict.fromkeys([cell.root() for cell in memory.punned]))
         for cell in cells:
+            if cell.root().flags & (TO_EMPTY | FROM_EMPTY) == TO_EMPTY | FROM_EMPTY:
+                memory.mark(cell, EXPOSED)
             puns.with_containers(cell)
             puns.between_views(cell)
         puns.through_copies()

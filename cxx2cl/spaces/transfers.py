@@ -115,7 +115,9 @@ class Transfers:
         families = self._memory.families
         self._memory.view(target, new)
         if families.holds_pointer(old):
-            self._memory.mark(target, cells.EXPOSED)
+            self._memory.mark(target, cells.TO_EMPTY if _is_empty(new) else cells.EXPOSED)
+        elif _is_empty(old):
+            self._memory.mark(target, cells.FROM_EMPTY)
         if families.holds_pointer(new):
             self._memory.cast(target, element_of(new))
         return target
@@ -200,6 +202,10 @@ class Transfers:
             self._memory.flows.append((value.space, cell, step))
         if value.target is not None:
             self._memory.merge(self._memory.target(cell), value.target)
+
+
+def _is_empty(type: Type) -> bool:
+    return isinstance(type, Struct) and type.size == 1 and all(f.padding for f in type.fields)
 
 
 def _keeps_bytes(old: Type, new: Type) -> bool:
