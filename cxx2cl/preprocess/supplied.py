@@ -14,6 +14,8 @@ NATIVE = "CXX2CL_NATIVE_WORK_GROUP"  # the macro that leaves the calls to the dr
 
 _BUILTINS = frozenset(
     [
+        "ctz",
+        "get_enqueued_local_size",
         "get_global_linear_id",
         "get_local_linear_id",
         *[f"work_group_{name}" for name in ("all", "any", "barrier", "broadcast")],
@@ -33,5 +35,7 @@ _CLANG = frozenset(
 def needed(program: list[Token], native: bool) -> set[str]:
     """The names of the definitions that `program` may use."""
     names = {token.text for token in program}
+    if not names.isdisjoint(("__builtin_ctz", "__builtin_ctzl", "__builtin_ctzll")):
+        names.add("ctz")
     functions = set() if native else {f"cxx2cl_{name}" for name in names & _BUILTINS}
     return functions | (names & _CLANG)

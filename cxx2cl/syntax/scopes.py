@@ -49,7 +49,7 @@ class Scope:
 DEPENDENT = 1 << 62  # the position of a base that unqualified lookup skips
 
 _UNKNOWN = Symbol(UNKNOWN)
-_BUILT_IN_TYPE = Symbol(TYPE)
+_PLAIN_TYPE = Symbol(TYPE)
 _BUILT_IN_VECTOR = Symbol(TYPE, vector=True)
 _BUILT_IN_TEMPLATES = frozenset(
     {"__underlying_type", "__make_integer_seq", "__type_pack_element", "__without_address_space"}
@@ -63,6 +63,7 @@ class Scopes:
         # The names of members of any class, for `a.b<c` when the class of `a` is not known.
         self.members: set[str] = set()
         self.data_members: set[str] = set()
+        self.value_members: set[str] = set()
         self.method_templates: set[str] = set()
         self.other_member_templates: set[str] = set()
 
@@ -121,6 +122,8 @@ class Scopes:
         if into.kind == CLASS:
             position = 0
             self.members.add(text)
+            if kind != TYPE:
+                self.value_members.add(text)
             if kind in (VARIABLE, CONSTANT):
                 self.data_members.add(text)
         symbol = Symbol(kind, members, vector, position, earlier)
@@ -183,12 +186,18 @@ class Scopes:
                     return symbol
                 if fallback is _UNKNOWN:
                     fallback = self._search([*scope.links], text, qualifier) or _UNKNOWN
+            # A base that a template computes is not known here, but its members' names are.
+            if scope.kind == CLASS and fallback is _UNKNOWN and self._is_member_type(text):
+                fallback = _PLAIN_TYPE
             if nominated and scope.kind == NAMESPACE:
                 inside = [target for target in nominated if _encloses(scope, target)]
                 if symbol := self._search(inside, text, qualifier):
                     return symbol
             scope = scope.parent
         return _built_in(text) or fallback
+
+    def _is_member_type(self, text: str) -> bool:
+        return text in self.members and text not in self.value_members
 
     def member(self, scope: Scope | None, text: str, qualifier: bool = False) -> Symbol:
         """Find a qualified name; `scope` is None when the qualifier's members are not known."""
@@ -243,7 +252,7 @@ _QUALIFYING = (TYPE, NAMESPACE, UNKNOWN)
 
 def _built_in(text: str) -> Symbol | None:
     if text in TYPE_NAMES or text in _BUILT_IN_TEMPLATES:
-        return _BUILT_IN_VECTOR if text in VECTOR_TYPES else _BUILT_IN_TYPE
+        return _BUILT_IN_VECTOR if text in VECTOR_TYPES else _PLAIN_TYPE
     return None
 
 
