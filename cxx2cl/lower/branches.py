@@ -20,7 +20,6 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.lower.types import is_handle
 from cxx2cl.sema import tree
 from cxx2cl.sema import types as st
 from cxx2cl.source.location import Location
@@ -37,7 +36,7 @@ def read_conditional(b: Builder, e: tree.Conditional) -> ir.Expr:
 
 
 def conditional_place(b: Builder, e: tree.Conditional) -> ir.Expr:
-    if is_handle(e.type):
+    if st.is_handle(e.type):
         return read_conditional(b, e)
     t = b.types.pointer(e.type, e.loc)
     return make.deref(_choose(b, e, t, lambda branch: make.address(b.place(branch))))

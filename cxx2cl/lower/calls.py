@@ -17,9 +17,10 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import copies, make, order, references, refusals
 from cxx2cl.lower.builder import Builder
-from cxx2cl.lower.types import is_handle, is_pinned
+from cxx2cl.lower.types import is_pinned
 from cxx2cl.opencl.builtins import is_pure
 from cxx2cl.sema import tree
+from cxx2cl.sema import types as st
 from cxx2cl.sema.entities import Class
 
 
@@ -32,7 +33,7 @@ def call(b: Builder, e: tree.Call, result: ir.Expr | None = None) -> ir.Expr:
 
 
 def place(b: Builder, e: tree.Call) -> ir.Expr:
-    return call(b, e) if is_handle(e.type) else make.deref(call(b, e))
+    return call(b, e) if st.is_handle(e.type) else make.deref(call(b, e))
 
 
 def does_nothing(b: Builder, e: tree.Call) -> bool:

@@ -18,7 +18,6 @@ from cxx2cl.ir import walk
 from cxx2cl.lower import initialisers, make, references, refusals, scan
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import destructor_of
-from cxx2cl.lower.types import is_handle
 from cxx2cl.sema import tree
 from cxx2cl.sema import types as st
 from cxx2cl.sema.entities import Variable
@@ -33,7 +32,7 @@ def declare(b: Builder, s: tree.Declare) -> None:
         _local_memory(b, variable)
         return
     b.lifetimes.begin(s)
-    if is_handle(st.non_reference(variable.type)):
+    if st.is_handle(st.non_reference(variable.type)):
         _handle(b, variable, s.value)
     elif type(variable.type) is st.Reference:
         _reference(b, variable, s.value)

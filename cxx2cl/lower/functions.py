@@ -20,7 +20,7 @@ from cxx2cl.lower import initialisers, kernels, make, names, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.inheritance import upward
 from cxx2cl.lower.lifetimes import destructor_of, ends_in_jump
-from cxx2cl.lower.types import is_handle, is_pinned
+from cxx2cl.lower.types import is_pinned
 from cxx2cl.lower.variables import located
 from cxx2cl.record import record
 from cxx2cl.sema import tree
@@ -123,7 +123,7 @@ def _signature(b: Builder, function: Function, made: ir.Function, form: Form) ->
     if is_pinned(result):
         b.result = ir.Variable("result", b.types.pointer(result.bare, loc), loc, temporary=True)
         made.params.append(b.result)
-    elif is_handle(st.non_reference(result)):
+    elif st.is_handle(st.non_reference(result)):
         raise SourceError(
             loc,
             "a function cannot return an image or a sampler in OpenCL",

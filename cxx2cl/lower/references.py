@@ -13,7 +13,6 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import make, order, refusals
 from cxx2cl.lower.builder import Builder
-from cxx2cl.lower.types import is_handle
 from cxx2cl.record import replace
 from cxx2cl.sema import tree
 from cxx2cl.sema import types as st
@@ -23,7 +22,7 @@ from cxx2cl.source.diagnostics import SourceError
 
 def bind(b: Builder, e: tree.Expr) -> ir.Expr:
     """The value of a reference that is bound to the glvalue `e`."""
-    return b.read(e) if is_handle(e.type) else make.address(b.place(e))
+    return b.read(e) if st.is_handle(e.type) else make.address(b.place(e))
 
 
 def variable(b: Builder, e: tree.VarRef) -> ir.Expr:
@@ -81,7 +80,7 @@ def index(b: Builder, e: tree.Index) -> ir.Expr:
 
 def reinterpret(b: Builder, e: tree.Reinterpret) -> ir.Expr:
     place = b.place(e.object)
-    if is_handle(e.type):
+    if st.is_handle(e.type):
         return place
     wanted = b.types.pointer(e.type, e.loc)
     const, volatile = make.qualifiers(place)

@@ -25,7 +25,7 @@ from cxx2cl.lower import (
 )
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import destructor_of
-from cxx2cl.lower.types import is_handle, is_pinned
+from cxx2cl.lower.types import is_pinned
 from cxx2cl.sema import tree
 from cxx2cl.sema import types as st
 
@@ -39,7 +39,7 @@ def _variable(b: Builder, e: tree.Expr) -> ir.Variable:
 
 
 def materialise(b: Builder, e: tree.Materialize) -> ir.Expr:
-    if is_handle(e.type):
+    if st.is_handle(e.type):
         return b.value(e.value)
     if b.function is None:
         return b.unit.constants.temporary(e)

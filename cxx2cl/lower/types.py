@@ -46,7 +46,7 @@ class Types:
         return self.shapes.of(t.decl)
 
     def pointer(self, target: st.Type, loc: Location) -> it.Pointer:
-        if is_handle(target):
+        if st.is_handle(target):
             raise handle_address(loc, target)
         lowered = self.of(target, loc)
         return it.pointer_to(lowered, target.space, self.is_const(target), target.volatile)
@@ -90,7 +90,7 @@ class Types:
     def _convert(self, t: st.Type, loc: Location) -> it.Type:
         if isinstance(t, st.Scalar):
             return it.SCALARS[t.c_name]
-        if isinstance(t, st.Reference) and is_handle(t.target):
+        if isinstance(t, st.Reference) and st.is_handle(t.target):
             return self.of(t.target, loc)
         if isinstance(t, (st.Pointer, st.Reference)):
             return self.pointer(t.target, loc)
@@ -119,11 +119,6 @@ class Types:
         constants = [(self._enumerators[e], e.value) for e in decl.enumerators]
         underlying = it.SCALARS[decl.underlying.c_name]
         return it.new_type(it.Enum(names.type_name(decl), underlying, constants, decl.loc))
-
-
-def is_handle(t: st.Type) -> bool:
-    """Whether `t` is an image or a sampler."""
-    return type(t) is st.Opaque and t.name.startswith(("image", "sampler"))
 
 
 def is_pinned(t: st.Type) -> bool:

@@ -339,6 +339,6 @@ def _address(loc: Location, e: Expr) -> Expr:
         raise SourceError(loc, "a temporary value has no address", "store it in a variable first")
     if not places.has_address(e):
         raise SourceError(loc, "a vector lane or bit-field has no address", "copy it to a variable")
-    if isinstance(e.type, ty.Opaque) and (e.type.access or e.type.name == "sampler_t"):
+    if ty.is_handle(e.type):
         raise SourceError(loc, f"OpenCL gives {quoted(e.type)} no address", "pass it by value")
     return places.address(loc, e)

@@ -16,7 +16,7 @@ def build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Exp
     if isinstance(condition.type, Vector):
         return vectors.select(scope, loc, *[places.value(e) for e in (condition, a, b)])
     condition = initialize.condition(scope, condition)
-    if isinstance(a.type, ty.Opaque) and (a.type.access or a.type.name == "sampler_t"):
+    if ty.is_handle(a.type):
         raise SourceError(
             loc,
             f"OpenCL cannot choose a {quoted(a.type.bare)} with '?:'",

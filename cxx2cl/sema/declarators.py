@@ -202,12 +202,11 @@ def _pointer(scope: Scope, t: Type, op: nodes.PointerOp) -> Type:
 
 def _array(scope: Scope, element: Type, op: nodes.ArrayOp) -> Type:
     unsized = isinstance(element, Array) and element.length is None
-    handle = isinstance(element, Opaque) and (element.access or element.name == "sampler_t")
     if (
         isinstance(element, (Reference, FunctionType))
         or element.bare is ty.VOID
         or unsized
-        or handle
+        or ty.is_handle(element)
     ):
         raise SourceError(op.loc, f"there is no array of {quoted(element)}")
     if op.size is None:

@@ -321,7 +321,6 @@ class Overloads(tree.Expr):
     explicit: list[TemplateArgument] | None = None
     object: tree.Expr | None = None
     naming: Class | None = None  # the class in which the name was looked up
-    adl: bool = False
     address: bool = False  # under `&`
 
 

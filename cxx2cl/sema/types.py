@@ -248,6 +248,11 @@ def is_arithmetic(t: Type) -> bool:
     return isinstance(t, Scalar) and t.kind in ("int", "bool", "float")
 
 
+def is_handle(t: Type) -> bool:
+    """Whether `t` is an image or a sampler."""
+    return type(t) is Opaque and t.name.startswith(("image", "sampler"))
+
+
 def is_field_pointer(t: Type) -> bool:
     """At run time such a pointer is the field's offset plus one, so that null is zero."""
     return isinstance(t, MemberPointer) and not isinstance(t.target, FunctionType)
