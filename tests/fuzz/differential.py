@@ -5,17 +5,18 @@ import shutil
 import harness
 from harness.oracle import run_on_intel
 
-from fuzz import generator, host
+from fuzz import batches, generator, host
 from fuzz.campaign import Verdict
 from fuzz.generator.spans import render
 from fuzz.shrinker import shrink
 from fuzz.translator import Translator
 
 _translator = Translator()
+_CLANG = list(filter(shutil.which, ["clang++", "clang++-19"]))[:1]
 
 
 class Differential:
-    batch = 10
+    batch = 20
 
     def __init__(self, platforms):
         self.platforms = platforms
@@ -31,7 +32,7 @@ class Differential:
 
         UBSan's checks make g++ break C++17's evaluation order, and rarely it does so by itself.
         """
-        for compiler in filter(shutil.which, ["g++", "clang++", "clang++-19"]):
+        for compiler in ["g++", *_CLANG]:
             if host.run_all([source], [compiler]) == [values]:
                 return compiler
         return None
@@ -44,16 +45,27 @@ class Differential:
 
     def check(self, seeds):
         sources = [render(self.generate(seed)) for seed in seeds]
-        pairs = zip(sources, self.oracle(sources), strict=True)
-        return [self.judge(source, self.translate(source), values) for source, values in pairs]
+        outcomes = [self.translate(source) for source in sources]
+        codes = [outcome.text for outcome in outcomes if outcome.kind == "accepted"]
+        batched = {p: batches.run_together(codes, p) for p in self.platforms if batches.pays_on(p)}
+        jobs = zip(sources, outcomes, self.oracle(sources), strict=True)
+        return [self.judge(*job, batched=batched) for job in jobs]
 
-    def judge(self, source, outcome, expected, platforms=None):
+    def judge(self, source, outcome, expected, platforms=None, batched=None):
+        """`batched` holds the values that are known already, by platform and code."""
+        verdict = Verdict.passed("agreed")
+        if isinstance(expected, host.NotCompiled) and _CLANG:
+            (values,) = host.run_all([source], [*_CLANG, *host.UBSAN])
+            if not isinstance(values, str):
+                verdict, expected = Verdict.passed("agreed with Clang; g++ refuses it"), values
         if isinstance(expected, str):
             return Verdict("the oracle refuses the program", expected)
         if outcome.kind != "accepted":
             return Verdict.of_translation(outcome)
-        verdict = Verdict.passed("agreed")
         for platform in platforms or self.platforms:
+            in_batch = (batched or {}).get(platform, {}).get(outcome.text)
+            if in_batch == expected:
+                continue
             try:
                 got = harness.run_c(outcome.text, on=[platform])
             except harness.Failure as failure:
@@ -62,6 +74,9 @@ class Differential:
                 if verdict.cause != "agreed" or not (compiler := self.seconded(source, got)):
                     return Verdict(f"{platform}: wrong result", f"expected {expected}\ngot {got}")
                 verdict, expected = Verdict.passed(f"agreed with {compiler} without UBSan"), got
+            if in_batch not in (None, got):
+                detail = f"alone {got}\nin the batch {in_batch}"
+                return Verdict(f"{platform}: wrong result in a batch only", detail)
         return verdict
 
     def shrink(self, seed, cause):

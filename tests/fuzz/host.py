@@ -1,6 +1,7 @@
 """What a C++ compiler on the host computes for many test kernels, in one run of it."""
 
 import re
+import signal
 import subprocess
 import tempfile
 
@@ -26,19 +27,24 @@ int main(int, char** argv) {
   for (int value : out) printf("%%d ", value);
 }
 """
-SANITIZED = ("g++", "-fsanitize=undefined", "-fno-sanitize-recover=all")
+# A check that traps takes about half as long to compile as one that reports.
+UBSAN = ("-fsanitize=undefined", "-fsanitize-undefined-trap-on-error")
 
 
-def run_all(sources, compiler=SANITIZED):
+class NotCompiled(str):
+    """The compiler's messages."""
+
+
+def run_all(sources, compiler=("g++", *UBSAN)):
     """For each source its values, or as a string why it is not a valid program."""
     with tempfile.TemporaryDirectory() as folder:
         binary = f"{folder}/tests"
-        command = [*compiler, "-std=c++17", "-w", "-xc++", "-", "-o", binary]
+        command = [*compiler, "-std=c++17", "-w", "-pipe", "-xc++", "-", "-o", binary]
         built = subprocess.run(command, input=_joined(sources), text=True, capture_output=True)
         if built.returncode == 0:
             return [_run(binary, index) for index in range(len(sources))]
     if len(sources) == 1:
-        return [built.stderr]
+        return [NotCompiled(built.stderr)]
     return [run_all([source], compiler)[0] for source in sources]
 
 
@@ -54,6 +60,8 @@ def _run(binary, index):
         done = subprocess.run([binary, str(index)], text=True, capture_output=True, timeout=20)
     except subprocess.TimeoutExpired:
         return "error: it does not end"
+    if done.returncode in (-signal.SIGILL, -signal.SIGTRAP):
+        return "error: UBSan stopped it; compile it with -fsanitize=undefined to see where"
     if done.returncode:
         return done.stderr or f"error: it ended with status {done.returncode}"
     return trimmed([int(word) for word in done.stdout.split()])

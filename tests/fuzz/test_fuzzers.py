@@ -3,11 +3,12 @@
 import subprocess
 import sys
 
+import harness
 import pytest
 from harness import tools
 from harness.drivers import platforms
 
-from fuzz import generator, planted
+from fuzz import batches, generator, host, planted
 from fuzz.campaign import Campaign, Verdict
 from fuzz.differential import Differential
 from fuzz.generator.spans import render
@@ -25,6 +26,22 @@ def faults(fuzzer, seeds):
 def test_random_programs_compute_what_the_host_does():
     tools.require("g++")
     assert faults(Differential(FIRST_DRIVER), range(20)) == {}
+
+
+@pytest.mark.parametrize("platform", filter(batches.pays_on, platforms()))
+def test_a_batch_computes_what_its_programs_do(platform):
+    tools.require("g++")
+    sources = [render(generator.generate(seed)) for seed in range(20, 26)]
+    codes = [harness.transpile(source) for source in sources]
+    assert list(batches.run_together(codes, platform).values()) == host.run_all(sources)
+
+
+def test_the_host_notices_undefined_behaviour():
+    tools.require("g++")
+    shifts = [f"void test(int* out, uchar* heap) {{ *out = 1 << (*heap + {n}); }}" for n in (3, 32)]
+    defined, undefined = host.run_all(shifts)
+    assert defined == [8]
+    assert "UBSan stopped it" in undefined
 
 
 def test_damaged_cases_are_refused_or_build():

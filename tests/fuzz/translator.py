@@ -1,6 +1,8 @@
 """cxx2cl in a long-lived child process, so that a hang or a crash becomes an ordinary result."""
 
 import atexit
+import gc
+import itertools
 import os
 import pickle
 import re
@@ -124,9 +126,14 @@ def _answer(job):
 def _serve():
     sys.path.insert(0, sys.argv[1])
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-    while sys.stdin.buffer.peek(1):
+    # One collection after each job looks at its trees once, when they are dead.
+    gc.disable()
+    for job in itertools.count(1):
+        if not sys.stdin.buffer.peek(1):
+            return
         pickle.dump(tuple(_answer(pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        gc.collect(0 if job % 100 else 2)
 
 
 if __name__ == "__main__":

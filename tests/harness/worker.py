@@ -1,5 +1,6 @@
 """The child process of a Driver: pickled jobs in, pickled buffers or an error's text out."""
 
+import functools
 import os
 import pickle
 import sys
@@ -18,8 +19,13 @@ def open_context(name):
     raise LookupError(f"no OpenCL platform matches {name!r}")
 
 
+@functools.lru_cache(maxsize=1)  # a program's kernels are launched one job at a time
+def build(context, code, options):
+    return cl.Program(context, code).build(options, cache_dir=False)
+
+
 def execute(context, code, options, name, size, group, args):
-    program = cl.Program(context, code).build(options, cache_dir=False)
+    program = build(context, code, options)
     if name is None:
         return sorted(filter(None, program.kernel_names.split(";")))
     kernel, queue = cl.Kernel(program, name), cl.CommandQueue(context)

@@ -1,0 +1,33 @@
+"""Many outputs in one OpenCL program, for PoCL, whose every build first reads its own headers."""
+
+import contextlib
+import re
+
+import harness
+
+# What cxx2cl declares at file scope starts in the first column.
+_DECLARED = re.compile(r"^[\w}][^(=\[;\n]*?(\w+)(?: =|[(\[;])|^(?:struct|union) (\w+)", re.M)
+_ENUM = re.compile(r"^enum [^}]*", re.M)
+_ATTRIBUTE = re.compile(r"__attribute__\(\(.*?\)\)+")
+
+
+def pays_on(platform):
+    return platform.lower() in "portable computing language"
+
+
+def run_together(codes, platform):
+    """The values of each code, by code. It stops at a failure: those left must run alone."""
+    program = "".join(_apart(code, f"_in{index}") for index, code in enumerate(codes))
+    values = {}
+    with contextlib.suppress(harness.Failure):
+        for index, code in enumerate(codes):
+            values[code] = harness.run_c(program, kernel=f"test_in{index}", on=[platform])
+    return values
+
+
+def _apart(code, suffix):
+    """The same code, with a suffix on its file-scope names and no macro left behind."""
+    names = {found[found.lastindex] for found in _DECLARED.finditer(_ATTRIBUTE.sub("", code))}
+    names.update(re.findall(r"(\w+) =", "".join(_ENUM.findall(code))))
+    code = re.sub(r"\w+", lambda word: word[0] + suffix * (word[0] in names), code)
+    return code + "".join(f"#undef {name}\n" for name in re.findall(r"^#define (\w+)", code, re.M))
