@@ -8,6 +8,8 @@ Records compare and hash by identity. Their methods cannot use the bare `super()
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
+from types import CodeType, FunctionType
 from typing import Any, TypeVar, cast, dataclass_transform
 
 T = TypeVar("T")
@@ -46,16 +48,26 @@ def record(cls: type[T]) -> type[T]:
 
 
 def _write_init(names: tuple[str, ...], defaults: dict[str, object]) -> object:
-    parameters = "".join(f", {n}=_d[{n!r}]" if n in defaults else f", {n}" for n in names)
-    lines = [f"def __init__(self{parameters}):", " pass"]
-    for n in names:
-        if isinstance(defaults.get(n), _Fresh):
-            lines.append(f" self.{n} = {n}.factory() if {n}.__class__ is _Fresh else {n}")
-        else:
-            lines.append(f" self.{n} = {n}")
-    space = {"_d": defaults, "_Fresh": _Fresh}
+    # Compiling is slow, so records of one shape share a pattern and put their own names in it.
+    code = _pattern(tuple([isinstance(defaults.get(name), _Fresh) for name in names]))
+    renamed = {f"_{n}": name for n, name in enumerate(names)}
+    code = code.replace(
+        co_varnames=("self", *names), co_names=tuple([renamed.get(n, n) for n in code.co_names])
+    )
+    values = tuple([defaults[name] for name in names[len(names) - len(defaults) :]])
+    return FunctionType(code, globals(), "__init__", values)
+
+
+@cache
+def _pattern(is_fresh: tuple[bool, ...]) -> CodeType:
+    """A constructor for the fields `_0`, `_1` and so on."""
+    names = [f"_{n}" for n in range(len(is_fresh))]
+    lines = [f"def __init__(self, {', '.join(names)}):", " pass"]
+    for n, anew in zip(names, is_fresh, strict=True):
+        lines.append(f" self.{n} = " + f"{n}.factory() if {n}.__class__ is _Fresh else " * anew + n)
+    space: dict[str, FunctionType] = {}
     exec("\n".join(lines), space)
-    return space["__init__"]
+    return space["__init__"].__code__
 
 
 def fields(node: object) -> tuple[str, ...]:
