@@ -15,10 +15,11 @@ _SPACE = r" \t\f\v\xa0\u2000-\u200b\u202f\u3000\ufeff"
 _LETTER = r"[\w$\u0300-\u036f]"
 _UNIVERSAL = r"\\u[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}"
 
-# The first line is a short cut for most tokens, which more than halves the time of matching.
+# The first two lines are short cuts for most tokens, which more than halve the time of matching.
 _TOKEN = re.compile(
     rf"""([{_SPACE}]*+)(
       [(),;\[\]{{}}\n] | [a-zA-Z_][a-zA-Z_0-9]*+(?=[ -!#%&(-/:-?\[\]\n])
+    | [-+*/=<>?:&](?=[ (a-zA-Z]) | \.(?=[a-zA-Z])
     | (?:u8|[uUL])?R"([^\s()\\]{{0,16}})\((?s:.*?)(?:\)\3"(?:_\w*)?|\Z)
     | (?:u8|[uUL])?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')(?:_\w*)?
     | \.?[0-9](?:[eEpP][+-]|'?\w|[.$])*+
@@ -38,7 +39,7 @@ _PUNCTUATORS = (
     "+= -= *= /= %= ^= &= |= <<= >>= <= >= == != ##"
 )
 _RESPELLED = {"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##", "#": "#"}
-_COMMON_KINDS = dict.fromkeys(_PUNCTUATORS.split(), PUNCT)
+_COMMON = {text: (PUNCT, sys.intern(text)) for text in _PUNCTUATORS.split()}
 
 
 def tokenize(file: SourceFile) -> list[Token]:
@@ -93,7 +94,7 @@ def stay_apart(left: str, right: str) -> bool:
 
 
 def _kind_of(text: str) -> str:
-    if text in _COMMON_KINDS:
+    if text in _COMMON:
         return PUNCT
     if text.isidentifier():
         return NAME
@@ -119,7 +120,7 @@ class _Scanner:
         self.above: list[str] = []  # the comments directly above that token
         self.trailing: list[str] = []  # the comments after the line's last token so far
         self.commented = -1  # the length of `group` at this line's last comment
-        self.kinds = dict(_COMMON_KINDS)
+        self.known = dict(_COMMON)  # each spelling's kind, and the one string that its tokens share
         # A backslash and newline may stand inside any token, so they are cut out beforehand.
         pieces = _SPLICE.split(text) if "\\" in text else [text]
         self.text = "".join(pieces[::2])
@@ -132,7 +133,7 @@ class _Scanner:
         self.splices.reverse()
 
     def run(self) -> list[list[Token]]:
-        file, kinds = self.file, self.kinds
+        file, known, new = self.file, self.known, object.__new__
         offset, after_space = 0, True
         line, origin, add, splice = self.line, self.origin, self.group.append, self.splices[-1][0]
         for space, text, _ in _TOKEN.findall(self.text):
@@ -142,10 +143,13 @@ class _Scanner:
             if offset >= splice:
                 self._pass_splices(offset)
                 line, origin, splice = self.line, self.origin, self.splices[-1][0]
-            kind = kinds.get(text)
-            if kind is not None:
-                add(Token(file, line, offset - origin, None, None, kind, text, after_space))
-                after_space = False
+            if text in known:
+                token = new(Token)  # in two thirds of the constructor's time
+                token.file, token.line, token.column = file, line, offset - origin
+                token.kind, token.text = known[text]
+                token.spaced, token.type, after_space = after_space, "", False
+                token.expansion = token.comment = None
+                add(token)
             elif text == "\n" or not text:
                 self._end_line()
                 self.line = line = line + 1
@@ -162,6 +166,10 @@ class _Scanner:
     def _uncommon(self, text: str, offset: int, spaced: bool) -> bool:
         """Take a comment, or a token whose kind is not known yet. True for a comment."""
         token = Token(self.file, self.line, offset - self.origin, None, None, PUNCT, text, spaced)
+        if text.isidentifier():
+            token.kind, token.text = self.known[text] = NAME, sys.intern(text)
+            self.group.append(token)
+            return False
         if text.startswith(("//", "/*")):
             self._comment(token)
             self._pass_lines(text, offset)
@@ -177,7 +185,7 @@ class _Scanner:
             token.text = re.sub(_UNIVERSAL, lambda match: chr(int(match[0][2:], 16)), text)
             token.kind = NAME if _kind_of(token.text) == NAME else STRAY
         else:
-            self.kinds[text] = token.kind
+            self.known[text] = token.kind, text
         self.group.append(token)
         return False
 
@@ -212,16 +220,17 @@ class _Scanner:
 
     def _end_line(self) -> None:
         group = self.group
-        if self.first < len(group):
+        count = len(group)
+        if self.first < count:
             if self.above:
                 group[self.first].comment = comment_text(self.above)
                 self.above = []
-            elif self.commented == len(group):
+            elif self.commented == count:
                 group[self.first].comment = comment_text(self.trailing)
             if group[0].text == "#":
                 self._end_group()
             else:
-                self.first = len(group)
+                self.first = count
         elif self.above and self.commented < 0:
             self.above = []  # a blank line parts a comment from what follows
         self.commented = -1
