@@ -57,7 +57,7 @@ class Machine:
         self.feed: Callable[..., Any] = parser.feed_token
         self.states: list[int] = parser.state_stack
         self.values: list[Any] = parser.value_stack
-        self.rows: dict[int, Row] = parser.parse_conf.states
+        self.rows: list[Row] = parser.parse_conf.states
 
     def finish(self, where: Location) -> Any:
         return self.feed(Marker(END, where), True)

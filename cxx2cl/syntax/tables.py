@@ -10,19 +10,19 @@ A checkout builds them on first use and keeps them with its bytecode or in the u
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import marshal
 import os
 import re
 import sys
+import zlib
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import lark
 from lark.parsers.lalr_analysis import Reduce, Shift
 
 STARTS = ("translation_unit", "function_body", "lone_expression", "lone_name", "attribute_group")
-_FORMAT = b"1"
+_FORMAT = b"2"
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 # A state's actions: for each symbol, (Shift, state) or (Reduce, rule).
@@ -35,36 +35,52 @@ class Rule:
     __slots__ = ("builder", "expansion", "holes", "name", "origin")
 
     def __init__(self, name: str, size: int, builder: str, holes: tuple[int, ...]) -> None:
-        self.name = name
+        self.name = sys.intern(name)
         self.origin = self
-        self.expansion = range(size)
+        self.expansion = (None,) * size
         self.builder = builder  # empty when the first child is handed on
         self.holes = holes  # where an absent `[optional]` child stands
 
 
-class Rows(dict[int, Row]):
-    def __init__(self, packed: list[str], symbols: list[str], rules: list[Rule]) -> None:
-        self._packed = packed
-        self._symbols = symbols
-        self._actions: list[tuple[object, Any]] = [(Shift, n) for n in range(len(packed))]
-        self._actions += [(Reduce, rule) for rule in rules]
+class _PackedRow:
+    """Stands in the list of rows until it is first read. A short input needs few of them."""
 
-    def __missing__(self, state: int) -> Row:
-        codes = [ord(code) for code in self._packed[state]]
-        pairs = zip(codes[::2], codes[1::2], strict=True)
-        row = self[state] = {self._symbols[s]: self._actions[a] for s, a in pairs}
-        return row
+    __slots__ = ("_state", "_tables")
+
+    def __init__(self, tables: Tables, state: int) -> None:
+        self._tables = tables
+        self._state = state
+
+    def __getitem__(self, symbol: str) -> tuple[object, Any]:
+        return self._tables.unpack(self._state)[symbol]
+
+    def __contains__(self, symbol: str) -> bool:
+        return symbol in self._tables.unpack(self._state)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._tables.unpack(self._state), name)
 
 
 class Tables:
     """A terminal with one spelling goes by that spelling; the others by their grammar name."""
 
     def __init__(self, data: dict[str, Any]) -> None:
+        self._packed: list[str] = data["rows"]
+        self._symbols: list[str] = [sys.intern(symbol) for symbol in data["symbols"]]
         self.rules = [Rule(*fields) for fields in data["rules"]]
-        self.states = Rows(data["rows"], data["symbols"], self.rules)
+        self._actions: list[tuple[object, Any]] = [(Shift, n) for n in range(len(self._packed))]
+        self._actions += [(Reduce, rule) for rule in self.rules]
+        # A plain list, because lark indexes it at every step.
+        self.states = cast(list[Row], [_PackedRow(self, n) for n in range(len(self._packed))])
         self.start_states: dict[str, int] = data["starts"]
         self.end_states: dict[str, int] = data["ends"]
-        self.terminals: dict[str, str] = data["terminals"]  # by spelling
+        self.terminals = {text: sys.intern(name) for text, name in data["terminals"].items()}
+
+    def unpack(self, state: int) -> Row:
+        if type(self.states[state]) is not dict:
+            symbols, actions, codes = self._symbols, self._actions, map(ord, self._packed[state])
+            self.states[state] = {symbols[symbol]: actions[next(codes)] for symbol in codes}
+        return self.states[state]
 
 
 def grammar_path() -> str:
@@ -82,7 +98,7 @@ def load() -> Tables:
 def read_or_build(path: str, folders: list[str]) -> dict[str, Any]:
     with open(path, "rb") as file:
         grammar = file.read()
-    name = f"tables-{_digest(grammar).hex()[:16]}-lark{lark.__version__}"
+    name = f"tables-{_digest(grammar).hex()}-lark{lark.__version__}"
     cached = [os.path.join(folder, name) for folder in folders]
     for candidate in [os.path.splitext(path)[0] + ".tables", *cached]:
         if data := _read(candidate, grammar):
@@ -109,14 +125,15 @@ def _cache_folders() -> list[str]:
 
 
 def _digest(content: bytes) -> bytes:
-    return hashlib.sha256(_FORMAT + content).digest()
+    """Against accidents only. hashlib takes longer to import than the tables take to load."""
+    return b"".join([f(_FORMAT + content).to_bytes(4) for f in (zlib.crc32, zlib.adler32)])
 
 
 def _read(path: str, grammar: bytes) -> dict[str, Any] | None:
     """The stored tables, unless they are missing, damaged or made from another grammar."""
     try:
         with open(path, "rb") as file:
-            digest, payload = file.read(32), file.read()
+            digest, payload = file.read(8), file.read()
     except OSError:
         return None
     return marshal.loads(payload) if digest == _digest(grammar + payload) else None
@@ -152,27 +169,33 @@ def compile_grammar(grammar: str) -> lark.Lark:
 
 
 def build(grammar: str) -> dict[str, Any]:
+    from cxx2cl.syntax.shortcuts import Shortcuts
+
     parser: Any = compile_grammar(grammar)
     table = parser.parser.parser._parse_table
     spellings = {terminal.name: _spellings(terminal.pattern) for terminal in parser.terminals}
     renamed = {name: texts[0] for name, texts in spellings.items() if len(texts) == 1}
-    states = _number_states(table)
-    rules = {rule: len(states) + n for n, rule in enumerate(parser.rules)}
-    symbols = sorted({str(symbol) for row in table.states.values() for symbol in row})
+    rules = [_rule_fields(rule) for rule in parser.rules]
+    handed_on = {
+        n: name for n, (name, size, maker, _) in enumerate(rules) if size == 1 and not maker
+    }
+    shortcuts = Shortcuts(_plain_rows(table, parser.rules), handed_on, {rule[0] for rule in rules})
+    # The new numbers follow the sorted symbols, where lark's own depend on hashes.
+    starts = {start: shortcuts.keep(table.start_states[start]) for start in STARTS}
+    ends = {start: shortcuts.keep(table.end_states[start]) for start in STARTS}
+    rows = shortcuts.rows()
+    symbols = sorted({symbol for row in rows for symbol in row})
     codes = {symbol: chr(n) for n, symbol in enumerate(symbols)}
-    rows = [
-        "".join(
-            codes[symbol] + chr(states[target] if action is Shift else rules[target])
-            for symbol, (action, target) in sorted(table.states[state].items())
-        )
-        for state in states
+    packed = [
+        "".join([codes[s] + chr(a if a >= 0 else len(rows) + ~a) for s, a in row.items()])
+        for row in rows
     ]
     return {
-        "rows": rows,
+        "rows": packed,
         "symbols": [renamed.get(symbol, symbol) for symbol in symbols],
-        "rules": [_rule_fields(rule) for rule in rules],
-        "starts": {start: states[table.start_states[start]] for start in STARTS},
-        "ends": {start: states[table.end_states[start]] for start in STARTS},
+        "rules": rules,
+        "starts": starts,
+        "ends": ends,
         "terminals": {
             text: renamed.get(name, str(name))
             for name, texts in sorted(spellings.items())
@@ -188,16 +211,15 @@ def _spellings(pattern: Any) -> list[str]:
     return sorted(re.sub(r"\\(.)", r"\1", choice) for choice in choices)
 
 
-def _number_states(table: Any) -> dict[int, int]:
-    """Number the states breadth first, because lark's own order depends on hashes."""
-    order = [table.start_states[start] for start in STARTS]
-    numbers = {state: n for n, state in enumerate(order)}
-    for state in order:
-        for _, (action, target) in sorted(table.states[state].items()):
-            if action is Shift and target not in numbers:
-                numbers[target] = len(order)
-                order.append(target)
-    return numbers
+def _plain_rows(table: Any, rules: list[Any]) -> list[dict[str, int]]:
+    numbers = {rule: n for n, rule in enumerate(rules)}
+    return [
+        {
+            str(symbol): target if action is Shift else ~numbers[target]
+            for symbol, (action, target) in sorted(table.states[state].items())
+        }
+        for state in range(len(table.states))
+    ]
 
 
 def _rule_fields(rule: Any) -> tuple[str, int, str, tuple[int, ...]]:
