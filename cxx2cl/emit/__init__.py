@@ -10,7 +10,9 @@ from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.hoisting import hoist_addresses
+from cxx2cl.emit.leading_copies import separate_copies
 from cxx2cl.emit.names import Named, choose_names
+from cxx2cl.emit.narrow_products import hide_narrow_factors
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.preamble import requirements, write_preamble
 from cxx2cl.emit.statements import Statements
@@ -39,6 +41,8 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
             align_local_memory(function.body)
     _mark_overloads(module)
     survey = Survey(module)
+    for function in _avoid_nvidia_faults(module, survey):
+        survey.read(function)
     names = choose_names(module, survey, reporter)
     declarators = Declarators(names, survey.addressed)
     expressions = Expressions(names, declarators)
@@ -58,6 +62,15 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
     page.append(types)
     page.append(code)
     return Output("\n".join(page.lines) + "\n", page.origins, names, needs)
+
+
+def _avoid_nvidia_faults(module: Module, survey: Survey) -> list[Function]:
+    """Returns the functions that changed. The survey says whether any can."""
+    copying = [function for function, body in survey.bodies.items() if body.copies_structs]
+    changed = separate_copies(module, copying) if copying else []
+    if survey.narrow_values:
+        changed += hide_narrow_factors(module, survey.addressed)
+    return list(dict.fromkeys(changed))
 
 
 def _mark_overloads(module: Module) -> None:

@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import Array, Enum, Scalar, Struct, Type, Vector
+from cxx2cl.ir.types import Array, Struct, Type, size_of
 
 _WIDEST_LOAD: Final = 16
 _SMALLEST: Final = 64  # below this size, a variable is not worth an attribute
@@ -21,7 +21,7 @@ _CAPACITY_STEP: Final = 16 << 10  # a GPU's local memory is a multiple of this
 def align_local_memory(kernel: ir.Block) -> None:
     """Change the variables in place, unless the padding might not fit a device that they fit."""
     declared = [s.variable for s in kernel.body if type(s) is ir.Declare]
-    sizes = {v: _size(v.type) for v in declared if v.space == "local"}
+    sizes = {v: size_of(v.type) for v in declared if v.space == "local"}
     total = sum(sizes.values())
     if total and -total % _CAPACITY_STEP < _WIDEST_LOAD * (len(sizes) + 1):
         return
@@ -31,20 +31,10 @@ def align_local_memory(kernel: ir.Block) -> None:
             variable.align = _WIDEST_LOAD
 
 
-def _size(type: Type) -> int:
-    if isinstance(type, Array):
-        return type.length * _size(type.element)
-    if isinstance(type, Vector):
-        return type.element.size * (4 if type.lanes == 3 else type.lanes)
-    if isinstance(type, Enum):
-        return type.underlying.size
-    return type.size if isinstance(type, Scalar | Struct) else 8
-
-
 def _alignment(type: Type) -> int:
     """At least the type's own: packing is not counted."""
     if isinstance(type, Array):
         return _alignment(type.element)
     if isinstance(type, Struct):
         return max([type.align or 1, *[max(f.align or 1, _alignment(f.type)) for f in type.fields]])
-    return _size(type)
+    return size_of(type)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
+from cxx2cl.emit.narrow_products import is_narrow
 from cxx2cl.emit.scopes import Scopes
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import HALF, Array, Enum, Name, Pointer, Struct, Type, Vector
@@ -23,6 +24,7 @@ class Body:
     scopes: Scopes = fresh(factory=Scopes)
     mentions: set[Global] = fresh(factory=set)
     builtins: set[str] = fresh(factory=set)
+    copies_structs: bool = False  # into a part of another object, perhaps
 
 
 class Survey:
@@ -38,6 +40,7 @@ class Survey:
         self.local_memory = False  # whether a kernel declares any
         self.symbols: set[str] = set()
         self.half_values = False  # a pointer to half needs no extension
+        self.narrow_values = False  # whether a byte or a signed bit-field is widened
         self._entered: set[Type] = set()
         self._values: set[Type] = set()
         self._body = Body()
@@ -48,7 +51,7 @@ class Survey:
             if variable.init is not None:
                 self._visit(variable.init)
         for function in module.functions:
-            self._function(function)
+            self.read(function)
 
     def structs(self) -> list[Struct]:
         return [t for t in self.types if isinstance(t, Struct)]
@@ -56,7 +59,8 @@ class Survey:
     def enums(self) -> list[Enum]:
         return [t for t in self.types if isinstance(t, Enum)]
 
-    def _function(self, function: ir.Function) -> None:
+    def read(self, function: ir.Function) -> None:
+        """Call it again after adding to the function."""
         self._body = self.bodies[function] = Body()
         self._value_type(function.result)
         if isinstance(function.result, Struct) or any(p.restrict for p in function.params):
@@ -154,6 +158,7 @@ class Survey:
         self._mention(node.type)
 
     def _cast(self, node: ir.Cast) -> None:
+        self.narrow_values = self.narrow_values or is_narrow(node)
         self._mention(node.type)
         self._visit(node.operand)
 
@@ -165,8 +170,20 @@ class Survey:
             self._children(node.object)  # the object is not read, so it is no value
 
     def _binary(self, node: ir.Binary) -> None:
+        if node.op == ">>" and is_narrow(node):
+            self.narrow_values = True
         self._visit(node.left)
         self._visit(node.right)
+
+    def _assign(self, node: ir.Assign) -> None:
+        if type(node.target.type) is Struct and type(node.target) is not ir.Var:
+            self._body.copies_structs = True
+        self._visit(node.target)
+        self._visit(node.value)
+
+    def _braces(self, node: ir.Braces) -> None:
+        self._body.copies_structs |= type(node.items[0].type) is Struct
+        self._children(node)
 
     def _call(self, node: ir.Call) -> None:
         self._body.mentions.add(node.function)
@@ -197,6 +214,8 @@ _VISITS: Final[dict[type, Callable[[Survey, Any], None]]] = {
     ir.Cast: Survey._cast,
     ir.AddressOf: Survey._address,
     ir.Binary: Survey._binary,
+    ir.Assign: Survey._assign,
+    ir.Braces: Survey._braces,
     ir.Call: Survey._call,
     ir.Builtin: Survey._builtin,
 }

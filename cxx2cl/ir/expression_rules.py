@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Final, Protocol
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.places import origin, root, space_of
 from cxx2cl.ir.printer import describe
 from cxx2cl.ir.signatures import signature_of
 from cxx2cl.ir.types import BOOL, VOID, Array, Enum, Opaque, Pointer, Scalar, Struct, Type, Vector
@@ -50,23 +51,6 @@ def _is_promoted(type: Type) -> bool:
     if isinstance(type, Scalar):
         return type.size >= 4 or type.kind == "float"
     return isinstance(type, Vector)
-
-
-def _place(e: ir.Expr) -> tuple[Space | None, bool] | None:
-    """The space of an lvalue and whether it is const; None for any other expression."""
-    match e:
-        case ir.Var(variable=variable):
-            return variable.space, variable.const
-        case ir.String():
-            return "constant", True
-        case (
-            ir.Deref(pointer=ir.Expr(type=Pointer() as p))
-            | ir.Index(base=ir.Expr(type=Pointer() as p))
-        ):
-            return p.space, p.const
-        case ir.Member(object=whole) | ir.Index(base=whole) | ir.Swizzle(vector=whole):
-            return _place(whole)
-    return None
 
 
 class ExpressionRules:
@@ -134,11 +118,11 @@ class ExpressionRules:
             require(not loses, e, "a pointer loses a qualifier")
 
     def written(self, e: ir.Expr) -> None:
-        place = _place(e)
-        if place is None or isinstance(e.type, Array):
+        whole = origin(e)
+        if whole is None or isinstance(e.type, Array):
             raise IRError(e.loc, "something that is no object is written")
-        require(not (self.resolved and place[0] == "constant"), e, "constant memory is written")
-        require(not place[1], e, "a const object is written")
+        require(not (self.resolved and whole.space == "constant"), e, "constant memory is written")
+        require(not whole.const, e, "a const object is written")
 
     def _same(self, a: Type, b: Type) -> bool:
         """The same type to C; before the spaces stage, whatever the spaces."""
@@ -163,11 +147,11 @@ class ExpressionRules:
 
     def _points_at(self, e: ir.Expr, place: ir.Expr, target: Type) -> None:
         """`e` is the address of something of type `target` in `place`."""
-        found = _place(place)
-        if not isinstance(e.type, Pointer) or (found is None and isinstance(e, ir.AddressOf)):
+        value = origin(place) is None and type(root(place)) is not ir.String
+        if not isinstance(e.type, Pointer) or (value and isinstance(e, ir.AddressOf)):
             raise IRError(e.loc, "a malformed address")
         self._expect(e, e.type.target, target, "the target of an address")
-        self._same_space(e, found[0] if found else "private", e.type.space)
+        self._same_space(e, space_of(place), e.type.space)
 
     # One rule for each kind of node. Its children have been checked.
 

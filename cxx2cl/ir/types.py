@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cxx2cl.opencl.spaces import Space
+from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.record import fresh, record
 from cxx2cl.source.location import Location
 
@@ -143,6 +144,19 @@ def vector_of(element: Scalar, lanes: int) -> Vector:
 
 def opaque(name: str, access: str | None = None) -> Opaque:
     return _intern(VOID, ("opaque", name, access, None), Opaque(name, access))
+
+
+def size_of(t: Type) -> int:
+    """With 64-bit pointers."""
+    if isinstance(t, (Scalar, Struct)):
+        return t.size
+    if isinstance(t, Vector):
+        return t.element.size * (4 if t.lanes == 3 else t.lanes)
+    if isinstance(t, Array):
+        return t.length * size_of(t.element)
+    if isinstance(t, Opaque) and t.name in ATOMIC_TYPES:
+        return SCALARS[ATOMIC_TYPES[t.name]].size
+    return t.underlying.size if isinstance(t, Enum) else 8
 
 
 VOID = new_type(Scalar("void", 1, "void"))

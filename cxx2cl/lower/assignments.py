@@ -131,7 +131,7 @@ def _apply(b: Builder, e: Change, target: Target, value: ir.Expr | None) -> None
         return
     target = replace(target, owner=order.pin(b, target.owner, order.is_volatile))
     if isinstance(e, tree.Step):
-        word = it.ULONG if make.size_of(target.type) == 8 else it.UINT
+        word = it.ULONG if it.size_of(target.type) == 8 else it.UINT
         old = make.convert(bitfields.load(b, target), word)
         value = make.binary(e.op[0], old, make.number(e.loc, 1, word))
     assert value is not None

@@ -115,7 +115,7 @@ def _unit(owner: ir.Expr, piece: Piece, word: it.Scalar) -> ir.Expr:
 
 def _extract(owner: ir.Expr, piece: Piece, word: it.Scalar) -> ir.Expr:
     bits = _shift(">>", _unit(owner, piece, word), piece.start)
-    if piece.start + piece.width < 8 * make.size_of(piece.unit.field.type):
+    if piece.start + piece.width < 8 * it.size_of(piece.unit.field.type):
         bits = make.binary("&", bits, _mask(owner.loc, word, (1 << piece.width) - 1))
     return _shift("<<", bits, piece.position)
 

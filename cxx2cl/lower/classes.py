@@ -20,7 +20,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make, names, refusals
+from cxx2cl.lower import names, refusals
 from cxx2cl.lower.bit_layout import Piece, Unit, plan_units
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.record import fresh, record
@@ -133,7 +133,7 @@ class Shapes:
                         placed.add(piece.unit)
                         storage = piece.unit.field
                         storage.name = packer.name(storage.name)
-                        packer.add(storage, make.size_of(storage.type))
+                        packer.add(storage, it.size_of(storage.type))
                         piece.unit.path = [*way, storage]
 
     def _field_type(self, field: Field) -> it.Type:
@@ -207,7 +207,7 @@ class _Packer:
 
     def _append(self, field: it.Field) -> None:
         self._struct.fields.append(field)
-        self.end = max(self.end, field.offset + make.size_of(field.type))
+        self.end = max(self.end, field.offset + it.size_of(field.type))
 
 
 def _overlaid_bases(decl: Class) -> list[Base]:
@@ -238,7 +238,7 @@ def _view(union: it.Struct, base: it.Field) -> list[it.Field]:
         return [base]
     view = _inner_struct(union, base.name)
     before = it.Field("padding", it.array_of(it.UCHAR, base.offset), base.loc, 0, padding=True)
-    view.fields, view.size = [before, base], base.offset + make.size_of(base.type)
+    view.fields, view.size = [before, base], base.offset + it.size_of(base.type)
     return [it.Field(base.name, view, base.loc, 0), base]
 
 

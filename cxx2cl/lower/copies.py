@@ -12,6 +12,7 @@ become
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import places
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import arrays, make, order
@@ -34,7 +35,7 @@ def is_plain(b: Builder, place: ir.Expr) -> bool:
 def _may_be_base(b: Builder, place: ir.Expr) -> bool:
     if type(place) is ir.Member:
         return place.field in b.types.shapes.base_fields
-    return type(place) is not ir.Var and make.outer(place) is None
+    return type(place) is not ir.Var and places.outer(place) is None
 
 
 def store(b: Builder, place: ir.Expr, value: ir.Expr) -> None:
@@ -58,7 +59,7 @@ def store(b: Builder, place: ir.Expr, value: ir.Expr) -> None:
 
 
 def _is_place(e: ir.Expr) -> bool:
-    return type(make.root(e)) in _PLACES
+    return type(places.root(e)) in _PLACES
 
 
 def _copy_elements(b: Builder, array: ir.Expr, source: ir.Expr) -> None:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import walk
+from cxx2cl.ir import places, walk
 from cxx2cl.lower import make
 from cxx2cl.opencl.builtins import is_pure
 
@@ -77,7 +77,7 @@ class Effects:
     def of_finding(self, place: ir.Expr) -> int:
         """The effect of working out where `place` is, without touching it."""
         effect = 0
-        while (around := make.outer(place)) is not None:
+        while (around := places.outer(place)) is not None:
             if type(place) is ir.Index:
                 effect |= self.of(place.index)
             place = around
@@ -86,7 +86,7 @@ class Effects:
         return effect | self.of(place)
 
     def storage(self, place: ir.Expr) -> int:
-        place = make.root(place)
+        place = places.root(place)
         if type(place) is ir.Var:
             return self._storage(place.variable)
         if type(place) is ir.Deref:

@@ -14,8 +14,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, Literal
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import places, walk
 from cxx2cl.ir import types as it
-from cxx2cl.ir import walk
 from cxx2cl.lower import initialisers, kernels, make, names, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.inheritance import upward
@@ -85,9 +85,9 @@ def leaks_object(maker: ir.Function) -> bool:
     for node in walk.walk(maker.body):
         whole = None
         if type(node) is ir.AddressOf:
-            whole = make.root(node.object)
+            whole = places.root(node.object)
         elif type(node) is ir.Cast and make.is_decay(node):
-            whole = make.root(node.operand)
+            whole = places.root(node.operand)
         if type(whole) is ir.Var and whole.variable is first.variable:
             return True
     return False

@@ -14,6 +14,7 @@ An empty base has no field, so its address is a cast.
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import places
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
@@ -90,6 +91,6 @@ def _never_null(b: Builder, pointer: ir.Expr) -> bool:
         return pointer.variable in b.variables.references
     if type(pointer) is ir.AddressOf:
         # The first base of a null pointer's target is null too.
-        whole = make.root(pointer.object)
+        whole = places.root(pointer.object)
         return type(whole) is not ir.Deref or _never_null(b, whole.pointer)
     return False

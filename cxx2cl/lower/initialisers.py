@@ -99,8 +99,8 @@ def aggregate(b: Builder, place: ir.Expr, e: tree.Aggregate) -> None:
 
 def _fills(b: Builder, union: ir.Expr, part: Base | Field) -> bool:
     assert isinstance(part, Field)
-    size = make.size_of(b.types.of(part.type, part.loc))
-    return part.bits is None and size == make.size_of(union.type)
+    size = it.size_of(b.types.of(part.type, part.loc))
+    return part.bits is None and size == it.size_of(union.type)
 
 
 def initialise_part(b: Builder, owner: ir.Expr, part: Base | Field, value: tree.Expr) -> None:

@@ -130,7 +130,7 @@ def _convert(b: Builder, place: ir.Expr, source: ir.Expr) -> None:
 def _copy_bytes(b: Builder, union: ir.Expr, source: ir.Expr) -> None:
     """Nothing says which member of a union the host has set."""
     b.types.shapes.needs_wide_pointers = True
-    t = it.array_of(it.UCHAR, make.size_of(union.type))
+    t = it.array_of(it.UCHAR, it.size_of(union.type))
     target, source = (make.deref(make.repoint(make.address(e), t)) for e in (union, source))
     copies.store(b, target, source)
 

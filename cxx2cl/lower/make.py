@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.opencl.typenames import ATOMIC_TYPES
+from cxx2cl.ir.places import origin, outer
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
@@ -77,38 +77,14 @@ def is_decay(e: ir.Expr) -> bool:
     return type(e) is ir.Cast and type(e.operand.type) is it.Array
 
 
-def outer(place: ir.Expr) -> ir.Expr | None:
-    """The object that `place` is a field, an element or a lane of."""
-    if type(place) is ir.Member:
-        return place.object
-    if type(place) is ir.Index and type(place.base.type) is it.Array:
-        return place.base
-    return place.vector if type(place) is ir.Swizzle else None
-
-
-def root(place: ir.Expr) -> ir.Expr:
-    """The variable, the dereference or the value that `place` is a part of."""
-    while (around := outer(place)) is not None:
-        place = around
-    return place
-
-
 def qualifiers(place: ir.Expr) -> tuple[bool, bool]:
     """Whether C takes `place` as const, and as volatile."""
     volatile = False
     while (around := outer(place)) is not None:
         volatile = volatile or (type(place) is ir.Member and place.field.volatile)
         place = around
-    origin: ir.Variable | it.Pointer
-    if type(place) is ir.Var:
-        origin = place.variable
-    elif type(place) is ir.Deref:
-        origin = pointer_type(place.pointer)
-    elif type(place) is ir.Index:
-        origin = pointer_type(place.base)
-    else:
-        return False, volatile
-    return origin.const, volatile or origin.volatile
+    whole = origin(place)
+    return (False, volatile) if whole is None else (whole.const, volatile or whole.volatile)
 
 
 def address(place: ir.Expr) -> ir.Expr:
@@ -185,21 +161,8 @@ def zero(loc: Location, t: it.Type) -> ir.Expr:
     if isinstance(t, it.Array):
         return ir.Braces(loc, t, [zero(loc, t.element)])
     if isinstance(t, it.Struct):
-        first = max(t.fields, key=lambda field: size_of(field.type)) if t.union else t.fields[0]
+        first = max(t.fields, key=lambda field: it.size_of(field.type)) if t.union else t.fields[0]
         return ir.Braces(loc, t, [zero(loc, first.type)], first if t.union else None)
     if isinstance(t, it.Opaque):
         return ir.Cast(loc, t, number(loc, 0))
     return ir.Literal(loc, t, 0.0 if is_floating(t) else 0)
-
-
-def size_of(t: it.Type) -> int:
-    """With 64-bit pointers."""
-    if isinstance(t, (it.Scalar, it.Struct)):
-        return t.size
-    if isinstance(t, it.Vector):
-        return t.element.size * (4 if t.lanes == 3 else t.lanes)
-    if isinstance(t, it.Array):
-        return t.length * size_of(t.element)
-    if isinstance(t, it.Opaque) and t.name in ATOMIC_TYPES:
-        return it.SCALARS[ATOMIC_TYPES[t.name]].size
-    return t.underlying.size if isinstance(t, it.Enum) else 8

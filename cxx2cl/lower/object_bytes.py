@@ -22,14 +22,14 @@ _FLOATS = {2: "<e", 4: "<f", 8: "<d"}
 
 
 def bytes_of(value: ir.Expr, array: it.Type) -> ir.Expr:
-    data = bytearray(make.size_of(value.type))
+    data = bytearray(it.size_of(value.type))
     _write(data, 0, value)
-    items = [make.number(value.loc, byte, it.UCHAR) for byte in data[: make.size_of(array)]]
+    items = [make.number(value.loc, byte, it.UCHAR) for byte in data[: it.size_of(array)]]
     return ir.Braces(value.loc, array, items)
 
 
 def _write(data: bytearray, offset: int, value: ir.Expr) -> None:
-    t, size = value.type, make.size_of(value.type)
+    t, size = value.type, it.size_of(value.type)
     if type(value) is ir.Cast and type(value.operand) is ir.Literal and not make.is_floating(t):
         value = ir.Literal(value.loc, t, value.operand.value)  # a unit of bit-fields
     if type(value) is ir.Literal and make.is_floating(t):
@@ -44,7 +44,7 @@ def _write(data: bytearray, offset: int, value: ir.Expr) -> None:
             _write(data, offset + field.offset, item)
     elif type(value) is ir.Braces:
         for position, item in enumerate(value.items):
-            _write(data, offset + position * make.size_of(item.type), item)
+            _write(data, offset + position * it.size_of(item.type), item)
     elif type(value) is ir.VectorLiteral and isinstance(t, it.Vector):
         splat = len(value.parts) == 1 and value.parts[0].type is t.element
         for part in value.parts * t.lanes if splat else value.parts:

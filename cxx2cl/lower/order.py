@@ -17,6 +17,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import places
 from cxx2cl.ir import types as it
 from cxx2cl.lower import effects, make
 from cxx2cl.record import replace
@@ -145,7 +146,7 @@ def drop_place(b: Builder, place: ir.Expr) -> None:
     elif type(place) is ir.Index:
         (drop_place if type(place.base.type) is it.Array else drop)(b, place.base)
         drop(b, place.index)
-    elif (around := make.outer(place)) is not None:
+    elif (around := places.outer(place)) is not None:
         drop_place(b, around)
     elif type(place) is not ir.Var:
         drop(b, place)

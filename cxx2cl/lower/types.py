@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make, names
+from cxx2cl.lower import names
 from cxx2cl.lower.classes import Shape, Shapes
 from cxx2cl.lower.refusals import function_pointer, handle_address
 from cxx2cl.sema import tree
@@ -83,7 +83,7 @@ class Types:
         union = self._puns.get((source, result))
         if union is None:
             fields = [it.Field("from", source, loc, 0), it.Field("to", result, loc, 0)]
-            union = it.Struct(it.Name("bit_cast"), loc, True, fields, make.size_of(source))
+            union = it.Struct(it.Name("bit_cast"), loc, True, fields, it.size_of(source))
             self._puns[source, result] = it.new_type(union)
         return union
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.places import root
 from cxx2cl.ir.types import Array
 from cxx2cl.ir.walk import Node, copy, walk
 from cxx2cl.opencl.builtins import is_pure
@@ -77,11 +78,7 @@ def _needs_variables(e: ir.Expr) -> bool:
         place = node.object if isinstance(node, ir.AddressOf) else None
         if isinstance(node, ir.Cast) and isinstance(node.operand.type, Array):
             place = node.operand
-        while isinstance(place, ir.Member) or (
-            isinstance(place, ir.Index) and isinstance(place.base.type, Array)
-        ):
-            place = place.object if isinstance(place, ir.Member) else place.base
-        if isinstance(place, ir.Var):
+        if place is not None and isinstance(root(place), ir.Var):
             return True
     return False
 

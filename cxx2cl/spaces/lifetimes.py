@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.places import root
 from cxx2cl.ir.types import Array
 from cxx2cl.ir.walk import Node, children
 from cxx2cl.spaces.graph import Lifetime
@@ -110,12 +111,8 @@ class _ControlFlow:
 
     def _escape(self, place: ir.Expr) -> None:
         """A variable whose address is taken can change unseen, so it stays whole."""
-        while isinstance(place, ir.Member | ir.Index):
-            if isinstance(place, ir.Index) and not isinstance(place.base.type, Array):
-                return
-            place = place.object if isinstance(place, ir.Member) else place.base
-        if isinstance(place, ir.Var):
-            self.escaped.add(place.variable)
+        if isinstance(whole := root(place), ir.Var):
+            self.escaped.add(whole.variable)
 
     def _var(self, e: ir.Var) -> None:
         if e.variable in self._candidates:

@@ -12,7 +12,7 @@ pointer is written under one name and read under another, which happens in these
 
 from __future__ import annotations
 
-from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
+from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type, size_of
 from cxx2cl.spaces.cells import (
     EXPOSED,
     FROM_EMPTY,
@@ -166,7 +166,7 @@ class _Puns:
         for field in struct.fields:
             inner, start = element_of(field.type), offset + field.offset
             if self._families.holds_pointer(inner):
-                further = repeat + _size(field.type) - _size(inner)
+                further = repeat + size_of(field.type) - size_of(inner)
                 if isinstance(inner, Struct):
                     found += self._extents(inner, start, further, (*path, field))
                 else:
@@ -192,10 +192,3 @@ class _Puns:
         if isinstance(outer, Struct):
             return outer is inner or self._contains(outer, inner)
         return inner is None and isinstance(outer, Pointer)
-
-
-def _size(type: Type) -> int:
-    """Of a pointer, a struct, or an array of them."""
-    if isinstance(type, Array):
-        return type.length * _size(type.element)
-    return type.size if isinstance(type, Struct) else _POINTER_SIZE

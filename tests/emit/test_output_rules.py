@@ -422,3 +422,52 @@ def test_a_helper_that_reads_its_local_id_bounds_it_for_intel():
     assert "__builtin_assume" in code
     assert complaints(code, "-Dcl_intel_vec_len_hint") == ""
     assert run_c(code, (3,)) == [1, 2, 3]
+
+
+# NVIDIA's optimiser. tests/cases/reports runs these, but only that driver can fail them.
+
+NESTED = "struct Vec { int x, y; }; struct Ray { Vec from, to; };"
+
+
+@pytest.mark.parametrize(
+    "copy, separated",
+    [
+        ("a.from = b.from", True),
+        ("pair[i] = other[i]", True),
+        ("Vec* p = &a.from; *p = b.from", True),
+        ("a.to = b.to", False),
+        ("a.from = b.to", False),
+        ("pair[1] = other[0]", False),
+        ("a = b", False),
+        ("Vec v = b.from; a.from = v", False),
+        ("((global Ray*)heap)[0].from = ((global Ray*)heap)[1].from", False),
+    ],
+)
+def test_only_a_copy_between_first_parts_gets_a_temporary(copy, separated):
+    objects = "Ray a = {}, b = {}; Vec pair[2] = {}, other[2] = {}; int i = out[0];"
+    assert ("Vec copy = " in output(f"{objects} {copy};", NESTED)) == separated
+
+
+def test_a_parameter_is_copied_twice_only_if_a_caller_passes_a_first_part():
+    before = NESTED + "void aim(Ray& r, Vec v) { r.from = v; }"
+    assert "copy" in output("Ray a = {}, b = {}; aim(a, b.from);", before)
+    assert "copy" not in output("Ray a = {}, b = {}; aim(a, b.to);", before)
+
+
+@pytest.mark.parametrize(
+    "use, hidden",
+    [
+        ("out[0] = c * 5", True),
+        ("int n = c + 1; out[0] = twice(n)", True),
+        ("int n = c; n *= 3; out[0] = n", True),
+        ("int a[2] = {c, 1}; out[0] = a[0] * 3", True),
+        ("out[0] = (out[1] << 28 >> 28) * 3", True),
+        ("out[0] = c + 1", False),
+        ("out[0] = c * 0.5f", False),
+        ("out[0] = (c > 3) * 5", False),
+        ("int n = out[c]; out[0] = (n << 8 >> 8) + 3", False),
+    ],
+)
+def test_only_a_narrow_value_that_may_be_multiplied_is_hidden(use, hidden):
+    code = output(f"uchar c = heap[0]; {use};", "int twice(int n) { return n * 2; }")
+    assert ("convert_int(" in code) == hidden

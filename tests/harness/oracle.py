@@ -1,5 +1,6 @@
 """What an independent C++ compiler computes for a test kernel."""
 
+import shlex
 import subprocess
 import tempfile
 
@@ -45,10 +46,11 @@ def run_on_host(source, flags=()):
 
 def run_on_intel(source, flags=(), group=(1,), kernel="test"):
     """The values from Intel's CPU runtime, which compiles C++ for OpenCL itself."""
-    options = ["-cl-std=CLC++2021", "-DORACLE", *(f'"{f}"' if " " in f else f for f in flags)]
+    quoted = [f'"{flag}"' if " " in flag else flag for flag in flags]  # for the driver
+    options = shlex.join(["-cl-std=CLC++2021", "-DORACLE", *quoted])
     fast, plain = (
         run_c(source, group, kernel, options + extra, on=["Intel"])
-        for extra in ([], ["-cl-opt-disable"])
+        for extra in ("", " -cl-opt-disable")
     )
     if fast != plain:
         raise Failure(f"the result depends on optimisation: {fast} and {plain}")

@@ -1,0 +1,141 @@
+"""Bytes and bit-fields that may be multiplied are widened by a built-in.
+
+    pixel.x * 5 + pixel.z * 9           convert_int(pixel.x) * 5 + convert_int(pixel.z) * 9
+
+NVIDIA makes one dot-product instruction of such a sum, and when the values start at bits 0 and 16
+of one register it reads 16 bits for each. It cannot see through `convert_int`.
+
+The multiplication may be far from the widening, so this follows integers through the whole module.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Final
+
+from cxx2cl.emit.conversions import arithmetic
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.types import SHORT, Scalar, Type, Vector
+from cxx2cl.ir.walk import Node, children, rewrite
+
+# Where a value goes: a variable, a function's result, memory, or a product.
+Sink = ir.Variable | ir.Function | str | None
+_MEMORY: Final = "memory"
+_PRODUCT: Final = "product"
+_PASSING: Final = frozenset(("+", "-", "&", "|", "^", "<<", ">>", ","))
+
+
+def is_narrow(e: ir.Expr) -> bool:
+    """Whether `e` widens a byte, or sign-extends fewer than 16 bits."""
+    if type(e) is ir.Cast:
+        source, target = _integer(e.operand.type), _integer(e.type)
+        widens = source and target and source.size == 1 < target.size
+        return bool(widens) and type(e.type) is not Vector and type(e.operand) is not ir.Literal
+    if type(e) is not ir.Binary or e.op != ">>" or type(e.right) is not ir.Literal:
+        return False
+    raised = e.left.operand if type(e.left) is ir.Cast else e.left
+    word = arithmetic(e.type)
+    if type(raised) is not ir.Binary or raised.op != "<<" or not word or word.kind != "signed":
+        return False
+    return 8 * word.size - 16 < e.right.value < 8 * word.size
+
+
+def hide_narrow_factors(module: ir.Module, addressed: set[ir.Variable]) -> list[ir.Function]:
+    """Change the module in place. Returns the functions that changed."""
+    flows = _Flows(addressed)
+    for function in module.functions:
+        flows.read(function)
+    multiplied = flows.reaching(_PRODUCT)
+    factors = {e: function for e, function, sink in flows.narrow if sink in multiplied}
+    changed = list(dict.fromkeys(factors.values()))
+    for function in changed:
+        assert function.body is not None
+        rewrite(function.body, lambda node: _hidden(node) if node in factors else node)
+    return changed
+
+
+def _hidden(e: ir.Expr) -> ir.Expr:
+    wide = arithmetic(e.type)
+    assert wide is not None
+    narrow = e.operand if type(e) is ir.Cast else ir.Cast(e.loc, SHORT, e, True)
+    return ir.Builtin(e.loc, e.type, f"convert_{wide.name}", [narrow])
+
+
+def _integer(t: Type) -> Scalar | None:
+    scalar = t.element if type(t) is Vector else arithmetic(t)
+    return scalar if scalar and scalar.kind in ("signed", "unsigned") else None
+
+
+class _Flows:
+    def __init__(self, addressed: set[ir.Variable]) -> None:
+        self.narrow: list[tuple[ir.Expr, ir.Function, Sink]] = []
+        self._addressed = addressed
+        self._sources: dict[Sink, list[Sink]] = defaultdict(list)
+
+    def read(self, function: ir.Function) -> None:
+        self._function = function
+        if function.body is not None:
+            self._statement(function.body)
+
+    def reaching(self, goal: Sink) -> set[Sink]:
+        found, stack = {goal}, [goal]
+        while stack:
+            new = set(self._sources[stack.pop()]) - found
+            found |= new
+            stack += new
+        return found
+
+    def _statement(self, s: Node) -> None:
+        if type(s) is ir.Declare and s.init is not None:
+            self._value(s.init, self._home(s.variable))
+        elif type(s) is ir.Return and s.value is not None:
+            self._value(s.value, self._function)
+        elif isinstance(s, ir.Expr):
+            self._value(s, None)
+        elif type(s) is not ir.Case:  # which must stay constant
+            for child in children(s):
+                self._statement(child)
+
+    def _value(self, e: ir.Expr, sink: Sink) -> None:
+        integer = _integer(e.type)
+        if type(e) is ir.Braces:
+            sink = _MEMORY
+        elif integer is None or integer.size == 1:  # a byte is met again where it is widened
+            sink = None
+        if sink is not None and is_narrow(e):
+            self.narrow.append((e, self._function, sink))
+            sink = None
+        if type(e) is ir.Assign:
+            self._assign(e, sink)
+        elif type(e) is ir.Call:
+            self._sources[sink].append(e.function)
+            homes = map(self._home, e.function.params)
+            for argument in e.args:
+                self._value(argument, next(homes, None))
+        else:
+            for child in children(e):
+                assert isinstance(child, ir.Expr)
+                self._value(child, _operand_sink(e, sink))
+            if sink is not None and type(e) in (ir.Var, ir.Member, ir.Index, ir.Deref):
+                self._sources[sink].append(self._storage(e))
+
+    def _assign(self, e: ir.Assign, sink: Sink) -> None:
+        if e.op == "*=":
+            sink = _PRODUCT
+        self._value(e.target, sink)
+        self._value(e.value, _PRODUCT if e.op == "*=" else self._storage(e.target))
+
+    def _storage(self, place: ir.Expr) -> Sink:
+        while type(place) is ir.Swizzle:
+            place = place.vector
+        return self._home(place.variable) if type(place) is ir.Var else _MEMORY
+
+    def _home(self, variable: ir.Variable) -> Sink:
+        return _MEMORY if variable in self._addressed else variable
+
+
+def _operand_sink(e: ir.Expr, sink: Sink) -> Sink:
+    """Where the operands of `e` go, if it goes to `sink`."""
+    if type(e) is ir.Binary:
+        return _PRODUCT if e.op == "*" else sink if e.op in _PASSING else None
+    return None if type(e) in (ir.Builtin, ir.Member, ir.Index, ir.Deref) else sink
