@@ -56,12 +56,7 @@ def is_pure(name: str) -> bool:
 @cache
 def overloads(name: str) -> list[Signature]:
     """One signature for each combination of types, whatever the spaces. The list is shared."""
-    return [
-        _signature(row, element, int(lanes))
-        for row in _rows(name)
-        for element in _group(row.elements or "int")
-        for lanes in _group(row.lanes or "1")
-    ]
+    return [signature for row in _rows(name) for signature in _signatures(row)]
 
 
 @cache
@@ -115,17 +110,27 @@ def _group(text: str) -> list[str]:
     return table.GROUPS.get(text, text).split()
 
 
-def _signature(row: _Row, element: str, lanes: int) -> Signature:
-    letters = _type_letters(element, lanes)
+@cache
+def _signatures(row: _Row) -> list[Signature]:
     result, _, inside = row.signature.removesuffix(")").partition("(")
     written = inside.split(", ") if inside else []
-    params = tuple(_param(text, letters) for text in written if text != "...")
-    return Signature(letters.get(result, result), params, "..." in written, row.needs or None)
+    fixed = [text for text in written if text != "..."]
+    return [
+        Signature(
+            _type_letters(element, lanes).get(result, result),
+            tuple([_param(text, element, lanes) for text in fixed]),
+            "..." in written,
+            row.needs or None,
+        )
+        for element in _group(row.elements or "int")
+        for lanes in map(int, _group(row.lanes or "1"))
+    ]
 
 
-def _param(text: str, letters: dict[str, str]) -> Param:
+@cache
+def _param(text: str, element: str, lanes: int) -> Param:
     qualifier, _, name = text.removesuffix("*").rpartition(" ")
-    name = letters.get(name, name)
+    name = _type_letters(element, lanes).get(name, name)
     if text.endswith("*"):
         return Param(name, True, qualifier == "const", qualifier == "volatile")
     return Param(name, access=qualifier or None)

@@ -90,6 +90,8 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
     a, b = left.type, right.type
     if a is b and (a is ty.INT or (a is ty.FLOAT and op not in INTEGER_ONLY)):  # the usual case
         return tree.Binary(loc, ty.BOOL if op in COMPARISONS else a, PRVALUE, op, left, right)
+    if type(a) is Vector or type(b) is Vector:
+        return vectors.binary(loc, op, left, right)
     if conversions.is_number(a) and conversions.is_number(b):
         if op in INTEGER_ONLY and (ty.is_floating(a) or ty.is_floating(b)):
             raise invalid(loc, op, [left, right])
@@ -100,8 +102,6 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
         return tree.Binary(
             loc, ty.BOOL if op in COMPARISONS else left.type, PRVALUE, op, left, right
         )
-    if isinstance(a, Vector) or isinstance(b, Vector):
-        return vectors.binary(loc, op, left, right)
     if op in COMPARISONS:
         if not (isinstance(a, EnumType) and a is b):
             t = composite_pointer(left, right)
@@ -144,7 +144,7 @@ def composite_pointer(left: Expr, right: Expr) -> Type | None:
 
 
 def _is_offset(t: Type) -> bool:
-    return conversions.is_number(t) and not ty.is_floating(t)
+    return t.kind in ("int", "bool") if type(t) is Scalar else conversions.is_number(t)
 
 
 def _require_sized(t: Pointer, loc: Location) -> None:

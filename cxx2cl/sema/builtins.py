@@ -112,6 +112,8 @@ def candidates(scope: Scope, entity: BuiltinName, args: list[Expr]) -> list[Func
     signatures = table.overloads(entity.name)
     spelled = [type_name(arg.type.bare) if arg.type.builtin else "" for arg in args]
     for signature in signatures:
+        if signature.params and spelled and signature.params[0].type != spelled[0]:
+            continue
         if [None if p.pointer else p.type for p in signature.params] == spelled:  # nothing beats it
             return [_function(entity.name, signature)]
     found = [s for s in signatures if len(s.params) == len(args) or s.variadic] or signatures
@@ -140,7 +142,11 @@ def call(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) -> 
         function = _choose(scope, loc, entity, args)
         # Whether an argument is a literal, or where it is, may have had a say otherwise.
         pairs = zip(types, function.type.params, strict=False)
-        if all(a is p or (isinstance(a, Pointer) and a.target.space) for a, p in pairs):
+        sole = len(table.overloads(entity.name)) == 1 and all(map(ty.is_arithmetic, types))
+        if all(
+            a is p or (sole and ty.is_arithmetic(p)) or (isinstance(a, Pointer) and a.target.space)
+            for a, p in pairs
+        ):
             scope.unit.memo[key] = function
     return finish(scope, loc, function, args)
 
@@ -187,8 +193,7 @@ def finish(scope: Scope, loc: Location, function: Function, args: list[Expr]) ->
             return calls.finish(scope, loc, supplied, None, args, None)
     converted = []
     for arg, t in zip(args, function.type.params, strict=False):
-        source = places.decayed_type(arg.type)
-        if isinstance(t, Pointer) and isinstance(source, Pointer):
+        if isinstance(t, Pointer) and isinstance(source := places.decayed_type(arg.type), Pointer):
             arg = _as_device_type(arg)
             t = ty.pointer_to(ty.qualified(t.target, space=source.target.space))
         converted.append(initialize.copy(scope, arg, t))

@@ -48,7 +48,9 @@ _KEYWORD_TYPES = {
     "wchar_t": ty.WCHAR,
 }
 _TYPE_WORDS = frozenset({"int", *" ".join(_KEYWORD_TYPES).split()})
+_SPACE_WORDS = frozenset(SPACES)
 _ACCESS = ("read_only", "write_only", "read_write")
+_KEYWORDS_ALONE: dict[tuple[str, ...], Type] = {}  # what specifiers with no name have given
 
 
 def device_scalar(t: Scalar) -> Scalar:
@@ -59,6 +61,11 @@ def device_scalar(t: Scalar) -> Scalar:
 def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -> Type:
     """The type that specifiers give; `alone` when no declarator follows them."""
     written, words = specifiers.type, specifiers.words
+    if written is None:
+        key = tuple(words)
+        if key not in _KEYWORDS_ALONE:
+            _KEYWORDS_ALONE[key] = _with_words(_keyword_type(specifiers), specifiers)
+        return _KEYWORDS_ALONE[key]
     t: Type
     if isinstance(written, nodes.Name):
         t = names.as_type(scope, written)
@@ -66,14 +73,17 @@ def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -
         t = classes.specifier(scope, written, alone, specifiers.loc.comment)
     elif isinstance(written, nodes.EnumSpec):
         t = enums.specifier(scope, written, specifiers.loc)
-    elif isinstance(written, nodes.Decltype):
-        t = _decltype(scope, written)
     else:
-        t = _keyword_type(specifiers)
+        t = _decltype(scope, written)
     if not words:
         return t
-    if written is not None and not _TYPE_WORDS.isdisjoint(words):
+    if not _TYPE_WORDS.isdisjoint(words):
         raise SourceError(specifiers.loc, "this declaration names two types")
+    return _with_words(t, specifiers)
+
+
+def _with_words(t: Type, specifiers: nodes.Specifiers) -> Type:
+    words = specifiers.words
     if "pipe" in words:
         raise SourceError(specifiers.loc, "pipes are not supported", "pass a buffer instead")
     if isinstance(t, Opaque) and t.access:
@@ -111,10 +121,12 @@ def _decltype(scope: Scope, node: nodes.Decltype) -> Type:
 
 
 def space_in(words: list[str], loc: Location) -> Space | None:
+    if _SPACE_WORDS.isdisjoint(words):
+        return None
     spaces = {word for word in words if word in SPACES}
     if len(spaces) > 1:
         raise SourceError(loc, "a type has one address space, and this names two")
-    return spaces.pop() if spaces else None
+    return spaces.pop()
 
 
 def qualify(t: Type, words: list[str], loc: Location) -> Type:

@@ -21,9 +21,12 @@ from cxx2cl.sema.types import (
 
 # Runaway templates make names of any length, so deep arguments are left out.
 DEPTH = 6
+_NAMED = frozenset({Scalar, Vector, Opaque, ClassType, EnumType})
 
 
 def type_name(t: Type, declarator: str = "", depth: int = DEPTH) -> str:
+    if t is t.bare and type(t) in _NAMED:
+        return _simple(t, depth) + declarator
     if isinstance(t, (Pointer, Reference, MemberPointer)):
         if isinstance(t, MemberPointer):
             mark = f" {type_name(t.owner, '', depth)}::*"
@@ -48,6 +51,8 @@ def _qualifiers(t: Type) -> list[str]:
 
 
 def _simple(t: Type, depth: int) -> str:
+    if isinstance(t, Scalar):
+        return t.name
     if isinstance(t, Vector):
         return f"{t.element.c_name}{t.lanes}"
     if isinstance(t, Opaque):
@@ -64,7 +69,7 @@ def _simple(t: Type, depth: int) -> str:
         return t.text
     if isinstance(t, patterns.Undeduced):
         return t.template.name
-    assert isinstance(t, (Scalar, patterns.Placeholder))
+    assert isinstance(t, patterns.Placeholder)
     return t.name
 
 

@@ -58,6 +58,8 @@ def copy(scope: Scope, e: Expr, t: Type) -> Expr:
     t = t.bare
     if e.type.bare is t and not isinstance(t, (ClassType, Array)):
         return e if e.category == PRVALUE else places.load(e)
+    if ty.is_arithmetic(t) and ty.is_arithmetic(e.type):
+        return places.convert(places.value(e), t)
     if isinstance(e, Braced):
         return from_list(scope, e, t, direct=False)
     if isinstance(e, Overloads):

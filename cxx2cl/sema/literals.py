@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import lru_cache
 
 from cxx2cl.sema import tree
 from cxx2cl.sema.floats import round_float, round_ratio
@@ -23,7 +24,7 @@ from cxx2cl.sema.types import (
     WCHAR,
 )
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
 
 # Patterns are compiled on first use: most kernels need few of them.
@@ -61,7 +62,20 @@ def number(node: NumberLiteral) -> tree.Literal:
     text = node.text
     if len(text) < 10 and text.isascii() and text.isdigit() and (text[0] != "0" or text == "0"):
         return tree.Literal(node.loc, INT, tree.PRVALUE, int(text), text)
-    text, user_suffix = split_suffix(text)
+    try:
+        read = _spelled(text)
+    except SourceError:
+        read = _number(node)  # again, for an error with a place
+    return tree.Literal(node.loc, read.type, tree.PRVALUE, read.value, read.text)
+
+
+@lru_cache(maxsize=1024)
+def _spelled(text: str) -> tree.Literal:
+    return _number(NumberLiteral(NOWHERE, text))
+
+
+def _number(node: NumberLiteral) -> tree.Literal:
+    text, user_suffix = split_suffix(node.text)
     if len(text) > _MAX_DIGITS:
         raise SourceError(node.loc, f"a number may have at most {_MAX_DIGITS} digits")
     hexadecimal = text[:2] in ("0x", "0X")

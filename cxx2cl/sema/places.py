@@ -20,7 +20,7 @@ def literal(loc: Location, t: Type, number: int) -> tree.Literal:
 
 def variable(loc: Location, named: Variable) -> Expr:
     t = named.type
-    return tree.VarRef(loc, t.target if isinstance(t, Reference) else t, LVALUE, named)
+    return tree.VarRef(loc, t.target if type(t) is Reference else t, LVALUE, named)
 
 
 def member(loc: Location, whole: Expr, field: Field) -> Expr:
@@ -113,13 +113,13 @@ def decayed_type(t: Type) -> Type:
 def value(e: Expr) -> Expr:
     """Read a glvalue; an array or function decays."""
     t = e.type
-    if isinstance(t, Array):
+    if type(t) is Array:
         if t.length == 0 and isinstance(e, tree.Deref) and isinstance(e.pointer, tree.Convert):
             return convert(e.pointer.operand, ty.pointer_to(t.element), explicit=True)
         return tree.Decay(e.loc, ty.pointer_to(t.element), PRVALUE, materialize(e))
     if e.category == PRVALUE:
         return e
-    if isinstance(t, FunctionType):
+    if type(t) is FunctionType:
         return address(e.loc, e)
     return load(e)
 
@@ -224,6 +224,8 @@ def target_space(e: Expr) -> Space | None:
 
 def extend_lifetimes(e: Expr) -> None:
     """Mark the temporaries that a variable's initialiser binds references to."""
+    if e.category == PRVALUE and type(e.type) in (ty.Scalar, ty.Vector):
+        return
     if isinstance(e, tree.Materialize):
         e.extended = True
         extend_lifetimes(e.value)

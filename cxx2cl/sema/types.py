@@ -135,6 +135,8 @@ def with_qualifiers(t: T, const: bool, volatile: bool, space: Space | None) -> T
 
 def qualified(t: T, const: bool = False, volatile: bool = False, space: Space | None = None) -> T:
     """`t` with these qualifiers added."""
+    if not (const or volatile or space):
+        return t
     return with_qualifiers(t, t.const or const, t.volatile or volatile, space or t.space)
 
 
@@ -199,7 +201,7 @@ def with_signature(t: FunctionType, result: Type, params: tuple[Type, ...]) -> F
 
 
 def opaque(name: str, access: str | None = None) -> Opaque:
-    return _intern(VOID, (name, access), Opaque(name, access))
+    return VOID.derived.get((name, access)) or _intern(VOID, (name, access), Opaque(name, access))
 
 
 def _scalar(name: str, kind: str, size: int, signed: bool, rank: int, c_name: str = "") -> Scalar:

@@ -85,6 +85,8 @@ def _lanes(t: Vector, text: str) -> list[int] | None:
 def swizzle(loc: Location, vector: Expr, text: str) -> Expr:
     t = vector.type
     assert isinstance(t, Vector)
+    if len(text) == 1 and t.lanes <= 4 and 0 <= (one := "xyzw".find(text)) < t.lanes:
+        return _swizzled(loc, vector, t, [one], text)  # the usual case
     lanes = _lanes(t, text)
     if lanes is None or (max(lanes) >= t.lanes and text not in _HALVES):
         names = "xyzw"[: t.lanes] if t.lanes <= 4 else f"s0 to s{_DIGITS[t.lanes - 1]}"
