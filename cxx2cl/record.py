@@ -77,4 +77,7 @@ def fields(node: object) -> tuple[str, ...]:
 
 def replace(node: T, **changes: object) -> T:
     """A shallow copy of a record, with some fields changed."""
-    return type(node)(**{name: getattr(node, name) for name in fields(node)} | changes)
+    made = type(node)(*[getattr(node, name) for name in fields(node)])
+    for name, value in changes.items():
+        setattr(made, name, value)
+    return made

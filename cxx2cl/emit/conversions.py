@@ -68,11 +68,11 @@ def assigned(value: Expr) -> Expr:
 
 def balanced(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     """The operands of an operator that brings both to one arithmetic type."""
-    goal = arithmetic(left.type)
-    if goal is None or goal is not arithmetic(right.type):
-        return left, right
     bare_left, bare_right = assigned(left), assigned(right)
     if bare_left is left and bare_right is right:
+        return left, right
+    goal = arithmetic(left.type)
+    if goal is None or goal is not arithmetic(right.type):
         return left, right
     for pair in ((bare_left, bare_right), (left, bare_right), (bare_left, right)):
         if converts_to(goal, pair[0].type, pair[1].type):

@@ -43,7 +43,7 @@ class Declarators:
 
     def _split(self, type: Type, inner: str, qualifiers: str) -> tuple[str, str]:
         """`qualifiers` are those of the object that `inner` declares, each with a space after."""
-        while isinstance(type, Pointer | Array):
+        while isinstance(type, (Pointer, Array)):
             if isinstance(type, Pointer):
                 inner = f"*{qualifiers}{inner}".rstrip()
                 qualifiers = _qualifiers(type.space, type.const, type.volatile)
@@ -62,14 +62,16 @@ class Declarators:
             return f"{self._specifier(type.element)}{type.lanes}"
         if isinstance(type, Opaque):
             return f"__{type.access} {type.name}" if type.access else type.name
-        assert isinstance(type, Struct | Enum)
+        assert isinstance(type, (Struct, Enum))
         return self._names[type]
 
 
 def layout_attribute(packed: bool, align: int | None) -> str:
     """With a space before it, or nothing."""
+    if not (packed or align):
+        return ""
     parts = ["packed"] * packed + [f"aligned({align})"] * bool(align)
-    return f" __attribute__(({', '.join(parts)}))" if parts else ""
+    return f" __attribute__(({', '.join(parts)}))"
 
 
 def _qualifiers(space: str | None, const: bool, volatile: bool) -> str:

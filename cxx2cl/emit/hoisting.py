@@ -38,7 +38,7 @@ def hoist_addresses(statements: list[ir.Stmt]) -> None:
 def _may_be_constant(e: object) -> bool:
     if type(e) is ir.Var:
         return e.variable.const or e.variable.space == "constant"
-    return not isinstance(e, ir.Call | ir.Builtin | ir.Assign | ir.Step)
+    return not isinstance(e, (ir.Call, ir.Builtin, ir.Assign, ir.Step))
 
 
 def _hoisted(braces: ir.Braces) -> list[ir.Stmt]:

@@ -97,6 +97,8 @@ class _Flows:
                 self._statement(child)
 
     def _value(self, e: ir.Expr, sink: Sink) -> None:
+        if type(e) is ir.Literal or (type(e) is ir.Var and sink is None):
+            return
         integer = _integer(e.type)
         if type(e) is ir.Braces:
             sink = _MEMORY
@@ -113,9 +115,10 @@ class _Flows:
             for argument in e.args:
                 self._value(argument, next(homes, None))
         else:
+            onward = _operand_sink(e, sink)
             for child in children(e):
                 assert isinstance(child, ir.Expr)
-                self._value(child, _operand_sink(e, sink))
+                self._value(child, onward)
             if sink is not None and type(e) in (ir.Var, ir.Member, ir.Index, ir.Deref):
                 self._sources[sink].append(self._storage(e))
 

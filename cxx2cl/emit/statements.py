@@ -99,7 +99,7 @@ class Statements:
         for index, statement in enumerate(statements):
             if statement.loc.comment:
                 self._page.comment(statement.loc.comment, statement.loc)
-            if isinstance(statement, ir.Case | ir.Label):
+            if isinstance(statement, (ir.Case, ir.Label)):
                 self._label(statement, statements[index + 1 : index + 2])
             else:
                 _WRITERS[type(statement)](self, statement)
@@ -110,7 +110,7 @@ class Statements:
         else:
             text = "default" if s.value is None else f"case {self._print.number(s.value)}"
         # C99 allows a label only on a statement.
-        labelled = following and not isinstance(following[0], ir.Declare | ir.Pragma)
+        labelled = following and not isinstance(following[0], (ir.Declare, ir.Pragma))
         self._page.dedent()
         self._page.line(f"{text}:" if labelled else f"{text}:;", s.loc)
         self._page.indent += INDENT

@@ -8,7 +8,7 @@ from typing import Any, Final
 from cxx2cl.emit.narrow_products import is_narrow
 from cxx2cl.emit.scopes import Scopes
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import HALF, Array, Enum, Name, Pointer, Struct, Type, Vector
+from cxx2cl.ir.types import HALF, Array, Enum, Name, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.ir.walk import Node, children, walk
 from cxx2cl.record import fresh, record
 
@@ -83,7 +83,7 @@ class Survey:
         self._entered.add(type)
         if isinstance(type, Pointer):
             self._type(type.target)
-        elif isinstance(type, Array | Vector):
+        elif isinstance(type, (Array, Vector)):
             self._type(type.element)
             if isinstance(type, Array) and type.bound is not None:
                 self._visit(type.bound)
@@ -95,21 +95,24 @@ class Survey:
     def _value_type(self, type: Type) -> None:
         self._values.add(type)
         self._type(type)
-        while isinstance(type, Array | Vector):
+        while isinstance(type, (Array, Vector)):
             type = type.element
         self.half_values |= type is HALF
 
     def _mention(self, type: Type) -> None:
         """Note that the function may spell `type`."""
-        while isinstance(type, Pointer | Array):
+        if isinstance(type, (Scalar, Vector)):
+            return
+        while isinstance(type, (Pointer, Array)):
             if isinstance(type, Array) and type.bound is not None:
                 self._visit(type.bound)
             type = type.target if isinstance(type, Pointer) else type.element
-        if isinstance(type, Struct | Enum):
+        if isinstance(type, (Struct, Enum)):
             self._body.mentions.add(type)
 
     def _variable(self, variable: ir.Variable) -> None:
-        self._value_type(variable.type)
+        if variable.type not in self._values:
+            self._value_type(variable.type)
         self._mention(variable.type)
         self._body.scopes.declare(variable)
 
@@ -196,9 +199,9 @@ class Survey:
 
 
 def _is_plain(node: Node) -> bool:
-    if isinstance(node, ir.Binary | ir.Assign):
+    if isinstance(node, (ir.Binary, ir.Assign)):
         return node.op in ("=", "+", "-", "*", "+=", "-=", "*=")
-    return not isinstance(node, ir.If | ir.Loop | ir.Switch | ir.Goto | ir.Conditional)
+    return not isinstance(node, (ir.If, ir.Loop, ir.Switch, ir.Goto, ir.Conditional))
 
 
 # The nodes that matter for more than their types and children.

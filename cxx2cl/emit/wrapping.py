@@ -103,13 +103,13 @@ def _breaks(text: str) -> list[_Break]:
     breaks = []
     openers = [0]
     for match in _PIECE.finditer(text):
-        piece = match.group()
+        piece, end = match[0], match.end()
         if piece in "([{":
-            openers.append(match.end())
-            if text[match.end() : match.end() + 1] not in ("", ")"):
-                breaks.append(_Break(match.end(), (len(openers), 0), match.end()))
+            openers.append(end)
+            if text[end : end + 1] not in ("", ")"):
+                breaks.append(_Break(end, (len(openers), 0), end))
         elif piece in ")]}":
             openers.pop()
         elif piece in _RANKS:
-            breaks.append(_Break(match.end(), (len(openers), _RANKS[piece]), openers[-1]))
+            breaks.append(_Break(end, (len(openers), _RANKS[piece]), openers[-1]))
     return breaks

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.ir.walk import copy
+from cxx2cl.ir.walk import copy, walk
 from cxx2cl.lower import bitfields, copies, effects, make, order
 from cxx2cl.lower.bitfields import BitField
 from cxx2cl.lower.builder import Builder
@@ -105,6 +105,8 @@ def _operands(b: Builder, e: Change) -> tuple[Target, ir.Expr | None]:
 
 def _unsequenced_writes(b: Builder, value: ir.Expr) -> int:
     """What `value` may write after it is known. In `a = b = 0`, the order cannot show."""
+    if not any(type(node) in (ir.Assign, ir.Step) for node in walk(value)):
+        return 0  # which spares summarising the functions that it calls
     effect = 0
     while type(value) is ir.Assign and value.op == "=":
         effect |= b.effects.of_finding(value.target)

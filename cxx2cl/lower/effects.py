@@ -81,7 +81,9 @@ class Effects:
             if type(place) is ir.Index:
                 effect |= self.of(place.index)
             place = around
-        if type(place) in (ir.Var, ir.Deref, ir.Index):
+        if type(place) is ir.Var:
+            return effect
+        if type(place) in (ir.Deref, ir.Index):
             return effect | self.of_all(walk.children(place))
         return effect | self.of(place)
 
@@ -108,7 +110,11 @@ class Effects:
         return effect
 
     def _compute(self, node: walk.Node) -> int:
-        if isinstance(node, (ir.Var, ir.Deref, ir.Index, ir.Member, ir.Swizzle)):
+        if type(node) is ir.Literal:
+            return 0
+        if type(node) is ir.Var:
+            return self._storage(node.variable) | (_CHANGES_MEMORY if node.variable.volatile else 0)
+        if isinstance(node, (ir.Deref, ir.Index, ir.Member, ir.Swizzle)):
             storage = self.storage(node)
             volatile = _CHANGES_MEMORY if make.qualifiers(node)[1] else 0
             return self.of_finding(node) | storage | volatile

@@ -10,6 +10,7 @@ becomes
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Final
 
 from cxx2cl.ir.types import Name
@@ -119,6 +120,7 @@ def _arguments(entity: Entity | None) -> list[str]:
     return [detail for detail in reversed(details) if detail]
 
 
+@lru_cache(maxsize=4096)
 def words(text: str) -> str:
     """C++ text as part of an identifier: `const View<int>&` gives `const_View_int_ref`."""
     text = text[: 4 * _LONGEST_DETAIL]

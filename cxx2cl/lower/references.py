@@ -33,6 +33,12 @@ def read_variable(b: Builder, e: tree.VarRef) -> ir.Expr:
     return b.variables.find(e.loc, e.variable) or b.unit.constants.read(e.loc, e.variable)
 
 
+def load(b: Builder, e: tree.Load) -> ir.Expr:
+    source = e.object
+    found = b.variables.find(source.loc, source.variable) if type(source) is tree.VarRef else None
+    return found or b.read(source)
+
+
 def entity(b: Builder, e: tree.EntityRef) -> ir.Expr:
     if not (isinstance(e.entity, Field) and isinstance(e.type, st.MemberPointer)):
         raise refusals.function_pointer(e.loc, e.type)

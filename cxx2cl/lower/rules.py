@@ -36,7 +36,7 @@ _VALUES: Final[dict[type, _Rule]] = {
     tree.EntityRef: references.entity,
     tree.Swizzle: vectors.read_swizzle,
     tree.Lane: vectors.lane,
-    tree.Load: lambda b, e: b.read(e.object),
+    tree.Load: references.load,
     tree.AddressOf: references.address_of,
     tree.Decay: references.decay,
     tree.Convert: operators.convert,

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cxx2cl.record import fields
 from cxx2cl.sema import tree
 from cxx2cl.sema.entities import Function, Variable
 
@@ -19,7 +18,7 @@ _NODES = (tree.Expr, tree.Stmt)
 
 def children(node: Node) -> list[Node]:
     found: list[Node] = []
-    for name in fields(node)[3 if isinstance(node, tree.Expr) else 1 :]:
+    for name in node.__match_args__[3 if isinstance(node, tree.Expr) else 1 :]:
         value = getattr(node, name)
         if type(value) is list:
             for item in value:
@@ -56,31 +55,36 @@ def parents(root: Node) -> dict[Node, Node]:
 def exposed_variables(function: Function) -> set[Variable]:
     """The variables of `function` that something might reach through a pointer."""
     exposed: set[Variable] = set()
-    # Each node comes with whether it is used in place, so that its address is never formed.
-    stack: list[tuple[Node, bool]] = [(init.value, False) for init in function.inits]
+    for init in function.inits:
+        _expose(init.value, False, exposed)
     if function.body is not None:
-        stack.append((function.body, False))
-    while stack:
-        node, in_place = stack.pop()
-        if type(node) is not tree.VarRef:
-            stack += _uses(node, in_place)
-        elif not in_place:
-            exposed.add(node.variable)
+        _expose(function.body, False, exposed)
     return exposed
 
 
-def _uses(node: Node, in_place: bool) -> list[tuple[Node, bool]]:
+def _expose(node: Node, in_place: bool, exposed: set[Variable]) -> None:
+    """`in_place` says that the address of `node` is never formed."""
     if type(node) is tree.Load:
-        return [(source, True) for source in _sources(node.object)]
-    if type(node) is tree.Index and type(node.pointer) is tree.Decay:
-        return [(node.pointer.array, in_place), (node.index, False)]
-    if type(node) is tree.Comma:
-        return [(node.left, True), (node.right, in_place)]
-    if type(node) is tree.Step and node.postfix:
-        return [(node.target, True)]
-    if type(node) in _SAME_OBJECT:
-        return [(child, in_place) for child in children(node)]
-    return [(child, type(node) in _DISCARDING) for child in children(node)]
+        for source in () if type(node.object) is tree.VarRef else _sources(node.object):
+            _expose(source, True, exposed)
+    elif type(node) is tree.VarRef:
+        if not in_place:
+            exposed.add(node.variable)
+    elif type(node) is tree.Binary:
+        _expose(node.left, False, exposed)
+        _expose(node.right, False, exposed)
+    elif type(node) is tree.Index and type(node.pointer) is tree.Decay:
+        _expose(node.pointer.array, in_place, exposed)
+        _expose(node.index, False, exposed)
+    elif type(node) is tree.Comma:
+        _expose(node.left, True, exposed)
+        _expose(node.right, in_place, exposed)
+    elif type(node) is tree.Step and node.postfix:
+        _expose(node.target, True, exposed)
+    elif type(node) is not tree.Literal:
+        in_place = in_place if type(node) in _SAME_OBJECT else type(node) in _DISCARDING
+        for child in children(node):
+            _expose(child, in_place, exposed)
 
 
 def _sources(read: tree.Expr) -> list[tree.Expr]:

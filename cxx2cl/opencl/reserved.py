@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Final
 
 from cxx2cl.opencl.builtins import is_builtin
@@ -55,6 +56,7 @@ def is_reserved(name: str) -> bool:
     return is_predefined(name) or name in _AVOIDED or has_driver_prefix(name)
 
 
+@lru_cache(maxsize=4096)
 def is_reserved_local(name: str) -> bool:
     """Whether a local variable should not have this name, even if it hides nothing that is used."""
     return is_reserved(name) and (name.startswith("as_") or not is_builtin(name))

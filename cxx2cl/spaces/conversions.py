@@ -76,11 +76,11 @@ def _never_null(pointer: ir.Expr, this: ir.Variable | None) -> bool:
         return pointer.variable is this
     if isinstance(pointer, ir.Cast):
         return isinstance(pointer.operand.type, Array) or _never_null(pointer.operand, this)
-    return isinstance(pointer, ir.AddressOf) and isinstance(pointer.object, ir.Var | ir.Member)
+    return isinstance(pointer, ir.AddressOf) and isinstance(pointer.object, (ir.Var, ir.Member))
 
 
 def _is_pure(e: ir.Expr) -> bool:
-    return not any(isinstance(node, ir.Call | ir.Builtin | ir.Assign | ir.Step) for node in walk(e))
+    return not any(isinstance(node, (ir.Call, ir.Builtin, ir.Assign, ir.Step)) for node in walk(e))
 
 
 def _after(effects: ir.Expr, value: ir.Expr) -> ir.Expr:

@@ -219,7 +219,7 @@ class Expressions:
 
 
 def _element(type: Type) -> Type:
-    assert isinstance(type, Pointer | Array)
+    assert isinstance(type, (Pointer, Array))
     return type.target if isinstance(type, Pointer) else type.element
 
 

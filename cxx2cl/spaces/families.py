@@ -26,7 +26,7 @@ def element_of(type: Type) -> Type:
 
 def struct_behind(type: Type) -> Struct | None:
     """The struct at the end of a chain of pointers and arrays."""
-    while isinstance(type, Pointer | Array):
+    while isinstance(type, (Pointer, Array)):
         type = type.target if isinstance(type, Pointer) else type.element
     return type if isinstance(type, Struct) else None
 

@@ -77,7 +77,7 @@ class Transfers:
             self._store_pointer(cell, type, value or Value(None, None), e, step)
         elif cell is None:
             return
-        elif not isinstance(type, Struct | Array):
+        elif not isinstance(type, (Struct, Array)):
             self._store_number(cell, type, value, e, step)
         elif value is not None and value.source is not None:
             # Both sides of a struct copy need one C type.
