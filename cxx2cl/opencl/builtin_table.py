@@ -77,6 +77,16 @@ cross : T(T, T) : floats : 3 4
 dot distance : S(T, T) : floats : short_ones
 length : S(T) : floats : short_ones
 normalize : T(T) : floats : short_ones
+dot : uint(uchar4, uchar4) : : : : cl_khr_integer_dot_product
+dot : int(char4, T) : char uchar : 4 : : cl_khr_integer_dot_product
+dot : int(uchar4, char4) : : : : cl_khr_integer_dot_product
+dot_acc_sat : uint(uchar4, uchar4, uint) : : : : cl_khr_integer_dot_product
+dot_acc_sat : int(char4, T, int) : char uchar : 4 : : cl_khr_integer_dot_product
+dot_acc_sat : int(uchar4, char4, int) : : : : cl_khr_integer_dot_product
+dot_4x8packed_uu_uint : uint(uint, uint) : : : : cl_khr_integer_dot_product
+dot_4x8packed_{ss,us,su}_int : int(uint, uint) : : : : cl_khr_integer_dot_product
+dot_acc_sat_4x8packed_uu_uint : uint(uint, uint, uint) : : : : cl_khr_integer_dot_product
+dot_acc_sat_4x8packed_{ss,us,su}_int : int(uint, uint, int) : : : : cl_khr_integer_dot_product
 fast_distance : S(T, T) : float : short_ones
 fast_length : S(T) : float : short_ones
 fast_normalize : T(T) : float : short_ones
@@ -140,6 +150,7 @@ sub_group_barrier : void(uint) : : : : cl_khr_subgroups
 sub_group_barrier : void(uint, int) : : : : cl_khr_subgroups
 sub_group_{all,any} : int(int) : : : : cl_khr_subgroups
 sub_group_broadcast : T(T, uint) : words : 1 : : cl_khr_subgroups
+sub_group_broadcast : T(T, uint) : numbers : vectors : : cl_khr_subgroup_extended_types
 sub_group_{reduce,scan_exclusive,scan_inclusive}_{add,min,max} : T(T) : words : 1 :
   : cl_khr_subgroups
 sub_group_elect : int() : : : : cl_khr_subgroup_non_uniform_vote
@@ -156,12 +167,21 @@ sub_group_non_uniform_{reduce,scan_exclusive,scan_inclusive}_{add,mul,min,max} :
   : 1 : : cl_khr_subgroup_non_uniform_arithmetic
 sub_group_non_uniform_{reduce,scan_exclusive,scan_inclusive}_{and,or,xor} : T(T) : integers
   : 1 : : cl_khr_subgroup_non_uniform_arithmetic
+sub_group_non_uniform_{reduce,scan_exclusive,scan_inclusive}_logical_{and,or,xor} : int(int) : : :
+  : cl_khr_subgroup_non_uniform_arithmetic
+sub_group_rotate : T(T, int) : numbers : 1 : : cl_khr_subgroup_rotate
+sub_group_clustered_rotate : T(T, int, uint) : numbers : 1 : : cl_khr_subgroup_rotate
 sub_group_shuffle{,_xor} : T(T, uint) : numbers : 1 : : cl_khr_subgroup_shuffle
 sub_group_shuffle_{up,down} : T(T, uint) : numbers : 1 : : cl_khr_subgroup_shuffle_relative
 sub_group_clustered_reduce_{add,mul,min,max} : T(T, uint) : numbers : 1 :
   : cl_khr_subgroup_clustered_reduce
 sub_group_clustered_reduce_{and,or,xor} : T(T, uint) : integers : 1 :
   : cl_khr_subgroup_clustered_reduce
+sub_group_clustered_reduce_logical_{and,or,xor} : int(int, uint) : : :
+  : cl_khr_subgroup_clustered_reduce
+
+clock_read_{device,work_group,sub_group} : ulong() : : : : cl_khr_kernel_clock
+clock_read_hilo_{device,work_group,sub_group} : uint2() : : : : cl_khr_kernel_clock
 
 intel_sub_group_shuffle{,_xor} : T(T, uint) : int uint float : any : : cl_intel_subgroups
 intel_sub_group_shuffle{,_xor} : T(T, uint) : long ulong double half : 1 : : cl_intel_subgroups

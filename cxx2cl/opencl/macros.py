@@ -41,6 +41,7 @@ _EVERYWHERE: Final = {
     "CL_VERSION_2_0": "200",
     "CL_VERSION_3_0": "300",
     "ATOMIC_VAR_INIT(x)": "(x)",
+    "ATOMIC_FLAG_INIT": "0",
     **dict.fromkeys(
         ("__kernel_exec(X, typen)", "kernel_exec(X, typen)"),
         "__kernel __attribute__((work_group_size_hint(X, 1, 1)))"

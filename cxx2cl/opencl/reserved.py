@@ -33,8 +33,7 @@ _CLAIMED: Final = """
     read_pipe write_pipe reserve_read_pipe reserve_write_pipe commit_read_pipe commit_write_pipe
     retain_event release_event create_user_event is_valid_event set_user_event_status
     ndrange_1D ndrange_2D ndrange_3D ndrange_t queue_t clk_event_t reserve_id_t
-    kernel_enqueue_flags_t clk_profiling_info atomic_half atomic_size_t atomic_intptr_t
-    atomic_uintptr_t atomic_ptrdiff_t ATOMIC_VAR_INIT
+    kernel_enqueue_flags_t clk_profiling_info atomic_half ATOMIC_VAR_INIT
 """
 
 _WORDS: Final = IMAGE_TYPES.union(_KEYWORDS.split(), _MACROS.split(), CONSTANTS)
