@@ -65,7 +65,8 @@ def _report(unit: Unit, entity: Used, loc: Location) -> None:
         unit.warn("undefined-function", loc, message)
         return
     error = SourceError(loc, f"'{_shown(entity)}' is used, but never defined")
-    way_out = "give it a body" if isinstance(entity, Function) else "give it a value"
+    part = "a body" if isinstance(entity, Function) else "a value"
+    way_out = f"linking is not supported: give it {part}, or include the file that defines it"
     unit.report(error.note(entity.loc, "it is declared here").help(way_out))
 
 

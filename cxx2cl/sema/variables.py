@@ -7,6 +7,7 @@ from functools import partial
 from cxx2cl.record import replace
 from cxx2cl.sema import (
     attributes,
+    calls,
     classes,
     constants,
     declarations,
@@ -375,6 +376,8 @@ def bind(
             return []
         if not isinstance(value, tree.Literal) and not isinstance(t, Reference):
             value = constants.fold(scope, value, "", variable)
+    elif tailor.is_code(t) and isinstance(value, tree.Uninitialized):
+        raise calls.run_time_pointer(variable.loc, "function pointer")
     elif tailor.is_code(t) and (folded := constants.try_fold(scope, value)):
         # It is a constant unless something assigns to it, which lowering then refuses.
         variable.constant, variable.storage, state.status = folded, "static", "done"
