@@ -20,6 +20,7 @@ using std::nearbyint;
 using std::nextafter;
 using std::pow;
 using std::remainder;
+using std::scalbln;
 using std::scalbn;
 static inline void sincos(double x, double* s, double* c) { *s = sin(x); *c = cos(x); }
 #endif

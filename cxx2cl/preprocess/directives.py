@@ -261,7 +261,8 @@ class Preprocessor:
         name, quoted = self._header_name(directive, tokens)
         includer = self._readers[-1].header
         header = self._headers.find(name, quoted, includer, directive.text == "include_next")
-        if header is None and name in _PASSED_OVER and includer is not self._headers.main:
+        in_library = includer is not self._headers.main and not includer.bundled
+        if name in _PASSED_OVER and in_library and (header is None or header.bundled):
             directive.file.has_host_code = True
             header = bundled("cxx2cl/detail/host_only")
         if header is None:

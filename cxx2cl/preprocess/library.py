@@ -24,6 +24,8 @@ from cxx2cl.source.location import SourceFile
 
 # The compiler looks these up for braced lists and structured bindings.
 IMPLICIT = ("initializer_list", "tuple_size", "tuple_element", "get")
+# A literal with one of the library's suffixes. `2i` needs what a header declares as `""i`.
+_SUFFIXED = r'(?s)(?:[\d.].*?|.*")(i[fl]?|sv)'
 
 
 @record
@@ -81,6 +83,8 @@ class Library:
         """`program` with the declarations that it needs, and those of `wanted`."""
         used = _names(program) | set(wanted)
         used.update(re.findall(r"\w+", " ".join(self._options.instantiate.values())))
+        suffixed = [re.fullmatch(_SUFFIXED, text) for text in used if not text.isidentifier()]
+        used.update(f'""{match[1]}' for match in suffixed if match)
         self._load_needed(used)
         tokens: list[Token] = []
         done = 0

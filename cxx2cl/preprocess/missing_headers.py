@@ -17,9 +17,9 @@ _UNAVAILABLE = (
         "size, or cxx2cl::append_buffer<T> (<cxx2cl/append_buffer>) for push_back",
     ),
     (
-        "string string_view regex charconv",
+        "string regex charconv",
         "a kernel has no string library",
-        "use std::array<char, N> or std::span<const char> for text, and printf to print it",
+        "use std::array<char, N> or std::string_view (<string_view>) for text, and printf to print",
     ),
     (
         "iostream ostream istream sstream fstream iomanip ios iosfwd streambuf format print",
@@ -32,7 +32,7 @@ _UNAVAILABLE = (
         "use a sorted std::array or std::span with std::lower_bound (<algorithm>)",
     ),
     (
-        "memory memory_resource scoped_allocator any",
+        "memory_resource scoped_allocator any",
         _HEAP,
         "hold objects by value or in a std::array, and take buffers as std::span<T>",
     ),
@@ -47,24 +47,9 @@ _UNAVAILABLE = (
         "return a std::optional (<optional>), or write an error code to a buffer",
     ),
     (
-        "variant",
-        "cxx2cl does not supply it",
-        "use a union with an enum member that says which type is held",
-    ),
-    (
-        "bitset ratio",
-        "cxx2cl does not supply it",
-        "use plain integers, with <bit> or <numeric>",
-    ),
-    (
         "typeinfo typeindex",
         "a kernel has no run-time type information",
         "use templates, or an enum member that says which type is held",
-    ),
-    (
-        "random",
-        "it needs the host's library",
-        "use a counter-based generator, such as Random123's Philox",
     ),
 )
 _HOST = (

@@ -32,9 +32,12 @@ _ADVICE = {
     "string": "a device has no heap: use a char array",
     **dict.fromkeys(("malloc", "calloc", "realloc", "free"), "a device has no heap: pass a buffer"),
     **dict.fromkeys(
-        ("memcpy", "memset", "memmove"),
-        "write a loop, or use std::copy or std::fill from <algorithm>",
+        ("unique_ptr", "shared_ptr", "weak_ptr", "make_unique", "make_shared", "allocator"),
+        "a device has no heap: hold the object by value, or in a std::optional",
     ),
+    **dict.fromkeys(("random_device", "seed_seq"), "seed the engine with a kernel argument"),
+    **dict.fromkeys(("bind", "placeholders"), "use a lambda"),
+    **dict.fromkeys(("memcpy", "memset", "memmove"), "add #include <cstring>"),
     **dict.fromkeys(
         ("threadIdx", "blockIdx", "blockDim"),
         "in OpenCL, use get_local_id, get_group_id and get_local_size",

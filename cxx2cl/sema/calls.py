@@ -290,7 +290,9 @@ def literal_operator(
     name = f'operator""{suffix}'
     entities, naming = lookup.unqualified(scope, name, loc)
     if not entities:
-        raise SourceError(loc, f"no literal operator has the suffix '{suffix}'")
+        header = "string_view" if suffix == "sv" else "complex"
+        hint = None if suffix[0] == "_" else f"include <{header}>, and use namespace std::literals"
+        raise SourceError(loc, f"no literal operator has the suffix '{suffix}'", hint)
     callee = Overloads(loc, UNTYPED, LVALUE, name, entities, naming=naming)
     params = [f.type.params for f in entities if isinstance(f, Function)]
     numeric = [p[0] for p in params if len(p) == 1 and ty.is_arithmetic(p[0])]

@@ -274,7 +274,7 @@ def string(loc: Location, text: bytes) -> Expr:
 
 
 def _number(scope: Scope, node: nodes.NumberLiteral) -> Expr:
-    if "_" in node.text:
+    if literals.has_suffix(node.text):
         digits, suffix = literals.split_suffix(node.text)
         return calls.literal_operator(
             scope, node.loc, suffix, lambda: [literals.number(node)], digits

@@ -10,6 +10,7 @@ from cxx2cl.sema import (
     constants,
     declarators,
     expressions,
+    functions,
     initialize,
     instantiate,
     layout,
@@ -23,8 +24,8 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Function, MemberInit, TemplateArgument, Value
-from cxx2cl.sema.state import Clause, Scope, Template
+from cxx2cl.sema.entities import Class, Entity, Function, MemberInit, TemplateArgument, Value
+from cxx2cl.sema.state import CONSTRUCTOR, Clause, Scope, Template
 from cxx2cl.sema.tree import PRVALUE, Expr
 from cxx2cl.sema.types import Array, ClassType, EnumType, Reference, Scalar, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
@@ -176,6 +177,50 @@ def _trivial_class(cls: Class) -> bool:
     return isinstance(made, tree.Uninitialized) and special.is_trivially_copyable(cls)
 
 
+def _builds_constants(constructor: Entity) -> bool:
+    if isinstance(constructor, Template):
+        return "constexpr" in functions.pieces(constructor.declared.syntax)[0].words
+    assert isinstance(constructor, Function)
+    state = constructor.state
+    return state.special not in ("copy", "move") and (constructor.constexpr or state.defaulted)
+
+
+def _literal_class(cls: Class) -> bool:
+    scope, loc = cls.state.scope, cls.loc
+    end = scope.unit.attempt(lambda: _destroy(scope, loc, [cls.type]))
+    if isinstance(end, SourceError) or not _is_trivial(end):
+        return False
+    special.declare_implicit(cls)
+    makers = scope.names.get(CONSTRUCTOR, [])
+    parts = [base.decl.type for base in cls.bases] + [field.type for field in cls.fields]
+    return all(_is_literal(t) and not t.volatile for t in parts) and (
+        cls.state.aggregate or cls.closure or any(map(_builds_constants, makers))
+    )
+
+
+def _is_literal(t: Type) -> bool:
+    return isinstance(t, Reference) or t.bare is ty.VOID or _of_class(_literal_class, True)(t)
+
+
+def _value_bits(t: Type) -> int:
+    """How many bits of a `t` always differ where the values do."""
+    if isinstance(t, Array):
+        return _value_bits(t.element) * (t.length or 0)
+    if isinstance(t, ClassType):
+        bits = [_value_bits(base.decl.type) for base in t.decl.bases]
+        bits += [
+            _value_bits(f.type) if f.bits is None else f.bits * bool(f.name) for f in t.decl.fields
+        ]
+        return min(bits, default=0) if t.decl.key == "union" else sum(bits)
+    exact = ty.is_integer(t) or isinstance(t, (EnumType, ty.Pointer, ty.MemberPointer, Reference))
+    return 8 * layout.size_of(t) * exact
+
+
+def _is_unique(t: Type) -> bool:
+    t = ty.innermost(t)
+    return _QUESTIONS["trivially_copyable"](t) and _value_bits(t) == 8 * layout.size_of(t)
+
+
 _QUESTIONS: dict[str, Callable[[Type], bool]] = {
     "class": lambda t: isinstance(t, ClassType) and t.decl.key != "union",
     "union": lambda t: isinstance(t, ClassType) and t.decl.key == "union",
@@ -184,7 +229,11 @@ _QUESTIONS: dict[str, Callable[[Type], bool]] = {
     "final": _of_class(lambda c: c.state.final),
     "polymorphic": lambda t: False,
     "abstract": lambda t: False,
-    "aggregate": lambda t: isinstance(t, Array) or _of_class(lambda c: c.state.aggregate)(t),
+    "aggregate": lambda t: (
+        isinstance(t, (Array, Vector)) or _of_class(lambda c: c.state.aggregate)(t)
+    ),
+    "literal_type": _is_literal,
+    "__has_unique_object_representations": _is_unique,
     "trivially_copyable": _of_class(lambda c: special.is_trivially_copyable(c), True),
     "trivial": _of_class(_trivial_class, True),
     "pod": _of_class(lambda c: _trivial_class(c) and _standard_layout(c), True),

@@ -49,10 +49,15 @@ _CHARACTER_TYPES = {"": CHAR, "u8": CHAR, "u": CHAR16, "U": CHAR32, "L": WCHAR}
 _CONTROLS = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, "e": 27, "E": 27}
 
 
+def has_suffix(number: str) -> bool:
+    """Whether a number has a user-defined suffix, or one of <complex>."""
+    return "_" in number or number.endswith(("i", "if", "il"))
+
+
 def split_suffix(text: str) -> tuple[str, str]:
     """A number, character or string token, apart from its user-defined suffix, and that suffix."""
     if text[0] in "0123456789.":
-        digits, mark, rest = text.partition("_")
+        digits, mark, rest = text.partition("_" if "_" in text or not has_suffix(text) else "i")
         return digits, mark + rest
     end = max(text.rfind("'"), text.rfind('"')) + 1
     return text[:end], text[end:]

@@ -42,7 +42,8 @@ def _collect(node: nodes.Node, into: dict[str, bool], outside: bool) -> None:
     if isinstance(node, nodes.Name):
         name = None if node.rooted else node.parts[0].text.lstrip("~")
     elif isinstance(node, nodes.Member) and len(node.name.parts) == 1:
-        inner = [node.base, *node.name.parts]
+        inner, member = [node.base, *node.name.parts], node.name.parts[0].text
+        name = member[1:] if member.startswith("~") else None
     elif isinstance(node, nodes.Declarator):
         inner = [*node.ops]
     elif isinstance(node, nodes.SizeofPack):

@@ -114,6 +114,7 @@ TRAITS = [
     "is_signed_v<char16> && is_unsigned<ulong3>::value && !is_signed_v<uint2>",
     "is_arithmetic<float4>::value && is_fundamental_v<short8>",
     "is_same_v<make_unsigned_t<int4>, uint4> && is_same_v<make_signed_t<uchar2>, char2>",
+    "is_aggregate_v<int4> && is_literal_type_v<int4> && !has_unique_object_representations_v<int4>",
     "is_vector_type<double2>::value && !is_vector_type<int>::value",
     "vector_size<float3>::value == 3 && vector_size<float>::value == 0",
     "is_same_v<scalar_type<ushort8>::type, ushort> && is_same_v<vector_n<long, 3>::type, long3>",
@@ -130,6 +131,25 @@ def test_the_opencl_type_traits():
     before = "#include <opencl_new>\n#include <opencl_type_traits>\nusing namespace std;"
     body = "\n".join(f"new (out + {i}) int({trait});" for i, trait in enumerate(TRAITS))
     assert harness.run(kernel(body, before)) == [1] * len(TRAITS)
+
+
+@pytest.mark.parametrize("declaration", ["void (C::*p)(int);", "int (*p)(int);"])
+def test_a_function_pointer_with_no_value_is_refused(declaration):
+    assert "not a compile-time constant" in harness.errors(kernel(declaration, "struct C {};"))
+
+
+def test_a_method_that_another_file_defines_is_refused():
+    assert "linking" in harness.errors(kernel("C().f();", "struct C { void f(); };"))
+
+
+def test_extension_builtins_pass_through_and_say_what_they_need():
+    body = """
+    global atomic_size_t* count = (global atomic_size_t*)heap;
+    out[0] = atomic_fetch_add(count, 1ul) + sub_group_rotate(out[1], 1);
+    out[1] = dot(as_uchar4(out[2]), as_char4(out[3])) + dot(1.0f, 2.0f);"""
+    code = harness.transpile(kernel(body))
+    assert "atomic_fetch_add(count" in code
+    assert "cl_khr_subgroup_rotate" in code and "cl_khr_integer_dot_product" in code
 
 
 @pytest.mark.parametrize("tile", [None, 3, 40])

@@ -98,7 +98,7 @@ def test_system_headers_have_no_comments_or_warnings(tmp_path):
         ("string", "std::array<char"),
         ("iostream", "printf"),
         ("map", "std::lower_bound"),
-        ("memory", "no heap"),
+        ("any", "no heap"),
         ("stdio.h", "printf is built in"),
         *[
             (name, "host code cannot run on a device")

@@ -63,3 +63,5 @@ static inline float nearbyintf(float x) { return rint(x); }
 static inline int ilogbf(float x) { return ilogb(x); }
 static inline long lrintf(float x) { return (long)rint(x); }
 static inline long lroundf(float x) { return (long)round(x); }
+static inline long long llrintf(float x) { return (long)rint(x); }
+static inline long long llroundf(float x) { return (long)round(x); }
