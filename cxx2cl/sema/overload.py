@@ -84,10 +84,36 @@ class Resolution:
         return candidate
 
     def add_all(self, entities: list[Entity], on: Expr | None = None) -> None:
-        for entity in (
-            self._plausible(entities) if len(entities) > MANY and on is None else entities
-        ):
+        if len(entities) > MANY and on is None:
+            entities = self._contenders(entities) or self._plausible(entities)
+        for entity in entities:
             self.add(entity, on)
+
+    def _contenders(self, entities: list[Entity]) -> list[Entity]:
+        """Where one function fits exactly, it beats all that take none of the arguments' classes
+        and enums. Gives the others, or nothing if there is no such function."""
+        wanted = _built_on([core for arg in self.args if (core := _core(arg.type))])
+        near = [
+            e for e in entities if type(e) is not Function or not wanted.isdisjoint(e.type.params)
+        ]
+        sure = self.explicit is None and any(
+            type(e) is Function and self._fits_exactly(e) for e in near
+        )
+        return near if sure else []
+
+    def _fits_exactly(self, function: Function) -> bool:
+        """Whether it takes each number as it is, and converts no class or enum."""
+        params = function.type.params
+        if len(params) != len(self.args) or function.state.special:
+            return False
+        for arg, t in zip(self.args, params, strict=True):
+            if _core(arg.type):
+                conversion = conversions.implicit(self.scope, arg, t, user=False)
+                if conversion is None or conversion.rank != ranks.EXACT:
+                    return False
+            elif arg.type.bare is not t or not isinstance(t, (ty.Scalar, ty.Vector)):
+                return False
+        return True
 
     def _plausible(self, entities: list[Entity]) -> list[Entity]:
         """With an overload for each of many structs, pass over those for unrelated ones."""
@@ -263,6 +289,23 @@ class Resolution:
             return f"its qualifiers do not fit the object, {quoted(t)}"
         arg = self.args[index + (self.operator and entity.this is not None)]
         return f"argument {index + 1}: {expressions.why_not(arg, t)}"
+
+
+def _core(t: Type) -> Type | None:
+    """The class or enum that `t` is, or is a pointer to or an array of."""
+    while isinstance(t, (ty.Pointer, ty.Array)):
+        t = t.target if isinstance(t, ty.Pointer) else t.element
+    return t.bare if isinstance(t, (ClassType, ty.EnumType)) else None
+
+
+def _built_on(types: list[Type]) -> set[Type]:
+    """`types` and all that has been made from them: qualified forms, pointers, references."""
+    found = set(types)
+    for t in types:  # grows
+        more = {made for made in t.derived.values() if isinstance(made, Type)} - found
+        found |= more
+        types += more
+    return found
 
 
 def _is_strict(candidate: Candidate) -> bool:
