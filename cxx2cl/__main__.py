@@ -10,7 +10,9 @@ def main() -> None:
     gc.set_threshold(3_000_000, 100, 100)
     try:
         from cxx2cl.cli import run
+        from cxx2cl.syntax.lean_import import postpone_lark
 
+        postpone_lark()
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130

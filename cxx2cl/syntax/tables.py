@@ -18,7 +18,7 @@ import zlib
 from functools import cache
 from typing import Any, TypeAlias, cast
 
-import lark
+import lark.lexer
 from lark.parsers.lalr_analysis import Reduce, Shift
 
 STARTS = ("translation_unit", "function_body", "lone_expression", "lone_name", "attribute_group")
@@ -98,7 +98,7 @@ def load() -> Tables:
 def read_or_build(path: str, folders: list[str]) -> dict[str, Any]:
     with open(path, "rb") as file:
         grammar = file.read()
-    name = f"tables-{_digest(grammar).hex()}-lark{lark.__version__}"
+    name = f"tables-{_digest(grammar).hex()}"
     cached = [os.path.join(folder, name) for folder in folders]
     for candidate in [os.path.splitext(path)[0] + ".tables", *cached]:
         if data := _read(candidate, grammar):
