@@ -116,7 +116,7 @@ TRAITS = [
     "is_same_v<make_unsigned_t<int4>, uint4> && is_same_v<make_signed_t<uchar2>, char2>",
     "is_aggregate_v<int4> && is_literal_type_v<int4> && !has_unique_object_representations_v<int4>",
     "is_vector_type<double2>::value && !is_vector_type<int>::value",
-    "vector_size<float3>::value == 3 && vector_size<float>::value == 0",
+    "vector_size<half3>::value == 3 && vector_size<float>::value == 0",
     "is_same_v<scalar_type<ushort8>::type, ushort> && is_same_v<vector_n<long, 3>::type, long3>",
     "is_image_v<image3d_t> && !is_image_v<int> && image_dimension_v<image2d_array_t> == 2",
     "is_global_v<add_global_t<int>> && !is_local_v<global int> && has_address_space_v<local int>",

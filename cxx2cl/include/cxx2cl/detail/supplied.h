@@ -1,10 +1,27 @@
 // What a program may name without an #include, beyond the built-ins of OpenCL C 1.2.
 #include <cxx2cl/detail/work_group.h>
 
-static uint cxx2cl_ctz(uint x) { return popcount(~x & (x - 1)); }
-static int cxx2cl_ctz(int x) { return popcount(~(uint)x & ((uint)x - 1)); }
-static ulong cxx2cl_ctz(ulong x) { return popcount(~x & (x - 1)); }
-static long cxx2cl_ctz(long x) { return popcount(~(ulong)x & ((ulong)x - 1)); }
+#ifdef __cplusplus
+#define __CXX2CL_CONSTEXPR constexpr
+#else
+#define __CXX2CL_CONSTEXPR
+#endif
+
+// The arithmetic is unsigned, so that the least signed value does not overflow.
+#define __CXX2CL_CTZ(T)                                                              \
+  static __CXX2CL_CONSTEXPR u##T cxx2cl_ctz(u##T x) {                                \
+    return popcount((u##T)(~x & (x - (u##T)1)));                                     \
+  }                                                                                  \
+  static __CXX2CL_CONSTEXPR T cxx2cl_ctz(T x) { return as_##T(cxx2cl_ctz(as_u##T(x))); }
+#define __CXX2CL_CTZ_LANES(T)                                                        \
+  __CXX2CL_CTZ(T) __CXX2CL_CTZ(T##2) __CXX2CL_CTZ(T##3) __CXX2CL_CTZ(T##4)           \
+  __CXX2CL_CTZ(T##8) __CXX2CL_CTZ(T##16)
+
+// declares: cxx2cl_ctz
+__CXX2CL_CTZ_LANES(char)
+__CXX2CL_CTZ_LANES(short)
+__CXX2CL_CTZ_LANES(int)
+__CXX2CL_CTZ_LANES(long)
 
 // In OpenCL 1.2 every work-group has the size that was asked for.
 static size_t cxx2cl_get_enqueued_local_size(uint axis) { return get_local_size(axis); }
