@@ -1,14 +1,31 @@
 """The `cxx2cl` program."""
 
+import contextlib
 import gc
 import os
 import sys
+
+_M_ARENA_MAX = -8
+
+
+def _share_one_heap() -> None:
+    """Within 128 MiB of `ulimit -v`, glibc serves a second thread by one system call a block."""
+    if sys.platform != "linux":
+        return
+    import resource
+
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        with contextlib.suppress(ImportError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def main() -> None:
     # Nearly all that a run allocates, imports included, stays alive to its end.
     gc.set_threshold(3_000_000, 100, 100)
     try:
+        _share_one_heap()
         from cxx2cl.cli import run
         from cxx2cl.syntax.lean_import import postpone_lark
 

@@ -1,8 +1,15 @@
 import os
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 os.environ["CXX2CL_CHECK"] = "1"
+
+# Every property test gives the same examples on every run, however slow the machine.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):

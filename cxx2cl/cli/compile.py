@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 import cxx2cl
+from cxx2cl.cli.output import is_stream
 from cxx2cl.cli.session import HELP_FLAGS, VERIFICATION_FAILED, Session, source_parameters
 from cxx2cl.flags import FlagCommand, option
 from cxx2cl.pipeline import Run
@@ -133,7 +134,7 @@ def _dependencies(session: Session, run: Run, values: dict[str, Any]) -> dict[st
     from cxx2cl.cli.depfile import escape, rules
 
     output = session.output
-    if output == "-":
+    if is_stream(output):
         output = os.path.splitext(os.path.basename(session.source))[0] + ".cl"
     path = values["depfile"] or os.path.splitext(output)[0] + ".d"
     if os.path.realpath(path) == os.path.realpath(session.output):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 from typing import Any
 
 import click
 
-from cxx2cl.cli.session import HELP_FLAGS, Session, source_parameters
+from cxx2cl.cli.session import HELP_FLAGS, Session, source_parameters, wants_colour
 from cxx2cl.explain import narrow, text
 from cxx2cl.explain.collect import collect
 from cxx2cl.explain.decisions import Decisions, decide
@@ -39,7 +38,8 @@ def _explain(**values: Any) -> None:
             result = json.dumps(_report(decisions, name), indent=2) + "\n"
         else:
             result = text.render(_report(decisions, name), whole=name is None)
-            result = result if _wants_colour(session.output) else click.unstyle(result)
+            if session.output != "-" or not wants_colour(sys.stdout):
+                result = click.unstyle(result)
         session.write({session.output: result})
 
 
@@ -63,13 +63,6 @@ def _report(decisions: Decisions, name: str | None) -> Explanation:
     if guess := narrow.nearest(whole, name):
         raise click.UsageError(f"no function or class is named {name!r}; did you mean {guess!r}?")
     raise click.UsageError(f"no function or class is named {name!r}; a template must be in use")
-
-
-def _wants_colour(output: str) -> bool:
-    if output != "-" or os.environ.get("NO_COLOR"):
-        return False
-    terminal = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    return terminal or bool(os.environ.get("FORCE_COLOR"))
 
 
 _OPTIONS = [

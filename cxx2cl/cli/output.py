@@ -24,7 +24,7 @@ def write_all(texts: dict[str, str], inputs: list[str], if_changed: bool = False
             data = text.encode("utf-8", "surrogateescape")
             with _reporting(path):
                 _refuse_input(path, inputs)
-                if _is_stream(path):
+                if is_stream(path):
                     _write_stream(path, data)
                 elif not (if_changed and _holds(path, data)):
                     folder = os.path.dirname(os.path.realpath(path))
@@ -58,7 +58,7 @@ def _refuse_input(path: str, inputs: list[str]) -> None:
             raise FatalError(None, f"cannot write '{path}': it is the input file '{source}'")
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """Whether `path` must be written in place: a device, a pipe or an open descriptor."""
     if path in _DESCRIPTORS or path.startswith(("/dev/fd/", "/proc/self/fd/")):
         return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, TextIO
 
 import click
 
@@ -60,6 +60,8 @@ class Session:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         status = None
         expected = (click.exceptions.Exit, click.UsageError, BrokenPipeError)
+        if isinstance(error, MemoryError):
+            error = FatalError(None, "out of memory")
         if isinstance(error, SourceError):
             self.report([error.diagnostic])
             status = SOURCE_ERROR
@@ -94,7 +96,7 @@ class Session:
         elif diagnostics:
             from cxx2cl.source.render import render
 
-            colour = _wants_colour()
+            colour = wants_colour(sys.stderr)
             for diagnostic in diagnostics:
                 program = "cxx2cl: " if diagnostic.location is None else ""
                 click.echo(program + render(diagnostic, colour), err=True, color=colour)
@@ -125,8 +127,8 @@ class Session:
         self.report([fault.diagnostic])
 
 
-def _wants_colour() -> bool:
+def wants_colour(stream: TextIO | None) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    terminal = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    terminal = stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
     return terminal or bool(os.environ.get("FORCE_COLOR"))

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from cxx2cl.options import Options
 from cxx2cl.preprocess import builtin_macros, supplied
 from cxx2cl.preprocess.device_tests import DeviceTests
-from cxx2cl.preprocess.expansion import Expander, is_defined, new_table
+from cxx2cl.preprocess.expansion import Expander, is_defined, new_table, too_many_tokens
 from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name
-from cxx2cl.preprocess.lexer import end_of, scan
+from cxx2cl.preprocess.lexer import end_of, has_more_tokens, scan
 from cxx2cl.preprocess.macros import (
     MacroTable,
     Symbol,
@@ -65,6 +65,7 @@ class Preprocessor:
         self._device = DeviceTests(self._macros, options, reporter)
         self._readers: list[Reader] = []
         self._output: list[Token] = []
+        self._scanned = 0  # tokens as written, but for those of standard headers
         self._predefined: MacroTable = {}
         self._library: Library | None = None  # from the first standard header on
         self._handlers: dict[str, Handler] = {
@@ -120,12 +121,21 @@ class Preprocessor:
         self._device.settled.clear()
 
     def _read(self, header: Header, file: SourceFile) -> None:
-        self._readers.append(Reader(header, scan(file)))
+        self._readers.append(Reader(header, self._scan(file)))
         self._drain()
+
+    def _scan(self, file: SourceFile) -> list[list[Token]]:
+        limits = self._options.limits
+        if has_more_tokens(file.text, max(0, limits.tokens - self._scanned)):
+            raise too_many_tokens(file.included_from, limits)
+        groups = scan(file)
+        self._scanned += sum(map(len, groups))
+        return groups
 
     def _drain(self) -> None:
         while (tokens := self._next_text()) is not None:
             self._output += self._expander.expand(tokens, self._next_text)
+            self._expander.room = self._options.limits.tokens - len(self._output)
 
     def _next_text(self) -> list[Token] | None:
         """Obey directives up to the next tokens that are none."""
@@ -289,7 +299,7 @@ class Preprocessor:
                 error.help(f"'{os.path.basename(header.path)}' includes itself; add #pragma once")
             raise error.help("raise the limit with --max-include-depth")
         file = headers.load(header, where)
-        groups = self._scan_standard_header(file) if header.bundled else scan(file)
+        groups = self._scan_standard_header(file) if header.bundled else self._scan(file)
         if guard := include_guard(groups):
             headers.guards[header.identity] = guard
         self._readers.append(Reader(header, groups))

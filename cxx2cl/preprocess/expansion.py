@@ -33,6 +33,11 @@ def is_defined(macros: MacroTable, name: str) -> bool:
     return name in macros and name != "defined"
 
 
+def too_many_tokens(where: Location | None, limits: Limits) -> FatalError:
+    message = f"the program is longer than the limit of {limits.tokens} tokens"
+    return FatalError(where, message, "raise the limit with --max-tokens")
+
+
 class Expander:
     def __init__(self, macros: MacroTable, limits: Limits, reporter: Reporter) -> None:
         self.macros = macros
@@ -43,6 +48,7 @@ class Expander:
         self._in_condition = False
         self._budget = limits.macro_tokens
         self._outermost: Location = NOWHERE
+        self.room = limits.tokens  # how many more the program may have
 
     def expand(self, tokens: list[Token], refill: Refill | None = None) -> list[Token]:
         """Expand `tokens`, which are used up. `refill` gives more, if arguments run past them."""
@@ -54,6 +60,8 @@ class Expander:
                 result.append(token)
             elif token is _MARKER:
                 self._active.pop().active = False
+                if len(result) > self.room:
+                    raise too_many_tokens(self._outermost, self._limits)
             else:
                 try:
                     if token.kind != NAME or not self._replace(token, pending, refill):

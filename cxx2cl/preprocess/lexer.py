@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from itertools import islice
 
 from cxx2cl.preprocess.comments import comment_text
 from cxx2cl.preprocess.tokens import CHAR, END, NAME, NUMBER, PUNCT, STRAY, STRING, Token
@@ -40,6 +41,7 @@ _PUNCTUATORS = (
     "+= -= *= /= %= ^= &= |= <<= >>= <= >= == != ##"
 )
 _RESPELLED = {"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##", "#": "#"}
+_NO_TOKEN = frozenset(("", "\n", "//", "/*"))
 _COMMON = {text: (PUNCT, sys.intern(text)) for text in _PUNCTUATORS.split()}
 
 
@@ -62,6 +64,14 @@ def scan(file: SourceFile, text: str | None = None, line: int = 1) -> list[list[
     A group is one directive, from its `#`, or all that stands between two directives.
     """
     return _Scanner(file, file.text if text is None else text, line).run()
+
+
+def has_more_tokens(text: str, most: int) -> bool:
+    """Whether `text` has over `most` tokens. It makes none, so it needs no memory."""
+    if len(text) <= most:
+        return False
+    tokens = (found for found in _TOKEN.finditer(text) if found[2][:2] not in _NO_TOKEN)
+    return any(islice(tokens, most, None))
 
 
 def scan_fragment(text: str, where: Location) -> list[Token]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import functools
 import os
 import re
 
@@ -77,8 +78,13 @@ def source_line(location: Location) -> str | None:
     """The text of the line that `location` is on, if there is one."""
     file = location.file
     number = location.line - (file.shift if isinstance(file, RenumberedFile) else 0)
-    lines = file.text.split("\n", number) if file.text and number > 0 else []
+    lines = _lines(file.text) if file.text else []
     return lines[number - 1] if 0 < number <= len(lines) else None
+
+
+@functools.lru_cache(maxsize=8)  # a file may have thousands of warnings
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def _decode(data: bytes) -> tuple[str, str]:

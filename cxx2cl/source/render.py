@@ -10,6 +10,7 @@ from cxx2cl.source.files import source_line
 from cxx2cl.source.location import Location
 
 _WIDTH = 120  # columns of a source line that are shown
+_MESSAGE = 1000  # characters of a message's line that are shown
 _CHAIN = 6  # steps of a chain of macros or includes that are shown
 _COLOURS = {"error": "1;31", "warning": "1;35", "note": "1;36", "help": "1;32", "bold": "1"}
 
@@ -93,7 +94,7 @@ class _Page:
 
     def heading(self, kind: str, message: str, location: Location | None) -> None:
         # Later lines are indented, so that no text of the user's can pass for a diagnostic.
-        message = "\n  ".join([_visible(line) for line in message.split("\n")])
+        message = "\n  ".join([_visible(_elided(line)) for line in message.split("\n")])
         if kind in ("error", "warning"):
             message = self._paint("bold", message)
         place = ""
@@ -104,6 +105,12 @@ class _Page:
 
     def _paint(self, style: str, text: str) -> str:
         return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self._colour else text
+
+
+def _elided(line: str) -> str:
+    """A runaway template's name can fill a thousand screens."""
+    half = _MESSAGE // 2
+    return line if len(line) <= _MESSAGE else f"{line[:half]} ... {line[-half:]}"
 
 
 def _excerpt(line: str, index: int) -> tuple[str, int]:

@@ -152,6 +152,11 @@ def test_md_lists_system_headers(folder):
     assert (target, source, os.path.basename(header)) == ("k.cl:", "k.clpp", "cstdint")
 
 
+def test_the_dependency_file_of_a_device_goes_in_the_working_folder(folder):
+    cxx2cl(*FILL, "-o", "/dev/null", "-MMD")
+    assert (folder / "fill.d").read_text().startswith("fill.cl: fill.clpp")
+
+
 def test_a_name_that_make_would_run_is_refused(folder):
     (folder / "a;b.clpp").write_text(KERNEL)
     assert "cannot name" in cxx2cl("a;b.clpp", "--no-verify", "-MD", status=1).stderr

@@ -3,7 +3,7 @@
 import re
 
 from harness import messages, run, stages
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 INTEGERS = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
@@ -91,14 +91,7 @@ def defined(expressions):
     return [e for i, e in enumerate(expressions) if i not in refused]
 
 
-@settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=5,
-    suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate],  # shrinking would build hundreds of programs
-)
+@settings(max_examples=5, phases=[Phase.generate])  # shrinking would build hundreds
 @given(st.lists(integers(3), min_size=25, max_size=25))
 def test_folding_matches_the_device(expressions):
     expressions = ["zero", *defined(expressions)]

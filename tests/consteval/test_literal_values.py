@@ -110,7 +110,7 @@ def test_strings(pieces, encoding, expected):
     assert literals.string_bytes(StringLiteral(at(encoding), pieces)) == expected
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.integers(1, 2**70), st.integers(-200, 50))
 def test_a_ratio_rounds_to_the_nearest_float(digits, power):
     exact = Fraction(digits, 3) * Fraction(2) ** power

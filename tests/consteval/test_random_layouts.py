@@ -1,7 +1,7 @@
 """Random classes have the host's layout, both in sema's answers and in the device's memory."""
 
 from harness import messages, run, run_on_host, stages
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 BITS = {"char": 8, "uchar": 8, "short": 16, "int": 32, "uint": 32, "long": 64}
@@ -67,14 +67,7 @@ def measurements(name, probes):
     return lines
 
 
-@settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=5,
-    suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate],  # shrinking would build hundreds of programs
-)
+@settings(max_examples=5, phases=[Phase.generate])  # shrinking would build hundreds
 @given(programs())
 def test_layouts_match_the_host(source):
     assert run(source) == run_on_host(source, ["-w", "-fno-sanitize=alignment"])

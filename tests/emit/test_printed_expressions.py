@@ -179,7 +179,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@settings(deadline=None, derandomize=True, max_examples=60)
+@settings(max_examples=60)
 @given(EXPRESSIONS)
 def test_wrapping_changes_only_the_space_between_tokens(text):
     lines = wrap(text, 4, 8, 100)

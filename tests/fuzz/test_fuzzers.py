@@ -28,7 +28,7 @@ def test_random_programs_compute_what_the_host_does():
     assert faults(Differential(FIRST_DRIVER), range(20)) == {}
 
 
-@pytest.mark.parametrize("platform", filter(batches.pays_on, platforms()))
+@pytest.mark.parametrize("platform", list(filter(batches.pays_on, platforms())))
 def test_a_batch_computes_what_its_programs_do(platform):
     tools.require("g++")
     sources = [render(generator.generate(seed)) for seed in range(20, 26)]

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from preprocessing import attempt, split
 
@@ -12,13 +12,6 @@ pytestmark = [
     pytest.mark.skipif(not shutil.which("g++"), reason="needs g++"),
     pytest.mark.filterwarnings("ignore:Generating overly large repr"),
 ]
-quick = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=100,
-    suppress_health_check=list(HealthCheck),
-)
 
 # Each macro's head, and the parameters that its body may use.
 HEADS = {
@@ -87,7 +80,6 @@ def assert_same_as_gcc(source):
     assert ours == gcc
 
 
-@quick
 @given(PROGRAMS)
 def test_macros(source):
     ours, gcc = both(source)
@@ -96,7 +88,6 @@ def test_macros(source):
     assert [text.replace(" ", "") for text in ours] == [text.replace(" ", "") for text in gcc]
 
 
-@quick
 @given(CONDITIONS)
 def test_conditions(condition):
     bits = "".join(f"#if ({condition}) >> {n} & 1\nb{n}\n#endif\n" for n in (0, 1, 2, 5, 62, 63))

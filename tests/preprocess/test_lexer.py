@@ -99,7 +99,7 @@ def test_text_keeps_lines_and_parts_tokens():
 PIECES = split("a L u8 R 1 1e .5 . ... + - = > < : :: % * / & 'c' \"s\" _x ( ) ;")
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_text_gives_the_same_tokens_again(pieces):
     balanced = ["x" if piece in "()" else piece for piece in pieces]
@@ -115,7 +115,7 @@ WORDS = r"""
 FRAGMENTS = [*WORDS.split(), *"\n " * 8, "\n#define F(x,...) ", "\n#define A ", "\n#if "]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=30), st.sampled_from(["", " "]))
 def test_any_text_gives_tokens_or_an_error(fragments, separator):
     result, diagnostics = attempt(separator.join(fragments))

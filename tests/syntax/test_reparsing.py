@@ -73,7 +73,7 @@ def without_parentheses(tree):
 LEAVES = st.sampled_from([name("a"), name("b"), nodes.NumberLiteral(NOWHERE, "1")])
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.recursive(LEAVES, operations, max_leaves=12))
 def test_random_expressions(tree):
     assert without_parentheses(shape(expression(unparse(tree), "int a, b;"))) == shape(tree)
