@@ -10,12 +10,12 @@ from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.hoisting import hoist_addresses
-from cxx2cl.emit.leading_copies import separate_copies
 from cxx2cl.emit.names import Named, choose_names
 from cxx2cl.emit.narrow_products import hide_narrow_factors
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.preamble import requirements, write_preamble
 from cxx2cl.emit.statements import Statements
+from cxx2cl.emit.struct_copies import separate_copies
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Attribute, Function, Module
 from cxx2cl.options import Options

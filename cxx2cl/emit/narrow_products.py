@@ -118,7 +118,8 @@ class _Flows:
             onward = _operand_sink(e, sink)
             for child in children(e):
                 assert isinstance(child, ir.Expr)
-                self._value(child, onward)
+                count = type(e) is ir.Binary and e.op in ("<<", ">>") and child is e.right
+                self._value(child, None if count else onward)
             if sink is not None and type(e) in (ir.Var, ir.Member, ir.Index, ir.Deref):
                 self._sources[sink].append(self._storage(e))
 

@@ -24,7 +24,7 @@ class Body:
     scopes: Scopes = fresh(factory=Scopes)
     mentions: set[Global] = fresh(factory=set)
     builtins: set[str] = fresh(factory=set)
-    copies_structs: bool = False  # into a part of another object, perhaps
+    copies_structs: bool = False  # other than between whole variables
 
 
 class Survey:
@@ -190,6 +190,9 @@ class Survey:
 
     def _call(self, node: ir.Call) -> None:
         self._body.mentions.add(node.function)
+        for argument in node.args:
+            if type(argument.type) is Struct and type(argument) not in (ir.Var, ir.Call):
+                self._body.copies_structs = True
         self._children(node)
 
     def _builtin(self, node: ir.Builtin) -> None:

@@ -471,3 +471,13 @@ def test_a_parameter_is_copied_twice_only_if_a_caller_passes_a_first_part():
 def test_only_a_narrow_value_that_may_be_multiplied_is_hidden(use, hidden):
     code = output(f"uchar c = heap[0]; {use};", "int twice(int n) { return n * 2; }")
     assert ("convert_int(" in code) == hidden
+
+
+@pytest.mark.parametrize(
+    "argument, separated",
+    [("*at(vecs, 1)", True), ("at(vecs, 1)[0]", True), ("vecs[out[0]]", False), ("own", False)],
+)
+def test_only_an_argument_behind_a_computed_pointer_gets_a_temporary(argument, separated):
+    before = NESTED + "Vec* at(Vec* p, int i) { return p + i; } int x(Vec v) { return v.x; }"
+    body = f"Vec* vecs = (Vec*)heap; Vec own = {{}}; out[0] = x({argument});"
+    assert ("Vec copy = " in output(body, before)) == separated
