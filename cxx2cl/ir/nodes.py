@@ -109,6 +109,7 @@ class Cast(Expr):
 
     operand: Expr
     explicit: bool = False
+    downward: bool = False  # it starts from a base on the way to its derived class, so is no pun
 
 
 @record

@@ -15,10 +15,11 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import places
+from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import tree
+from cxx2cl.sema import lookup, tree
 from cxx2cl.sema import types as st
 from cxx2cl.sema.entities import Base, Class
 
@@ -48,7 +49,18 @@ def _downward(b: Builder, place: ir.Expr, derived: Class, base: Base) -> ir.Expr
         # The offset was worked out for 64-bit pointers.
         before = [other for other in derived.bases if other.offset < base.offset]
         shapes.needs_wide_pointers |= any(shapes.of(other.decl).pointers for other in before)
-    return make.deref(make.moved(make.address(place), -base.offset, shapes.of(derived).struct))
+    pointer = make.moved(make.address(place), -base.offset, shapes.of(derived).struct)
+    _mark_downward(b, pointer, derived)
+    return make.deref(pointer)
+
+
+def _mark_downward(b: Builder, pointer: ir.Expr, derived: Class) -> None:
+    """Casts in a row become one, so the first that is left may start from any type."""
+    if type(pointer) is ir.Cast and type(moved := pointer.operand) is ir.Binary:
+        _mark_downward(b, moved.left, derived)
+    if type(pointer) is ir.Cast and type(source := pointer.operand.type) is it.Pointer:
+        shape = b.types.shapes.behind(source.target)
+        pointer.downward = shape is not None and bool(lookup.base_paths(derived, shape.decl))
 
 
 def pointer_cast(b: Builder, e: tree.PointerCast) -> ir.Expr:

@@ -250,7 +250,8 @@ class Walk:
 
     def _pointed(self, value: Value, old: Type, e: ir.Expr, type: Pointer) -> Value:
         """A pointer to `old`, converted to `type`."""
-        target = self._transfers.retarget(value.target, old, type.target)
+        downward = isinstance(e, ir.Cast) and e.downward
+        target = self._transfers.retarget(value.target, old, type.target, downward)
         if type.space is None:
             return Value(value.space, target)
         origin = Origin(BIT[type.space], e)

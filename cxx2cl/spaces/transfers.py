@@ -106,7 +106,9 @@ class Transfers:
             self._carry(cell, value, Step(e.loc, "it is part of this number"))
         return Value(cell, self._memory.target(cell))
 
-    def retarget(self, target: Cell | None, old: Type, new: Type) -> Cell | None:
+    def retarget(
+        self, target: Cell | None, old: Type, new: Type, downward: bool = False
+    ) -> Cell | None:
         """What a pointer to `old` points to, once it is a pointer to `new`."""
         if old is new or not (self.tracks(old) or self.tracks(new)):
             return target
@@ -114,7 +116,7 @@ class Transfers:
         target = target or Cell()
         families = self._memory.families
         self._memory.view(target, new)
-        if families.holds_pointer(old):
+        if families.holds_pointer(old) and not downward:
             self._memory.mark(target, cells.TO_EMPTY if _is_empty(new) else cells.EXPOSED)
         elif _is_empty(old):
             self._memory.mark(target, cells.FROM_EMPTY)
