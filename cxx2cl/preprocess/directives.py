@@ -160,7 +160,7 @@ class Preprocessor:
 
     def _finished(self, tokens: list[Token]) -> list[Token]:
         """Leave only the kinds of token that the parser knows."""
-        internal, line = (HIDDEN, SYMBOL, STRAY), None
+        internal, line = {HIDDEN, SYMBOL, STRAY}, None
         strays = False
         for token in [token for token in tokens if token.kind in internal]:
             if token.kind != STRAY:

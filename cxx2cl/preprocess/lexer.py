@@ -119,7 +119,7 @@ def _kind_of(text: str) -> str:
 
 
 class _Scanner:
-    """The state of one pass over a text. `run` is the compiler's hottest loop."""
+    """The state of one pass over a text."""
 
     def __init__(self, file: SourceFile, text: str, line: int) -> None:
         self.file = file

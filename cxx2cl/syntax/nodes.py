@@ -364,7 +364,7 @@ class StatementExpr(Expr):
 
 @record
 class Refused(Expr):
-    """Parsed so that it can be refused by name: throw, try, typeid, delete, co_await, block."""
+    """Parsed so that it can be refused by name: throw, try, typeid or delete."""
 
     what: str
 

@@ -7,7 +7,7 @@ the next terminal, so a transition can go to a new state that does at once what 
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 # For each symbol, the state to go to, or `~n` to reduce by rule `n`.
 Actions: TypeAlias = dict[str, int]
@@ -16,11 +16,11 @@ _Blend: TypeAlias = dict[str, int]
 
 
 class Shortcuts:
-    def __init__(self, rows: list[Actions], handed_on: dict[int, str], names: set[str]) -> None:
-        """`handed_on` has the name of each rule to take out, and `names` those of all rules."""
+    def __init__(self, rows: list[Actions], rules: list[tuple[str, int, str, Any]]) -> None:
+        """Each rule starts with its name, its length and its builder, if it has one."""
         self._rows = rows
-        self._handed_on = handed_on
-        self._names = names
+        self._handed_on = {n: rule[0] for n, rule in enumerate(rules) if rule[1:3] == (1, "")}
+        self._names = {rule[0] for rule in rules}
         self._blends: list[_Blend] = []
         self._numbers: dict[tuple[int, frozenset[tuple[str, int]]], int] = {}
         self._targets: dict[tuple[int, str], int] = {}

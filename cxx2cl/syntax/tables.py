@@ -1,6 +1,6 @@
 """The LALR tables: built by lark, stored as plain data, decoded a row at a time.
 
-Building takes seconds and loading a millisecond. A wheel ships the tables beside its grammar:
+Building takes seconds and loading milliseconds. A wheel ships the tables beside its grammar:
 
     python -m cxx2cl.syntax.tables OUTPUT
 
@@ -12,17 +12,15 @@ from __future__ import annotations
 import contextlib
 import marshal
 import os
-import re
 import sys
 import zlib
 from functools import cache
 from typing import Any, TypeAlias, cast
 
-import lark.lexer
 from lark.parsers.lalr_analysis import Reduce, Shift
 
 STARTS = ("translation_unit", "function_body", "lone_expression", "lone_name", "attribute_group")
-_FORMAT = b"2"
+_FORMAT = b"2"  # changes whenever `generation` would give other tables for the same grammar
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 # A state's actions: for each symbol, (Shift, state) or (Reduce, rule).
@@ -103,7 +101,7 @@ def read_or_build(path: str, folders: list[str]) -> dict[str, Any]:
     for candidate in [os.path.splitext(path)[0] + ".tables", *cached]:
         if data := _read(candidate, grammar):
             return data
-    data = build(grammar.decode())
+    data = _build(grammar)
     for candidate in cached:
         with contextlib.suppress(OSError):
             _write(candidate, grammar, data)
@@ -115,7 +113,13 @@ def write_tables(output: str) -> None:
     """Store the tables for a wheel, in which they belong at cxx2cl/grammar/cxx2cl.tables."""
     with open(grammar_path(), "rb") as file:
         grammar = file.read()
-    _write(output, grammar, build(grammar.decode()))
+    _write(output, grammar, _build(grammar))
+
+
+def _build(grammar: bytes) -> dict[str, Any]:
+    from cxx2cl.syntax import generation
+
+    return generation.build(grammar.decode())
 
 
 def _cache_folders() -> list[str]:
@@ -150,83 +154,6 @@ def _write(path: str, grammar: bytes, data: dict[str, Any]) -> None:
     finally:
         with contextlib.suppress(OSError):
             os.remove(temporary)
-
-
-class _NoLexer(lark.lexer.Lexer):
-    """The preprocessor makes the tokens."""
-
-    def __init__(self, conf: object) -> None:
-        pass
-
-    def lex(self, lexer_state: object, parser_state: object) -> Any:
-        return iter(())
-
-
-def compile_grammar(grammar: str) -> lark.Lark:
-    return lark.Lark(
-        grammar, parser="lalr", lexer=_NoLexer, start=list(STARTS), keep_all_tokens=True
-    )
-
-
-def build(grammar: str) -> dict[str, Any]:
-    from cxx2cl.syntax.shortcuts import Shortcuts
-
-    parser: Any = compile_grammar(grammar)
-    table = parser.parser.parser._parse_table
-    spellings = {terminal.name: _spellings(terminal.pattern) for terminal in parser.terminals}
-    renamed = {name: texts[0] for name, texts in spellings.items() if len(texts) == 1}
-    rules = [_rule_fields(rule) for rule in parser.rules]
-    handed_on = {
-        n: name for n, (name, size, maker, _) in enumerate(rules) if size == 1 and not maker
-    }
-    shortcuts = Shortcuts(_plain_rows(table, parser.rules), handed_on, {rule[0] for rule in rules})
-    # The new numbers follow the sorted symbols, where lark's own depend on hashes.
-    starts = {start: shortcuts.keep(table.start_states[start]) for start in STARTS}
-    ends = {start: shortcuts.keep(table.end_states[start]) for start in STARTS}
-    rows = shortcuts.rows()
-    symbols = sorted({symbol for row in rows for symbol in row})
-    codes = {symbol: chr(n) for n, symbol in enumerate(symbols)}
-    packed = [
-        "".join([codes[s] + chr(a if a >= 0 else len(rows) + ~a) for s, a in row.items()])
-        for row in rows
-    ]
-    return {
-        "rows": packed,
-        "symbols": [renamed.get(symbol, symbol) for symbol in symbols],
-        "rules": rules,
-        "starts": starts,
-        "ends": ends,
-        "terminals": {
-            text: renamed.get(name, str(name))
-            for name, texts in sorted(spellings.items())
-            for text in texts
-        },
-    }
-
-
-def _spellings(pattern: Any) -> list[str]:
-    if pattern.type == "str":
-        return [str(pattern.value)]
-    choices = re.findall(r"(?:\\.|[^|\\])+", pattern.value.removeprefix("(?:").removesuffix(")"))
-    return sorted(re.sub(r"\\(.)", r"\1", choice) for choice in choices)
-
-
-def _plain_rows(table: Any, rules: list[Any]) -> list[dict[str, int]]:
-    numbers = {rule: n for n, rule in enumerate(rules)}
-    return [
-        {
-            str(symbol): target if action is Shift else ~numbers[target]
-            for symbol, (action, target) in sorted(table.states[state].items())
-        }
-        for state in range(len(table.states))
-    ]
-
-
-def _rule_fields(rule: Any) -> tuple[str, int, str, tuple[int, ...]]:
-    name = str(rule.origin.name)
-    builder = str(rule.alias or ("" if rule.options.expand1 else name))
-    holes = tuple(n for n, absent in enumerate(rule.options.empty_indices) if absent)
-    return name, len(rule.expansion), builder, holes
 
 
 if __name__ == "__main__":

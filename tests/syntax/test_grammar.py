@@ -1,11 +1,15 @@
 import logging
+import random
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import lark
 import pytest
 
-from cxx2cl.syntax import tables
+from cxx2cl.syntax import generation, tables
+from cxx2cl.syntax.shortcuts import Shortcuts
 
 GRAMMAR = Path(tables.grammar_path()).read_text()
 
@@ -35,7 +39,7 @@ CONFLICTS = {
 
 def test_every_conflict_is_known(caplog):
     with caplog.at_level(logging.DEBUG, logger=lark.logger.name):
-        parser = tables.compile_grammar(GRAMMAR)
+        parser = generation.compile_grammar(GRAMMAR)
     unnamed = {t.name: t.pattern.value for t in parser.terminals if t.name.startswith("__ANON")}
     found = {}
     for first, second in zip(caplog.records[::2], caplog.records[1::2], strict=True):
@@ -50,6 +54,49 @@ def test_every_rule_can_be_reached():
     assert written - {rule.name for rule in tables.load().rules} == set()
 
 
+def reductions(rows, rules, stack, terminal):
+    """Feed a terminal. The rules that build something on the way, and whether it was shifted."""
+    built = []
+    while (action := rows[stack[-1]].get(terminal)) is not None and action < 0:
+        name, size, builder, _ = rules[~action]
+        built += [~action] if builder or size != 1 else []
+        del stack[len(stack) - size :]
+        stack.append(rows[stack[-1]][name])
+    stack += [] if action is None else [action]
+    return built, action is not None
+
+
+def test_shortcuts_build_and_refuse_what_larks_own_tables_do():
+    parser = generation.compile_grammar(GRAMMAR)
+    table = parser.parser.parser._parse_table
+    rules = [generation.rule_fields(rule) for rule in parser.rules]
+    plain = generation.plain_rows(table, parser.rules)
+    shortcuts = Shortcuts(plain, rules)
+    starts = {state: shortcuts.keep(state) for state in map(table.start_states.get, tables.STARTS)}
+    short, names, chance = shortcuts.rows(), {rule[0] for rule in rules}, random.Random(1)
+    used = set()
+    for start in [*starts] * 600:
+        ours, theirs = [starts[start]], [start]
+        for _ in range(60):
+            possible = [symbol for symbol in plain[theirs[-1]] if symbol not in names]
+            if not possible:
+                break
+            terminal = chance.choice(possible)
+            built, shifted = reductions(plain, rules, theirs, terminal)
+            assert reductions(short, rules, ours, terminal) == (built, shifted)
+            used.update(built)
+    assert len(used) > len(rules) / 3
+
+
+def test_the_command_does_not_import_the_grammar_compiler():
+    tables.load()
+    command = [sys.executable, "-X", "importtime", "-m", "cxx2cl", "-", "--dump", "syntax"]
+    done = subprocess.run(command, input="int a;", capture_output=True, text=True, check=True)
+    assert done.stdout == "int a;\n"
+    assert "lark.parsers.lalr_parser_state" in done.stderr
+    assert "lark.load_grammar" not in done.stderr
+
+
 class TestStorage:
     """On a tiny grammar, since the real one takes seconds to build."""
 
@@ -61,8 +108,8 @@ class TestStorage:
 
     @pytest.fixture
     def builds(self, monkeypatch):
-        texts, build = [], tables.build
-        monkeypatch.setattr(tables, "build", lambda text: texts.append(text) or build(text))
+        texts, build = [], generation.build
+        monkeypatch.setattr(generation, "build", lambda text: texts.append(text) or build(text))
         return texts
 
     def test_tables_are_built_once_for_each_grammar(self, grammar, builds, tmp_path):
