@@ -6,6 +6,7 @@ with one JSON object a line, as it goes, so that a crash can be blamed on a devi
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import signal
@@ -38,18 +39,31 @@ class DriverProcess:
 
     def __init__(self) -> None:
         root = os.path.dirname(os.path.dirname(os.path.abspath(cxx2cl.__file__)))
+        self._cleanup = contextlib.ExitStack()
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, root],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
+            env=os.environ | self._room_for_pocl(),
         )
+
+    def _room_for_pocl(self) -> dict[str, str]:
+        """PoCL offers no device unless it can write its cache."""
+        if "POCL_CACHE_DIR" in os.environ or _can_cache("pocl"):
+            return {}
+        import tempfile
+
+        with contextlib.suppress(OSError):
+            folder = tempfile.TemporaryDirectory(prefix="cxx2cl-", ignore_cleanup_errors=True)
+            return {"POCL_CACHE_DIR": self._cleanup.enter_context(folder)}
+        return {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._child:
+        with self._cleanup, self._child:
             self._child.kill()
 
     def ask(self, request: dict[str, Any], timeout: int) -> Reply:
@@ -83,6 +97,15 @@ def macros_of(device: str) -> dict[str, str]:
     if not reply.results:
         raise click.UsageError(f"--macros-from failed: {reply.no_driver or reply.breakdown}")
     return reply.results[0]
+
+
+def _can_cache(name: str) -> bool:
+    """Whether the folder `name` in the user's cache can be written, or else made."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = os.path.abspath(os.path.join(cache, name))
+    while not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return os.path.isdir(folder) and os.access(folder, os.W_OK)
 
 
 def _ending(status: int, noise: bytes) -> str:

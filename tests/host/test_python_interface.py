@@ -5,6 +5,7 @@ import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import numpy as np
 import pyopencl as cl
@@ -219,6 +220,22 @@ class TestCache:
         (tmp_path / "cache").mkdir()
         (tmp_path / "cache" / "cxx2cl").write_text("a file")
         assert stored(self.SOURCE, "-Ilater") == 1
+
+    def test_sixteen_runs_on_a_cold_cache(self, stored, misses):
+        script = (
+            "import sys, cxx2cl, pyopencl as cl\n"
+            "context = cl.create_some_context(False, ['oclgrind'])\n"
+            "print(flush=True), input()\n"
+            "cxx2cl.build(context, sys.argv[1], '-Ilater').store\n"
+        )
+        command = [sys.executable, "-c", script, self.SOURCE]
+        runs = [Popen(command, stdin=PIPE, stdout=PIPE) for _ in range(16)]
+        for run in runs:
+            run.stdout.readline()
+        for run in runs:
+            run.stdin.write(b"go\n"), run.stdin.flush()
+        assert [(run.communicate()[0], run.returncode) for run in runs] == [(b"", 0)] * 16
+        assert (stored(self.SOURCE, "-Ilater"), misses) == (1, [])
 
     def test_it_can_be_turned_off(self, stored, misses, tmp_path, monkeypatch):
         monkeypatch.setenv("CXX2CL_NO_CACHE", "1")

@@ -113,6 +113,14 @@ def test_a_driver_that_crashes_or_hangs(folder, no_drivers, fault, seconds, mess
     assert not (folder / "fill.cl").exists()
 
 
+@pytest.mark.parametrize("platform", platforms())
+def test_a_home_that_cannot_be_written(tmp_path, platform):
+    (scratch := tmp_path / "scratch").mkdir()
+    env = {"HOME": "/dev/null", "XDG_CACHE_HOME": "/dev/null", "TMPDIR": scratch}
+    assert "built fill" in cxx2cl("fill.clpp", "--device", platform, "-v", env=env).stderr
+    assert list(scratch.iterdir()) == []
+
+
 def test_devices():
     listing = cxx2cl("devices", env={"PYOPENCL_CTX": "oclgrind"}).stdout
     assert "* Oclgrind Simulator" in listing
