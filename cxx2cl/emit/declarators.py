@@ -39,7 +39,8 @@ class Declarators:
             specifiers, declarator = qualifiers + variable.spelling, name
         else:
             specifiers, declarator = self._split(variable.type, name, qualifiers)
-        return specifiers, declarator + layout_attribute(False, variable.align)
+        align = self.bound(variable.kept_align) if variable.kept_align else variable.align
+        return specifiers, declarator + layout_attribute(False, align)
 
     def _split(self, type: Type, inner: str, qualifiers: str) -> tuple[str, str]:
         """`qualifiers` are those of the object that `inner` declares, each with a space after."""
@@ -66,7 +67,7 @@ class Declarators:
         return self._names[type]
 
 
-def layout_attribute(packed: bool, align: int | None) -> str:
+def layout_attribute(packed: bool, align: int | str | None) -> str:
     """With a space before it, or nothing."""
     if not (packed or align):
         return ""

@@ -48,8 +48,9 @@ class Survey:
             self._type(struct)
         for variable in module.constants:
             self._value_type(variable.type)
-            if variable.init is not None:
-                self._visit(variable.init)
+            for part in (variable.init, variable.kept_align):
+                if part is not None:
+                    self._visit(part)
         for function in module.functions:
             self.read(function)
 
@@ -114,6 +115,8 @@ class Survey:
         if variable.type not in self._values:
             self._value_type(variable.type)
         self._mention(variable.type)
+        if variable.kept_align is not None:
+            self._visit(variable.kept_align)
         self._body.scopes.declare(variable)
 
     def _visit(self, node: Node) -> None:

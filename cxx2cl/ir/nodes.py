@@ -34,6 +34,7 @@ class Variable:
     temporary: bool = False  # not the user's: it gives way in a clash
     init: Expr | None = None  # at program scope only: literals, symbols, addresses and braces
     comment: str | None = None
+    kept_align: Expr | None = None  # printed in place of `align`; it uses a kept macro
 
 
 @record

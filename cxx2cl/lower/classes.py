@@ -37,7 +37,6 @@ class Shape:
 
     decl: Class
     struct: it.Struct
-    mutable: bool  # it holds a mutable member, at any depth
     pointers: bool  # it holds a pointer or a reference, at any depth
     lends_tail: bool  # some derived class keeps data in its tail padding
     # The way from the struct to each part. Empty bases and bit-fields have none.
@@ -55,7 +54,7 @@ class Shapes:
         self._by_class: dict[Class, Shape] = {}
         self._by_struct: dict[it.Type, Shape] = {}
         self._lenders = _lenders(classes)
-        self._contents: dict[Class, tuple[bool, bool]] = {}
+        self._pointers: dict[Class, bool] = {}
         self.base_fields: set[it.Field] = set()
         self.errors: list[SourceError] = []
         self.needs_wide_pointers = False
@@ -65,7 +64,9 @@ class Shapes:
         if shape is None:
             struct = it.Struct(names.type_name(decl), decl.loc, decl.key == "union", [], decl.size)
             struct.comment = decl.comment
-            shape = Shape(decl, it.new_type(struct), *self._holds(decl), decl in self._lenders)
+            shape = Shape(
+                decl, it.new_type(struct), self._holds_pointer(decl), decl in self._lenders
+            )
             self._by_class[decl] = self._by_struct[struct] = shape
             if decl.complete:
                 self._fill(shape)
@@ -74,17 +75,14 @@ class Shapes:
     def behind(self, t: it.Type) -> Shape | None:
         return self._by_struct.get(t)
 
-    def _holds(self, decl: Class) -> tuple[bool, bool]:
-        found = self._contents.get(decl)
-        if found is None:
+    def _holds_pointer(self, decl: Class) -> bool:
+        if decl not in self._pointers:
             types = [st.innermost(field.type) for field in decl.fields]
-            inner = [self._holds(base.decl) for base in decl.bases]
-            inner += [self._holds(t.decl) for t in types if isinstance(t, st.ClassType)]
-            mutable = any(field.mutable for field in decl.fields)
-            pointers = any(isinstance(t, (st.Pointer, st.Reference)) for t in types)
-            found = mutable or any(m for m, _ in inner), pointers or any(p for _, p in inner)
-            self._contents[decl] = found
-        return found
+            inner = [base.decl for base in decl.bases]
+            inner += [t.decl for t in types if isinstance(t, st.ClassType)]
+            own = any(isinstance(t, (st.Pointer, st.Reference)) for t in types)
+            self._pointers[decl] = own or True in [self._holds_pointer(part) for part in inner]
+        return self._pointers[decl]
 
     def _fill(self, shape: Shape) -> None:
         decl, struct = shape.decl, shape.struct

@@ -50,7 +50,8 @@ class Lowered:
 def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
     b = Builder(unit, function, kernel=form == "kernel")
     made = ir.Function(_name(function, form), function.loc, it.VOID, [], None)
-    made.comment, made.variadic = function.comment, function.type.variadic
+    made.comment = function.comment
+    made.variadic = function.type.variadic and function.body is None
     try:
         _signature(b, function, made, form)
         made.attributes = _attributes(b, function.attributes, form)

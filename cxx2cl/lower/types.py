@@ -52,10 +52,7 @@ class Types:
         return it.pointer_to(lowered, target.space, self.is_const(target), target.volatile)
 
     def is_const(self, t: st.Type) -> bool:
-        if not t.const:
-            return False
-        decl = st.class_of(st.innermost(t))
-        return decl is None or not self.shapes.of(decl).mutable
+        return t.const and not st.holds_mutable(t)
 
     def variable(self, variable: Variable) -> ir.Variable:
         t = variable.type
@@ -72,6 +69,7 @@ class Types:
             variable.spelling if lowered in (it.LONG, it.ULONG) else None,
             temporary=not variable.name,
             comment=None if variable.storage == "param" else variable.loc.comment,
+            kept_align=self._bound(variable.kept_align),
         )
 
     def enumerator(self, enumerator: Enumerator) -> it.Name | None:

@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cxx2cl.record import record
-from cxx2cl.sema import constants, declarators, deduce, expressions, initialize, names, packs, tree
+from cxx2cl.sema import (
+    constants,
+    declarators,
+    deduce,
+    dependence,
+    expressions,
+    fences,
+    initialize,
+    names,
+    packs,
+    tree,
+)
 from cxx2cl.sema.describe import argument_name, quoted
 from cxx2cl.sema.entities import Class, Entity, TemplateArgument, Value
 from cxx2cl.sema.patterns import (
@@ -88,7 +99,7 @@ def placeholders(params: list[nodes.TemplateParam]) -> list[Placeholder]:
     return made
 
 
-def own_arguments(made: list[Placeholder]) -> tuple[TemplateArgument, ...]:
+def own_arguments(made: Sequence[Placeholder]) -> tuple[TemplateArgument, ...]:
     """The arguments that make each parameter stand for itself."""
     return tuple([(dependent(Expansion(p)),) if p.pack else p for p in made])
 
@@ -115,6 +126,8 @@ def _bind_one(scope: Scope, param: nodes.TemplateParam, argument: TemplateArgume
         scope.names[name] = [Pack(name, param.loc, None, items)]
     elif name:
         scope.names[name] = [Binding(name, param.loc, None, argument)]
+        if param.value:
+            dependence.note(scope, scope.names[name][0], param.value)
 
 
 def distribute(
@@ -151,7 +164,7 @@ def complete(
             argument = () if param.pack else _default(template, index, result, loc)
         if isinstance(argument, tuple):
             scope.unit.check_pack(len(argument), loc)
-            argument = tuple([_fit(scope, param, item, loc) for item in argument])
+            argument = _fit_pack(scope, param, argument, loc, partly)
         else:
             argument = _fit(scope, param, argument, loc)
         _bind_one(scope, param, argument)
@@ -174,6 +187,51 @@ def _default(
     return _one(bind_clause(clause, earlier), default)
 
 
+def _fit_pack(
+    scope: Scope,
+    param: nodes.TemplateParam,
+    items: tuple[TemplateArgument, ...],
+    loc: Location,
+    partly: bool,
+) -> tuple[TemplateArgument, ...]:
+    steps = _expanded(scope, param)
+    if steps is None:
+        if param.value and not items:  # `enable_if_t<..., int>...` must fail with no argument too
+            value_type(scope, param)
+        return tuple([_fit(scope, param, item, loc) for item in items])
+    if scope.pattern or is_dependent(items):
+        return items
+    if len(items) > len(steps) or (len(items) < len(steps) and not partly):
+        error = SourceError(loc, f"this pack takes {len(steps)} arguments, not {len(items)}")
+        raise error.note(param.loc, "it expands another pack")
+    return tuple([_fit(step, param, item, loc) for step, item in zip(steps, items, strict=False)])
+
+
+def _expanded(scope: Scope, param: nodes.TemplateParam) -> list[Scope] | None:
+    """A scope for each parameter that `Ts... Vs` stands for, if `Ts` is a pack."""
+    node = param.value or param
+    if not param.pack or kind_of(param) == "type" or not packs.packs_in(scope, node):
+        return None
+    return packs.scopes(scope, node, True)
+
+
+def kinds(params: list[nodes.TemplateParam]) -> tuple[object, ...]:
+    """A key that is equal for two lists that take the same kinds of argument."""
+    return tuple([(kind_of(p), p.pack, kinds(p.params or [])) for p in params])
+
+
+def _takes(template: Template, wanted: list[nodes.TemplateParam]) -> bool:
+    """Whether `template` can be used as a template parameter with these parameters would be."""
+    given = template.placeholders
+    for index, param in enumerate(wanted):
+        if param.pack:
+            return all(p.kind == kind_of(param) for p in given[index:])
+        at = min(index, len(given) - 1) if given[-1].pack else index
+        if at >= len(given) or given[at].kind != kind_of(param):
+            return False
+    return all(p.pack or p.index in template.defaults for p in given[len(wanted) :])
+
+
 def _fit(
     scope: Scope, param: nodes.TemplateParam, argument: TemplateArgument, loc: Location
 ) -> TemplateArgument:
@@ -183,13 +241,19 @@ def _fit(
     if isinstance(argument, Placeholder):
         fits = argument.kind == kind
     elif kind == "value" and isinstance(argument, Value):
-        return _convert(scope, param, argument, loc)
+        converted = _convert(scope, param, argument, loc)
+        if isinstance(converted, Value) and is_integer(converted.type):
+            fences.keep_apart(scope, param, converted, loc)
+        return converted
     elif kind == "template":
         # Inside a class template, its own name stands for the template too.
         state = argument.decl.state if isinstance(argument, ClassType) else None
         if state and state.template and state.named_bare:
-            return state.template
+            argument = state.template
         fits = isinstance(argument, Template)
+        if isinstance(argument, Template) and param.params and not _takes(argument, param.params):
+            error = SourceError(loc, f"the template '{argument.name}' has the wrong parameters")
+            raise error.note(param.loc, "it must fit this declaration")
     else:
         fits = kind == "type" and isinstance(argument, Type)
     if not fits:
@@ -203,6 +267,17 @@ def _fit(
 def value_type(scope: Scope, param: nodes.TemplateParam) -> Type:
     assert param.value is not None
     return declarators.parameter_type(scope, param.value).bare
+
+
+def value_types(clause: Clause, args: Sequence[TemplateArgument]) -> tuple[Type, ...]:
+    """The types of a declaration's non-type parameters."""
+    scope = bind_clause(clause, args)
+    values = [param for param in clause.params if param.value]
+    found: list[Type] = []
+    for param in values:
+        steps = _expanded(scope, param)
+        found += [value_type(step, param) for step in ([scope] if steps is None else steps)]
+    return tuple(found)
 
 
 def _convert(
@@ -230,7 +305,10 @@ def _convert(
             f"a template parameter cannot have the type {quoted(target)}",
             "use an integer, or pass a type that holds the constant",
         )
-    number = constants.integer(context, converted, "a template argument")
+    folded = constants.fold(context, converted, "a template argument")
+    if not isinstance(folded, tree.Literal) and (flags := fences.argument(scope, folded, target)):
+        return flags
+    number = constants.integer(context, folded, "a template argument")
     if target is not BOOL and initialize.narrows(context, value, target):
         raise SourceError(value.loc, f"this template argument does not fit in {quoted(target)}")
     return scope.unit.value(target, number)

@@ -10,6 +10,7 @@ from cxx2cl.sema import (
     lookup,
     members,
     places,
+    tailor,
     tree,
     vectors,
 )
@@ -83,7 +84,8 @@ def binary(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Exp
         return special(scope, loc, op, left, right)
     if op[-1] == "=" and op not in COMPARISONS:
         return _compound(scope, loc, op, left, right)
-    return _values(scope, loc, op, places.value(left), places.value(right))
+    made = _values(scope, loc, op, places.value(left), places.value(right))
+    return tailor.decided(scope, made, made.left.type) if op in ("==", "!=") else made
 
 
 def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tree.Binary:
@@ -105,7 +107,7 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
     if op in COMPARISONS:
         if not (isinstance(a, EnumType) and a is b):
             t = composite_pointer(left, right)
-            if t is None:
+            if t is None or not (isinstance(t, Pointer) or op in ("==", "!=")):
                 raise invalid(loc, op, [left, right])
             left, right = (_comparable(scope, e, t) for e in (left, right))
         return tree.Binary(loc, ty.BOOL, PRVALUE, op, left, right)
@@ -132,8 +134,10 @@ def composite_pointer(left: Expr, right: Expr) -> Type | None:
     x, y = a.target, b.target
     if x.bare is y.bare or x.bare is ty.VOID or lookup.derivation(y, x, left.loc):
         target = x
-    elif y.bare is ty.VOID or lookup.derivation(x, y, left.loc):
+    elif y.bare is ty.VOID or ty.drops_noexcept(x, y) or lookup.derivation(x, y, left.loc):
         target = y
+    elif ty.drops_noexcept(y, x):
+        target = x
     elif conversions.similar(x, y, any_cv=True):
         target = x if conversions.similar(y, ty.qualified(x, const=True)) else y
     else:

@@ -13,14 +13,17 @@ from cxx2cl.sema import (
     packs,
     tree,
 )
-from cxx2cl.sema.entities import Attribute
+from cxx2cl.sema.entities import Attribute, Variable
 from cxx2cl.sema.patterns import Lanes, dependent, is_dependent
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.types import (
     ULONG,
+    EnumType,
     Scalar,
     Type,
+    Vector,
     is_arithmetic,
+    is_integer,
     non_reference,
     qualified_like,
     vector_of,
@@ -28,17 +31,16 @@ from cxx2cl.sema.types import (
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
 
-FOR_THE_DRIVER = frozenset(
-    {
-        "reqd_work_group_size",
-        "work_group_size_hint",
-        "vec_type_hint",
-        "intel_reqd_sub_group_size",
-        "always_inline",
-        "noinline",
-        "overloadable",
-    }
-)
+# Each with its number of arguments.
+FOR_THE_DRIVER = {
+    "reqd_work_group_size": 3,
+    "work_group_size_hint": 3,
+    "vec_type_hint": 1,
+    "intel_reqd_sub_group_size": 1,
+    "always_inline": 0,
+    "noinline": 0,
+    "overloadable": 0,
+}
 # Dropping one of these would change the result.
 REFUSED = frozenset(
     {"address_space", "mode", "cleanup", "no_unique_address", "transparent_union", "asm", "endian"}
@@ -73,18 +75,51 @@ def _alignment(scope: Scope, node: nodes.TemplateArg) -> int:
     if isinstance(meaning, Type):
         classes.require_complete(non_reference(meaning), node.loc)
         return layout.align_of(non_reference(meaning))
-    value = constants.integer_of(scope, meaning, "an alignment")
+    return _power_of_two(constants.integer_of(scope, meaning, "an alignment"), node)
+
+
+def _power_of_two(value: int, node: nodes.Node) -> int:
     if value < 0 or value & (value - 1):
         raise SourceError(node.loc, f"the alignment {value} is not a power of two")
     return value
 
 
+def align_variable(scope: Scope, variable: Variable, attributes: list[nodes.Attribute]) -> None:
+    """A variable's alignment decides no type, so a kept macro may be its only one."""
+    written = [a.args for a in attributes if name_of(a) in ("aligned", "alignas")]
+    node = written[0][0] if [len(args) for args in written] == [1] else None
+    if scope.unit.options.kept_macros and node and not isinstance(node, nodes.PackExpansion):
+        value = _argument(scope, node)
+        if isinstance(value, tree.Expr) and not isinstance(value, tree.Literal):
+            default = constants.with_defaults(scope, value, "an alignment")
+            variable.align, variable.kept_align = _power_of_two(default, node), value
+            return
+    variable.align = alignment(scope, attributes)
+
+
 def for_function(scope: Scope, attributes: list[nodes.Attribute]) -> list[Attribute]:
-    return [
-        Attribute(name_of(a), [_argument(scope, node) for node in a.args])
-        for a in attributes
-        if name_of(a) in FOR_THE_DRIVER
-    ]
+    return [_for_driver(scope, a) for a in attributes if name_of(a) in FOR_THE_DRIVER]
+
+
+def _for_driver(scope: Scope, attribute: nodes.Attribute) -> Attribute:
+    name, args = name_of(attribute), [_argument(scope, node) for node in attribute.args]
+    if name == "vec_type_hint":
+        wanted = "one scalar or vector type"
+        t = args[0] if len(args) == 1 else None
+        fits = isinstance(t, Vector) or (isinstance(t, Scalar) and t.kind in ("int", "float"))
+    else:
+        count = FOR_THE_DRIVER[name]
+        wanted = {0: "no arguments", 1: "one positive integer", 3: "three positive integers"}[count]
+        fits = len(args) == count and all(_is_size(scope, arg) for arg in args)
+    if not fits:
+        raise SourceError(attribute.loc, f"the attribute '{name}' takes {wanted}")
+    return Attribute(name, args)
+
+
+def _is_size(scope: Scope, arg: tree.Expr | Type) -> bool:
+    if isinstance(arg, Type) or not (is_integer(arg.type) or isinstance(arg.type, EnumType)):
+        return False
+    return 0 < constants.with_defaults(scope, arg, "an attribute's argument") < 1 << 32
 
 
 def _argument(scope: Scope, node: nodes.TemplateArg) -> tree.Expr | Type:

@@ -1,4 +1,4 @@
-"""Calls of functions, of function objects and of `operator new`."""
+"""Calls of functions and of function objects."""
 
 from __future__ import annotations
 
@@ -9,19 +9,17 @@ from cxx2cl.sema import (
     advice,
     builtins,
     casts,
-    classes,
     constants,
-    declarators,
     deduce,
     expressions,
     functions,
-    guides,
     initialize,
-    layout,
     library,
+    linkage,
     lookup,
     members,
     names,
+    nothrow,
     operators,
     overload,
     places,
@@ -32,7 +30,7 @@ from cxx2cl.sema import (
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
 from cxx2cl.sema.entities import Class, Function
-from cxx2cl.sema.patterns import UNTYPED, Undeduced
+from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import BuiltinName, FunctionState, Overloads, Scope, Signature, Template
 from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.sema.types import ClassType, FunctionType, MemberPointer, Pointer, Reference, Type
@@ -62,9 +60,10 @@ def check_call(scope: Scope, node: nodes.Call) -> Expr:
     args = expressions.check_list(scope, node.args)
     if not entities or lookup.is_function(entities[0]):
         if inner is callee and found.inside is None and found.naming is None:
-            types = [arg.type for arg in args if not arg.type.builtin]
-            more = lookup.by_arguments(scope, part.text, types, loc) if types else ()
-            found.entities = list(dict.fromkeys([*entities, *more])) if more else entities
+            written = [*node.args, part]
+            more = lookup.for_call(scope, part.text, entities, args, written, loc)
+            if more is not entities and not lookup.declared_in_block(scope, part.text):
+                found.entities = more
         if not found.entities:
             made = (
                 builtins.compiler_call(scope, loc, part.text, args)
@@ -84,6 +83,8 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
         made = operators.member_operator(scope, loc, "()", callee, args)
         if made is not None:
             return made
+        pointers = [t for t in operators.conversion_targets(callee) if tailor.is_code(t)]
+        callee = initialize.copy(scope, callee, pointers[0]) if len(pointers) == 1 else callee
     t = places.decayed_type(callee.type)
     if not (isinstance(t, Pointer) and isinstance(t.target, FunctionType)):
         raise SourceError(loc, f"{expressions.describe_value(callee)} cannot be called")
@@ -92,7 +93,12 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
     if isinstance(callee, tree.EntityRef) or constants.try_fold(scope, places.value(callee)):
         entity = constants.entity(scope, places.value(callee), "a function pointer")
         if isinstance(entity, Function):
-            return _overloaded(scope, Overloads(loc, UNTYPED, LVALUE, entity.name, [entity]), args)
+            made = _overloaded(scope, Overloads(loc, UNTYPED, LVALUE, entity.name, [entity]), args)
+            if isinstance(made, tree.Call):
+                made.may_throw = not t.target.noexcept
+            return made
+        if entity is None and not scope.unit.unevaluated:
+            return _never_called(scope, loc, t.target.result)
     if not scope.unit.unevaluated:
         raise run_time_pointer(loc, "function pointer")
     if len(args) != len(t.target.params):
@@ -102,6 +108,15 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
     unknown = Function("(function)", loc, None, t.target, "function", state)
     shape = expressions.result_shape(t.target.result, loc, scope)
     return tree.Call(loc, *shape, unknown, None, convert_arguments(scope, loc, unknown, args))
+
+
+def _never_called(scope: Scope, loc: Location, result: Type) -> Expr:
+    """A call through a null constant, which a correct program guards: `if (f) f(x);`."""
+    if result.bare is ty.VOID:
+        return places.convert(places.literal(loc, ty.INT, 0), ty.VOID)
+    if isinstance(result, Reference):
+        return places.dummy(loc, result)
+    return tree.Zero(loc, *expressions.result_shape(result, loc, scope))
 
 
 def run_time_pointer(loc: Location, what: str) -> SourceError:
@@ -121,7 +136,11 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
     resolution = overload.Resolution(scope, loc, args)
     resolution.explicit, resolution.naming = callee.explicit, callee.naming
     resolution.add_all(entities, on)
-    if not resolution.viable and callee.object is None:
+    if (
+        not resolution.viable
+        and callee.object is None
+        and not (scope.unit.sfinae and callee.naming)
+    ):
         # A function of the user's that is named like a built-in does not hide it.
         fallback = builtins.function_named(scope, callee.name)
         if fallback is not None and fallback not in entities:
@@ -133,6 +152,8 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
         return members.after_evaluating(callee.object, made) if callee.object else made
     if on is None:
         assert callee.naming is not None
+        if scope.unit.sfinae:  # even unevaluated, a method needs an object
+            raise members.needs_object(scope, function, loc)
         on = members.implicit_object(scope, callee.naming, function, loc)
     return finish(scope, loc, function, on, args, callee.naming)
 
@@ -212,7 +233,30 @@ def finish(
         if library.is_std(function, "addressof"):
             return places.address(loc, converted[0])
     functions.use(function, loc, scope)
-    return tree.Call(loc, t, category, function, on, converted, order)
+    return without_extras(tree.Call(loc, t, category, function, on, converted, order))
+
+
+def without_extras(made: tree.Call | tree.Construct) -> Expr:
+    """With no `va_list`, a body cannot read what `...` takes. So that is only evaluated."""
+    function, count = made.function, len(made.function.type.params)
+    if len(made.args) == count:
+        return made
+    if function.state.definition is None and linkage.is_native(function):
+        function.state.passed_extras |= function.state.status != "declared"
+        return made
+    made.args, extras = made.args[:count], made.args[count:]
+    earlier = [made.object] if isinstance(made, tree.Call) and made.object else []
+    earlier += made.args if made.order else []
+    if any(map(places.has_effects, earlier)) and any(map(places.has_effects, extras)):
+        raise SourceError(
+            made.loc,
+            "here an argument for C's '...' cannot have side effects",
+            "put it in a variable first",
+        )
+    result: Expr = made
+    for extra in reversed(extras):
+        result = members.after_evaluating(extra, result)
+    return result
 
 
 def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
@@ -224,9 +268,9 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
                 e.loc, f"the method '{e.name}' must be called", f"write '{e.name}(...)'"
             )
         assert isinstance(function.parent, Class)
-        t = ty.member_pointer(function.parent.type, function.type)
+        t = ty.member_pointer(function.parent.type, nothrow.type_of(function))
         return tree.EntityRef(e.loc, t, PRVALUE, function)
-    named = expressions.function_expression(e.loc, function)
+    named = tree.EntityRef(e.loc, nothrow.type_of(function), LVALUE, function)
     return places.address(e.loc, named) if e.address else named
 
 
@@ -269,7 +313,9 @@ def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
     for function in found:
         if function.type.params == wanted.params:
             functions.result_of(function, e.loc)
-    return next((function for function in found if function.type is wanted), None)
+    fitting = [f for f in found if f.type is ty.with_noexcept(wanted, False)]
+    fitting = [f for f in fitting if not wanted.noexcept or nothrow.is_noexcept(f)]
+    return deduce.most_specialized(scope, fitting)
 
 
 def require_function(scope: Scope, e: Overloads, t: Type | None) -> Expr:
@@ -306,52 +352,3 @@ def literal_operator(
         return _overloaded(scope, callee, [expressions.string(loc, digits.encode())])
     callee.explicit = [scope.unit.value(ty.CHAR, ord(c)) for c in digits]
     return _overloaded(scope, callee, [])
-
-
-def check_new(scope: Scope, node: nodes.New) -> Expr:
-    loc = node.loc
-    if not node.placement:
-        raise SourceError(
-            loc,
-            "a device has no heap, so 'new' cannot allocate",
-            "declare a variable, or construct in memory that you have: new (pointer) T(...)",
-        )
-    placement = expressions.check_list(scope, node.placement)
-    written = node.type
-    t = declarators.declared(
-        scope,
-        declarators.base_type(scope, written.specifiers),
-        written.specifiers,
-        written.declarator,
-    )
-    init = nodes.Initializer(loc, node.init, False) if node.init else None
-    args = initialize.written_arguments(scope, init) if init else []
-    if isinstance(t, Undeduced):
-        t = guides.deduced(scope, t, args, False, loc)
-    if isinstance(t, (ty.Array, Reference)) or t.dependent:
-        raise SourceError(loc, f"'new' of {quoted(t)} is not supported", "construct each element")
-    classes.require_complete(t, loc)
-    place = _allocate(scope, loc, t, placement)
-    if not isinstance(place.type, Pointer):
-        raise SourceError(loc, "'operator new' returns void*")
-    build = (
-        partial(initialize.from_arguments, scope, init, args, t)
-        if init
-        else partial(initialize.default, scope, t, loc)
-    )
-    value = scope.unit.constructing(t.space, build)
-    pointer = ty.pointer_to(ty.qualified(t, space=place.type.target.space))
-    return tree.New(loc, pointer, PRVALUE, places.convert(place, pointer, explicit=True), value)
-
-
-def _allocate(scope: Scope, loc: Location, t: Type, placement: list[Expr]) -> Expr:
-    cls = ty.class_of(t)
-    entities = lookup.member(cls, "operator new", loc) if cls else []
-    if not entities:
-        first = placement[0]
-        if len(placement) == 1 and isinstance(places.decayed_type(first.type), Pointer):
-            return places.value(first)
-        cls, entities = None, lookup.qualified(scope, scope.unit.top, "operator new", loc)
-    callee = Overloads(loc, UNTYPED, LVALUE, "operator new", entities, naming=cls)
-    size = places.literal(loc, ty.ULONG, layout.size_of(t))
-    return _overloaded(scope, callee, [size, *placement])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.record import replace
 from cxx2cl.sema import (
     calls,
     classes,
@@ -88,11 +89,13 @@ def functional(scope: Scope, loc: Location, t: Type, args: list[Expr]) -> Expr:
         return cast(scope, loc, "c", args[0], t)
     if t.bare is ty.VOID and not args:
         return places.convert(places.literal(loc, ty.INT, 0), ty.VOID, explicit=True)
-    return initialize.parenthesized(scope, loc, args, t)
+    return _categorized(initialize.parenthesized(scope, loc, args, t), t)
 
 
 def _categorized(e: Expr, t: Type) -> Expr:
-    """A bound glvalue, as exactly what a cast to the reference `t` gives."""
+    """A new object or a bound glvalue, as exactly what a cast to `t` gives."""
+    if isinstance(t, ClassType) and t.const != e.type.const:  # it decides what the result binds to
+        return replace(e, type=ty.qualified(t.bare, t.const))
     if not isinstance(t, Reference):
         return e
     category = XVALUE if t.rvalue else LVALUE
@@ -113,7 +116,7 @@ def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
         made = tree.Convert(loc, ty.VOID, PRVALUE, places.discard(e), True)
     elif isinstance(t, ClassType) or isinstance(e.type, ClassType):
         plain = kind in ("c", "static_cast")
-        made = initialize.parenthesized(scope, loc, [e], t) if plain else None
+        made = _categorized(initialize.parenthesized(scope, loc, [e], t), t) if plain else None
     else:
         made = _to_value(scope, kind, places.value(e), t.bare)
     if made is None:

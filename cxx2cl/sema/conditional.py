@@ -2,17 +2,68 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import arithmetic, conversions, initialize, operators, places, ranks, tree, vectors
+from cxx2cl.sema import (
+    arithmetic,
+    conversions,
+    expressions,
+    initialize,
+    operators,
+    places,
+    ranks,
+    tree,
+    vectors,
+)
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
+from cxx2cl.sema.entities import Variable
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.tree import PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import ClassType, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
 
 
-def build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Expr:
+def check(scope: Scope, node: nodes.Conditional) -> Expr:
+    condition = expressions.typed(scope, node.condition)
+    then = expressions.typed(scope, node.then) if node.then else None
+    otherwise = expressions.typed(scope, node.otherwise)
+    if then is not None:
+        return _build(scope, node.loc, condition, then, otherwise)
+    if not places.has_effects(places.discard(condition)):
+        return _build(scope, node.loc, condition, places.clone(condition), otherwise)
+    return _evaluated_once(scope, node.loc, condition, otherwise)
+
+
+def _evaluated_once(scope: Scope, loc: Location, a: Expr, b: Expr) -> Expr:
+    """GNU's `a ?: b`, as `({ auto&& first = a; first ? first : b; })`."""
+    if a.category != PRVALUE and not places.has_address(a):
+        a = places.load(a)
+    t = a.type if a.category == PRVALUE else ty.reference_to(a.type)
+    first = Variable("first", loc, scope.owner, t, "auto")
+    again = places.variable(loc, first)
+    if a.category != tree.LVALUE:
+        again = places.moved(again)
+        again = initialize.copy(scope, again, t) if a.category == PRVALUE else again
+    made = _build(scope, loc, places.variable(loc, first), again, b)
+    # Temporaries would end with those braces, which is too early.
+    parts = [*places.walk(places.discard(a)), *places.walk(b)]
+    escapes = not isinstance(a.type, ty.Scalar) or a.category != PRVALUE
+    if any(places.is_destroyed(x) or (escapes and type(x) is tree.Materialize) for x in parts):
+        raise SourceError(
+            loc,
+            "'?:' with no middle operand is not supported on temporary objects",
+            "put the first operand in a variable, and write 'a ? a : b'",
+        )
+    value = made if made.category == PRVALUE else places.address(loc, made)
+    whole = tree.StatementExpr(loc, value.type, PRVALUE, [tree.Declare(loc, first, a)], value)
+    if made.category == PRVALUE:
+        return whole
+    place = places.dereference(whole)
+    return places.moved(place) if made.category == XVALUE else place
+
+
+def _build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Expr:
     if isinstance(condition.type, Vector):
         return vectors.select(scope, loc, *[places.value(e) for e in (condition, a, b)])
     condition = initialize.condition(scope, condition)

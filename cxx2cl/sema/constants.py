@@ -115,11 +115,18 @@ def bound(scope: Scope, node: nodes.Expr) -> tuple[int, tree.Expr | None]:
     number = number_in(folded)
     if isinstance(number, int):
         return number, None
-    default = _evaluator(scope).with_defaults(folded)
-    if default is None:
-        raise _symbolic(folded, "an array's length", node.loc)
+    default = with_defaults(scope, folded, "an array's length")
     # Equal bounds must give one type.
     return default, scope.unit.bounds.setdefault(key_of(folded), folded)
+
+
+def with_defaults(scope: Scope, folded: tree.Expr, what: str) -> int:
+    """A folded integer's value when each kept macro has its default."""
+    number = number_in(folded)
+    default = number if number is not None else _evaluator(scope).with_defaults(folded)
+    if not isinstance(default, int):
+        raise _symbolic(folded, what, folded.loc)
+    return default
 
 
 def key_of(folded: tree.Expr) -> object:

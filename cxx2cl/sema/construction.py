@@ -104,6 +104,12 @@ def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
                 resolution.add(entity)
     if not resolution.finalists():
         if not e.items:
+            if (
+                not direct
+                and not _candidates(scope, loc, cls, [], False).viable
+                and scope.unit.sfinae
+            ):
+                raise SourceError(loc, f"{quoted(t)} has no default constructor that is implicit")
             return initialize.zeroed(scope, t, loc)
         shortcut = _without_constructor(scope, t, e.items)
         if shortcut is not None:
@@ -156,7 +162,7 @@ def _call(
         return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
     function, converted = tailor.call(scope, function, args, converted)
     functions.use(function, loc, scope)
-    return tree.Construct(loc, t, PRVALUE, function, converted, order=order)
+    return calls.without_extras(tree.Construct(loc, t, PRVALUE, function, converted, order=order))
 
 
 def _converted_in_place(source: Expr, t: ClassType) -> Expr | None:

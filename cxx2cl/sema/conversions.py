@@ -15,6 +15,7 @@ from cxx2cl.sema import (
     lambdas,
     library,
     lookup,
+    nothrow,
     overload,
     places,
     tree,
@@ -56,7 +57,7 @@ def implicit(scope: Scope, e: Expr, t: Type, user: bool = True) -> Conversion | 
     if isinstance(e, Braced):
         return _list(scope, e, t, user)
     if isinstance(e, Overloads):
-        return Conversion(EXACT) if calls.function_for(scope, e, t) else None
+        return _overloads(scope, e, t)
     source = e.type
     if not isinstance(t, ClassType) and not isinstance(source, ClassType):
         return standard(e, t) or as_in_c(scope, e, t)
@@ -67,6 +68,14 @@ def implicit(scope: Scope, e: Expr, t: Type, user: bool = True) -> Conversion | 
     if user and (function := lambdas.as_function(scope, e, t)):
         return Conversion(USER, function=function)
     return overload.user_conversion(scope, e, t) if user else None
+
+
+def _overloads(scope: Scope, e: Overloads, t: Type) -> Conversion | None:
+    function = calls.function_for(scope, e, t)
+    if function is None:
+        return None
+    wanted = t.target if isinstance(t, (Pointer, MemberPointer)) else t
+    return Conversion(EXACT, added=ty.drops_noexcept(nothrow.type_of(function), wanted))
 
 
 def is_null(e: Expr) -> bool:
@@ -113,13 +122,11 @@ def standard(e: Expr, t: Type) -> Conversion | None:
         return Conversion(CONVERSION, to_bool=True)
     if isinstance(t, MemberPointer) and isinstance(source, MemberPointer):
         path = [] if source.owner is t.owner else lookup.derivation(t.owner, source.owner, e.loc)
-        if (
-            path is None
-            or source.target.bare is not t.target.bare
-            or not covers(t.target, source.target)
-        ):
+        dropped = ty.drops_noexcept(source.target, t.target)
+        alike = dropped or source.target.bare is t.target.bare
+        if path is None or not alike or not covers(t.target, source.target):
             return None
-        return Conversion(CONVERSION if path else EXACT, t.target, len(path))
+        return Conversion(CONVERSION if path else EXACT, t.target, len(path), added=dropped)
     if isinstance(t, Opaque) and isinstance(source, Opaque):
         return Conversion(EXACT) if t.name == source.name and t.access is None else None
     return Conversion(CONVERSION) if isinstance(t, MemberPointer) and is_null(e) else None
@@ -171,7 +178,7 @@ def _pointer(e: Expr, source: Type, t: Pointer) -> Conversion | None:
 
 def _added_qualifiers(have: Type, want: Type) -> int:
     const = want.const and not have.const and have.space != "constant"
-    count = const + (want.volatile and not have.volatile)
+    count = const + (want.volatile and not have.volatile) + ty.drops_noexcept(have, want)
     if isinstance(have, Pointer) and isinstance(want, Pointer):
         count += _added_qualifiers(have.target, want.target)
     return count
@@ -207,6 +214,8 @@ def with_space(made: Conversion, have: Space | None, want: Type) -> Conversion |
 
 def similar(have: Type, want: Type, any_cv: bool = False) -> bool:
     """Whether a pointer to `have` may become one to `want`, their own qualifiers aside."""
+    if ty.drops_noexcept(have, want):
+        return True
     const_so_far = want.const
     while have.bare is not want.bare:
         if isinstance(have, Array) and isinstance(want, Array):
@@ -232,7 +241,7 @@ def similar(have: Type, want: Type, any_cv: bool = False) -> bool:
 def related(e: Expr, target: Type) -> int | None:
     """How many bases up from `e` a reference's target is, if it is the same object."""
     have = e.type
-    if have.bare is target.bare:
+    if have.bare is target.bare or ty.drops_noexcept(have, target):
         return 0
     if isinstance(have, ClassType):
         path = lookup.derivation(have, target, e.loc)
@@ -263,7 +272,7 @@ def binds_rvalues(t: Reference) -> bool:
 def _reference(scope: Scope, e: Expr, t: Reference, user: bool) -> Conversion | None:
     target, binds = t.target, "&&" if t.rvalue else "&"
     if isinstance(e, Overloads):
-        return Conversion(EXACT) if calls.function_for(scope, e, t) else None
+        return _overloads(scope, e, t)
     if isinstance(e, Braced) and len(e.items) == 1 and related(e.items[0], target) is not None:
         e = e.items[0]
     distance = related(e, target)

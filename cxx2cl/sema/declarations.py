@@ -11,6 +11,7 @@ from cxx2cl.sema import (
     classes,
     constants,
     declarators,
+    dependence,
     expressions,
     functions,
     initialize,
@@ -49,17 +50,17 @@ def _has_rights(scope: Scope, node: nodes.Decl) -> bool:
     """A member or friend may name private types from the first word of its declaration on."""
     return isinstance(node, nodes.Instantiation) or any(
         len(name.parts) > 1 or name.parts[0].text in scope.unit.friend_names
-        for name in _names_declared(node)
+        for name in names_declared(node)
     )
 
 
-def _names_declared(node: nodes.Stmt) -> list[nodes.Name]:
+def names_declared(node: nodes.Stmt) -> list[nodes.Name]:
     while isinstance(node, nodes.TemplateDecl):
         node = node.decl
     found: list[nodes.Name | None] = []
     if isinstance(node, nodes.SimpleDecl):
         found = [item.declarator.name for item in node.declarators]
-        if not found and isinstance(node.specifiers.type, nodes.ClassSpec):
+        if not found and isinstance(node.specifiers.type, (nodes.ClassSpec, nodes.EnumSpec)):
             found = [node.specifiers.type.name]
     elif isinstance(node, nodes.FunctionDef):
         found = [node.declarator.name]
@@ -77,7 +78,7 @@ def declare(scope: Scope, node: nodes.Decl) -> Statements:
 
 def poison(scope: Scope, node: nodes.Stmt) -> None:
     """After an error in a declaration, keep its names from causing more."""
-    for name in _names_declared(node):
+    for name in names_declared(node):
         if len(name.parts) == 1:
             lookup.poison(scope, name.parts[0].text, name.loc)
 
@@ -131,10 +132,12 @@ def _typedef(
     if align:
         classes.align_typedef(t, align, fresh, declarator.loc)
     spelling = declarators.spelling(scope, specifiers, declarator)
-    _add_alias(scope, Alias(name, declarator.loc, scope.owner, t, spelling))
+    alias = Alias(name, declarator.loc, scope.owner, t, spelling)
+    _add_alias(scope, alias, nodes.TypeId(declarator.loc, specifiers, declarator))
 
 
-def _add_alias(scope: Scope, alias: Alias) -> None:
+def _add_alias(scope: Scope, alias: Alias, written: nodes.TypeId) -> None:
+    dependence.note(scope, alias, written)
     for other in scope.home.names.get(alias.name, []):
         if isinstance(other, (Alias, Class, Enum)) and other.type is alias.type:
             return
@@ -147,7 +150,7 @@ def _alias(scope: Scope, node: nodes.AliasDecl) -> None:
     if isinstance(t, (ClassType, EnumType)) and not t.decl.name:
         t.decl.name = node.name
     spelling = declarators.spelling(scope, node.type.specifiers, node.type.declarator)
-    _add_alias(scope, Alias(node.name, node.loc, scope.owner, t, spelling))
+    _add_alias(scope, Alias(node.name, node.loc, scope.owner, t, spelling), node.type)
 
 
 def _namespace(scope: Scope, node: nodes.Namespace) -> None:

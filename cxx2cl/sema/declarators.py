@@ -9,10 +9,12 @@ from cxx2cl.sema import (
     attributes,
     classes,
     constants,
+    dependence,
     enums,
     expressions,
     lookup,
     names,
+    nothrow,
     packs,
     tree,
 )
@@ -49,6 +51,7 @@ _KEYWORD_TYPES = {
 }
 _TYPE_WORDS = frozenset({"int", *" ".join(_KEYWORD_TYPES).split()})
 _SPACE_WORDS = frozenset(SPACES)
+_FREE_PARAMETERS = 64
 _ACCESS = ("read_only", "write_only", "read_write")
 _KEYWORDS_ALONE: dict[tuple[str, ...], Type] = {}  # what specifiers with no name have given
 
@@ -193,11 +196,7 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
         elif isinstance(op, nodes.ArrayOp):
             t = _array(scope, t, op)
         else:
-            if op.noexcept is not None:
-                raise SourceError(
-                    op.loc, "'noexcept' as part of a type is not supported", "leave it out"
-                )
-            t = signature(scope, op, t).type
+            t = nothrow.written_type(signature(scope, op, t))
     return t
 
 
@@ -298,6 +297,8 @@ class _Parameters:
                 variable.type = dependent(Expansion(variable.type.bare))
             items.append(variable)
         lookup.declare(scope, Pack(name, declarator.loc, None, items))
+        # A call that adds an argument at each step takes quadratic time to reach the depth limit.
+        scope.unit.instantiations += max(0, len(items) - _FREE_PARAMETERS)
 
     def _variable(self, scope: Scope, param: nodes.Param, name: str) -> Variable:
         t = parameter_type(scope, param)
@@ -309,6 +310,7 @@ class _Parameters:
         if t.bare is ty.ULONG or t.bare is ty.LONG:
             variable.spelling = spelling(scope, param.specifiers, param.declarator)
         variable.state = VariableState(status="done")
+        dependence.note(scope, variable, param)
         self.variables.append(variable)
         self.defaults.append((param.default, scope.frozen()) if param.default else None)
         return variable

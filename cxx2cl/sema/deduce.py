@@ -14,10 +14,12 @@ from cxx2cl.sema import (
     calls,
     classes,
     constants,
+    conversions,
     expressions,
     guides,
     instantiate,
     library,
+    packs,
     places,
     tree,
 )
@@ -58,8 +60,25 @@ class Deduction:
         self.ordering = False  # the arguments are another template's patterns
         self.conflict: str | None = None
 
-    def result(self) -> list[TemplateArgument | None]:
+    def result(self, template: Template) -> list[TemplateArgument | None]:
+        if len(self.found) < len(self.own):
+            self._match_value_types(template)
         return [self.found.get(p, self.explicit.get(p)) for p in self.own]
+
+    def _match_value_types(self, template: Template) -> None:
+        """In `template <class T, T N>`, a deduced `N` deduces `T`."""
+        for placeholder, param in reversed([*zip(self.own, template.declared.params, strict=True)]):
+            found = self.found.get(placeholder) if param.value else None
+            values = [x for x in flatten((found,)) if isinstance(x, Value)] if found else []
+            if not values or placeholder in self.explicit:
+                continue
+            scope = arguments.bind_clause(template.declared, arguments.own_arguments(self.own))
+            if param.value and param.pack and packs.packs_in(scope, param.value):
+                step = packs.scopes(scope, param.value, True)[0]
+                pattern = Expansion(arguments.value_type(step, param))
+                self.match_pack(pattern, [value.type for value in values])
+            else:
+                self.match(arguments.value_type(scope, param), values[0].type)
 
     def _bind(self, placeholder: Placeholder, argument: TemplateArgument) -> bool:
         earlier = self.found.get(placeholder)
@@ -123,8 +142,7 @@ class Deduction:
         if isinstance(p, ty.MemberPointer) and isinstance(a, ty.MemberPointer):
             return self.match(p.owner, a.owner) and self.match(p.target, a.target, loose)
         if isinstance(p, FunctionType) and isinstance(a, FunctionType):
-            alike = (p.variadic, p.this_const, p.ref) == (a.variadic, a.this_const, a.ref)
-            return alike and self.match(p.result, a.result) and self.match_list(p.params, a.params)
+            return self._match_function(p, a, loose)
         if isinstance(p, Lanes) and isinstance(a, (Lanes, ty.Vector)):
             width = a.length if isinstance(a, Lanes) else self.scope.unit.value(ty.ULONG, a.lanes)
             return self.match(p.element, a.element) and self.match(p.length, width)
@@ -139,6 +157,17 @@ class Deduction:
                     p.args, args
                 )
         return False
+
+    def _match_function(self, p: FunctionType, a: FunctionType, loose: bool) -> bool:
+        mine, theirs = ((t.variadic, t.this_const, t.this_volatile, t.ref) for t in (p, a))
+        if isinstance(p.noexcept, Type):
+            given = a.noexcept
+            known = given if isinstance(given, Type) else self.scope.unit.value(ty.BOOL, int(given))
+            alike = self.match(p.noexcept, known)
+        else:
+            alike = p.noexcept is a.noexcept or (loose and not p.noexcept)
+        alike = alike and mine == theirs
+        return alike and self.match(p.result, a.result) and self.match_list(p.params, a.params)
 
     def _pointee(self, p: Type, a: Type) -> Type:
         written = ty.innermost(p.element).space if isinstance(p, Sized) else p.space
@@ -175,15 +204,15 @@ class Deduction:
 
     def match_pack(self, p: Expansion, args: Sequence[TemplateArgument | tree.Expr]) -> bool:
         """Match each argument, a type or a call's expression, and gather the packs' elements."""
-        packs = [x for x in dict.fromkeys(placeholders_in(p.pattern)) if x.pack]
-        before = {pack: self.found.pop(pack, None) for pack in packs}
-        gathered: dict[Placeholder, list[TemplateArgument]] = {pack: [] for pack in packs}
+        expanded = [x for x in dict.fromkeys(placeholders_in(p.pattern)) if x.pack]
+        before = {pack: self.found.pop(pack, None) for pack in expanded}
+        gathered: dict[Placeholder, list[TemplateArgument]] = {pack: [] for pack in expanded}
         for index, a in enumerate(args):
-            given = {pack: self.explicit.get(pack) for pack in packs}
+            given = {pack: self.explicit.get(pack) for pack in expanded}
             fixed = {
                 k: v[index] for k, v in given.items() if isinstance(v, tuple) and index < len(v)
             }
-            if packs and len(fixed) == len(packs):
+            if expanded and len(fixed) == len(expanded):
                 self.found.update(fixed)
             elif isinstance(a, tree.Expr):
                 assert isinstance(p.pattern, Type)
@@ -191,11 +220,11 @@ class Deduction:
                     return False
             elif not self.match(p.pattern, a.pattern if isinstance(a, Expansion) else a):
                 return False
-            for pack in packs:
+            for pack in expanded:
                 if pack not in self.found:
                     return False
                 gathered[pack].append(self.found.pop(pack))
-        for pack in packs:
+        for pack in expanded:
             if (earlier := before[pack]) is not None:
                 self.found[pack] = earlier
             if not self._bind(pack, tuple(gathered[pack])):
@@ -319,8 +348,8 @@ def from_call(
     position = 0
     for index, p in enumerate(params):
         if isinstance(p, Expansion) and index < len(params) - 1:
-            given = [deduction.explicit.get(x) for x in placeholders_in(p) if x.pack]
-            position += len(given[0]) if given and isinstance(given[0], tuple) else 0
+            fixed = [deduction.explicit.get(x) for x in placeholders_in(p) if x.pack]
+            position += len(fixed[0]) if fixed and isinstance(fixed[0], tuple) else 0
             continue
         if position >= len(args):
             break
@@ -332,7 +361,21 @@ def from_call(
             actual = expressions.describe_value(args[position])
             raise SourceError(loc, deduction.conflict or f"{quoted(p)} does not match {actual}")
         position += 1
-    return instantiate.function(template, deduction.result(), loc)
+    given = deduction.result(template)
+    if tuple(given) not in template.instances:
+        _check_fixed_parameters(scope, params, args, loc)
+    return instantiate.function(template, given, loc)
+
+
+def _check_fixed_parameters(
+    scope: Scope, params: tuple[Type, ...], args: list[tree.Expr], loc: Location
+) -> None:
+    """These rule a template out before the substitution, which could be an outright error."""
+    for index, (p, arg) in enumerate(zip(params, args, strict=False)):
+        if isinstance(p, Expansion):
+            return
+        if not p.dependent and conversions.implicit(scope, arg, p) is None:
+            raise SourceError(loc, f"argument {index + 1}: {expressions.why_not(arg, p)}")
 
 
 def from_type(
@@ -350,7 +393,7 @@ def from_type(
         deduction.match_list(pattern.params, wanted.params)
         if AUTO not in placeholders_in(pattern.result):
             deduction.match(pattern.result, wanted.result)
-    return instantiate.function(template, deduction.result(), loc)
+    return instantiate.function(template, deduction.result(template), loc)
 
 
 def for_conversion(scope: Scope, template: Template, target: Type, loc: Location) -> Function:
@@ -360,7 +403,7 @@ def for_conversion(scope: Scope, template: Template, target: Type, loc: Location
     wanted = wanted if isinstance(result, Reference) else wanted.bare
     if not deduction.match(ty.non_reference(result), wanted, loose=True):
         raise SourceError(loc, f"{quoted(result)} does not match {quoted(target)}")
-    return instantiate.function(template, deduction.result(), loc)
+    return instantiate.function(template, deduction.result(template), loc)
 
 
 def auto_type(scope: Scope, declared: Type, value: tree.Expr) -> Type:
@@ -410,6 +453,18 @@ def more_specialized(scope: Scope, a: Template, b: Template, count: int | None) 
         return -1 not in votes
     patterns = [instantiate.pattern_of(t).type.params for t in (a, b)]
     return not _has_expansion(patterns[0]) and _has_expansion(patterns[1])
+
+
+def most_specialized(scope: Scope, functions: list[Function]) -> Function | None:
+    """Among functions of one type: the one from no template, or from the most special one."""
+
+    def outranks(a: Template | None, b: Template | None) -> bool:
+        return a is None or (b is not None and more_specialized(scope, a, b, None))
+
+    for f in functions:
+        if all(f is g or outranks(f.state.template, g.state.template) for g in functions):
+            return f
+    return None
 
 
 def _ordered_types(template: Template, other: Template, count: int | None) -> list[Type]:

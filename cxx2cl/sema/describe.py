@@ -76,6 +76,7 @@ def _simple(t: Type, depth: int) -> str:
 def _parameters(t: FunctionType, depth: int = DEPTH) -> str:
     listed = [type_name(p, "", depth) for p in t.params] + ["..."] * t.variadic
     after = ["const" * t.this_const, f"__{t.this_space}" if t.this_space else "", t.ref]
+    after += ["noexcept"] * bool(t.noexcept)
     return f"({', '.join(listed)})" + "".join([f" {word}" for word in after if word])
 
 

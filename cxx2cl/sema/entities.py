@@ -73,6 +73,7 @@ class Variable(Entity):
     constant: tree.Expr | None = None
     nrvo: bool = False  # it is the function's result, and is built in the caller's storage
     args: tuple[TemplateArgument, ...] | None = None  # of a variable template
+    kept_align: tree.Expr | None = None  # if it uses a kept macro; `align` is then the default
     state: VariableState | None = None  # sema's own
 
 
@@ -117,7 +118,7 @@ class Class(Entity):
     bases: list[Base] = fresh(factory=list)
     fields: list[Field] = fresh(factory=list)
     comment: str | None = None
-
+    holds_mutable: bool = False  # a mutable member, at any depth
     # False when a copy or move constructor or the destructor does something, or none can be
     # called. Such an object never changes its address: it is passed and returned in place.
     trivial_for_calls: bool = True

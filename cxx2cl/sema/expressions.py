@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cxx2cl.record import replace
 from cxx2cl.sema import (
     advice,
     arguments,
@@ -12,8 +13,10 @@ from cxx2cl.sema import (
     calls,
     casts,
     classes,
+    conditional,
     constants,
     conversions,
+    fences,
     folds,
     initialize,
     instantiate,
@@ -23,8 +26,10 @@ from cxx2cl.sema import (
     lookup,
     members,
     names,
+    nothrow,
     operators,
     packs,
+    placement,
     places,
     ranks,
     statements,
@@ -33,13 +38,14 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Entity, Enumerator, Field, Function, Value, Variable
+from cxx2cl.sema.entities import Entity, Enumerator, Field, Value, Variable
 from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import (
     Binding,
     Braced,
     BuiltinConstant,
     Captured,
+    Fences,
     Indirect,
     Overloads,
     Pack,
@@ -49,7 +55,7 @@ from cxx2cl.sema.state import (
 )
 from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
-from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
@@ -136,6 +142,12 @@ def declared_type(scope: Scope, node: nodes.Expr, checked: Expr | None = None) -
             return e.field.type
         if isinstance(e, (tree.EntityRef, tree.Swizzle)):
             return ty.without_space(e.type)
+    while isinstance(node, nodes.Paren) and len(node.items) == 1:
+        node = node.items[0]
+    if isinstance(node, nodes.Name) and e.category == LVALUE:
+        entities = names.find(scope, node).entities
+        if entities and lambdas.is_const_copy(scope, entities[0]):
+            return type_of(replace(e, type=ty.qualified(e.type, const=True)))
     return type_of(e)
 
 
@@ -256,6 +268,8 @@ def of_value(argument: Value, loc: Location) -> Expr:
         return tree.Literal(
             loc, t, PRVALUE, held, None, next((e for e in enumerators if e.value == held), None)
         )
+    if isinstance(held, Fences):
+        return fences.expression(held, t, loc)
     if isinstance(held, Variable):
         whole = places.variable(loc, held)
         if isinstance(t, Reference):
@@ -350,7 +364,8 @@ _REFUSALS = {
 
 def _refused(scope: Scope, node: nodes.Refused) -> Expr:
     message, way_out = _REFUSALS.get(node.what, (f"'{node.what}' is not supported", "remove it"))
-    raise SourceError(node.loc, message, way_out)
+    # A substitution must not take what is only unsupported for invalid, and go on in silence.
+    raise (FatalError if scope.unit.sfinae else SourceError)(node.loc, message, way_out)
 
 
 def _misplaced(scope: Scope, node: nodes.Expr) -> Expr:
@@ -370,10 +385,6 @@ def result_shape(t: Type, loc: Location, scope: Scope) -> tuple[Type, str]:
     return t.bare, PRVALUE
 
 
-def function_expression(loc: Location, function: Function) -> Expr:
-    return tree.EntityRef(loc, function.type, LVALUE, function)
-
-
 # The modules of sema import one another, so each handler is looked up when it is first called.
 _HANDLERS: dict[type, Callable[[Scope, Any], Expr]] = {
     nodes.Name: _name,
@@ -391,15 +402,15 @@ _HANDLERS: dict[type, Callable[[Scope, Any], Expr]] = {
     nodes.Postfix: lambda scope, node: operators.check_postfix(scope, node),
     nodes.Binary: lambda scope, node: operators.check_binary(scope, node),
     nodes.Index: lambda scope, node: operators.check_index(scope, node),
-    nodes.Conditional: lambda scope, node: operators.check_conditional(scope, node),
+    nodes.Conditional: lambda scope, node: conditional.check(scope, node),
     nodes.Call: lambda scope, node: calls.check_call(scope, node),
     nodes.Member: lambda scope, node: members.check_member(scope, node),
     nodes.Cast: lambda scope, node: casts.check_cast(scope, node),
     nodes.Construct: lambda scope, node: casts.check_construct(scope, node),
-    nodes.New: lambda scope, node: calls.check_new(scope, node),
+    nodes.New: lambda scope, node: placement.check_new(scope, node),
     nodes.SizeQuery: lambda scope, node: intrinsics.check_size(scope, node),
     nodes.SizeofPack: _sizeof_pack,
-    nodes.Noexcept: lambda scope, node: intrinsics.check_noexcept(scope, node),
+    nodes.Noexcept: lambda scope, node: nothrow.check_operator(scope, node),
     nodes.Intrinsic: lambda scope, node: intrinsics.check_intrinsic(scope, node),
     nodes.Fold: lambda scope, node: folds.check_fold(scope, node),
     nodes.Lambda: lambda scope, node: lambdas.check_lambda(scope, node),

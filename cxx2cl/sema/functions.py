@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.record import replace
 from cxx2cl.sema import (
     access,
     attributes,
@@ -22,7 +23,7 @@ from cxx2cl.sema import (
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import qualified_name, type_name
 from cxx2cl.sema.describe import signature as shown
-from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument
+from cxx2cl.sema.entities import Alias, Class, Entity, Function, TemplateArgument
 from cxx2cl.sema.state import CONSTRUCTOR, CONVERSION, FunctionState, Scope, Signature, Template
 from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.sema.unit import AlreadyReported, Unit
@@ -32,6 +33,7 @@ from cxx2cl.syntax import nodes, unparse
 
 _ALLOCATORS = ("operator new", "operator delete", "operator new[]", "operator delete[]")
 _OPERATOR_STARTS = frozenset("+-*/%^&|~!=<>,([")
+_SHALLOW = 6
 _UNARY_TOO = ("+", "-", "*", "&", "++", "--")
 
 
@@ -245,6 +247,8 @@ def from_template(scope: Scope, template: Template, args: tuple[TemplateArgument
     function.args, function.state.template = args, template
     scope.owner = function
     attach(function, syntax, signature)
+    if template.defined is not template.declared:  # a member template may be specialised afresh
+        function.state.definition = None
     return function
 
 
@@ -277,9 +281,34 @@ def declare(scope: Scope, syntax: nodes.Decl) -> None:
         _register(home, key, function)
     if inside is None:
         lookup.declare(scope.home, function, key)
+        if scope.home.kind == "block":
+            scope.home.declares += (key,)
         classes.note_member(scope, function)
         tailor.note_overloads(scope, scope.home.names[key], function)
     _redeclare(scope, function, syntax, signature)
+
+
+def declare_with_type(
+    scope: Scope, t: FunctionType, specifiers: nodes.Specifiers, item: nodes.InitDeclarator
+) -> None:
+    """`F f;`, as if the parameters were written out."""
+    loc, inner = item.loc, scope.child("template")
+
+    def named(name: str, meaning: Type, words: list[str]) -> nodes.Specifiers:
+        inner.names[name] = [Alias(name, loc, None, meaning)]
+        return nodes.Specifiers(loc, words, nodes.Name(loc, [nodes.NamePart(loc, name)]), [])
+
+    params = [
+        nodes.Param(loc, named(f"(parameter {i})", p, []), nodes.Declarator(loc, None, []))
+        for i, p in enumerate(t.params)
+    ]
+    after = ["const" * t.this_const, "volatile" * t.this_volatile, t.this_space, t.ref]
+    noexcept = nodes.BoolLiteral(loc, True) if t.noexcept else None
+    op = nodes.FunctionOp(loc, params, t.variadic, [word for word in after if word], noexcept)
+    words = [word for word in specifiers.words if word not in ("const", "volatile")]
+    result = replace(named("(result)", t.result, words), attributes=specifiers.attributes)
+    item = replace(item, declarator=replace(item.declarator, ops=[op]))
+    declare(inner, nodes.SimpleDecl(specifiers.loc, result, [item]))
 
 
 def _identity(home: Scope, key: str, t: FunctionType) -> object:
@@ -408,8 +437,12 @@ def use(function: Function, loc: Location, scope: Scope) -> None:
 
 def check_used(unit: Unit) -> None:
     while unit.queue:
-        function, loc, unit.trace = unit.queue.popleft()
-        check_body(function, loc)
+        # Deep in templates, go deeper first: a runaway then meets the depth limit at once.
+        newest = unit.queue[-1][2]
+        deep = newest is not None and newest.depth > _SHALLOW
+        function, loc, unit.trace = unit.queue.pop() if deep else unit.queue.popleft()
+        if not (deep and unit.reporter.errors):  # there, more checking only repeats the error
+            check_body(function, loc)
     unit.trace = None
 
 
@@ -450,9 +483,11 @@ def _define(function: Function) -> None:
             function.this.parent = function
         if function.kernel:
             kernels.check(function)
-        if function.type.variadic:
+        if function.type.variadic and (function.kernel or state.passed_extras):
             raise SourceError(
-                function.loc, "a device function cannot take C's '...'", "use a variadic template"
+                function.loc,
+                "a device function cannot take C's '...'",
+                "use a variadic template" + ", or define it before its calls" * state.passed_extras,
             )
         if state.definition:
             statements.function_body(scope, function, state.definition())

@@ -8,19 +8,22 @@ from typing import cast
 from cxx2cl.record import record, replace
 from cxx2cl.sema import (
     arguments,
+    classes,
     construction,
     declarations,
     declarators,
     functions,
     instantiate,
     library,
+    lookup,
     overload,
+    packs,
     templates,
 )
 from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Function
-from cxx2cl.sema.patterns import Undeduced
-from cxx2cl.sema.state import Braced, Clause, FunctionState, Scope, Signature, Template
+from cxx2cl.sema.entities import Alias, Function
+from cxx2cl.sema.patterns import Undeduced, Unknown, dependent
+from cxx2cl.sema.state import Binding, Braced, Clause, FunctionState, Scope, Signature, Template
 from cxx2cl.sema.tree import Expr
 from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
@@ -125,16 +128,36 @@ def signature_of(scope: Scope, syntax: nodes.DeductionGuide | Implied) -> Signat
     result = instantiate.type_from(scope, primary, arguments.evaluate(scope, written), loc)
     if syntax.signature is None:
         return Signature(ty.function_type(result, (result,)), [], [None], scope, None)
-    return declarators.signature(_inside(scope, clause), syntax.signature, result)
+    return declarators.signature(
+        _inside(scope, clause, syntax.signature, result), syntax.signature, result
+    )
 
 
-def _inside(scope: Scope, clause: Clause) -> Scope:
-    """A stand-in for the class's scope, with its member aliases."""
-    spec = instantiate.class_syntax(clause)
-    inside = scope.child("block")
-    for member in spec.members or []:
-        if _is_alias(member):
-            scope.unit.attempt(partial(declarations.declare, inside, member))
+def _inside(scope: Scope, clause: Clause, constructor: nodes.FunctionOp, own: Type) -> Scope:
+    """A stand-in for the class's scope, with the members that a constructor's parameters name.
+
+    Aliases are read again, so that they deduce. Any other member deduces nothing.
+    """
+    spec, loc = instantiate.class_syntax(clause), constructor.loc
+    assert spec.name is not None
+    inside, name = scope.child("block"), spec.name.parts[-1].text
+    inside.names[name] = [ty.class_of(own) or Alias(name, loc, None, own)]
+    wanted = set(packs.mentioned(scope, constructor)) - {name}
+    aliases: list[nodes.Decl] = []
+    for member in reversed(spec.members or []):
+        declared = wanted & {n.parts[-1].text for n in declarations.names_declared(member)}
+        if declared and _is_alias(member):
+            aliases.insert(0, member)
+            wanted |= set(packs.mentioned(scope, member)) - {name}
+            continue
+        for text in declared:
+            if isinstance(own, ty.ClassType):
+                classes.require_complete(own, loc)
+                inside.names[text] = lookup.member(own.decl, text, loc)
+            else:
+                inside.names[text] = [Binding(text, loc, None, dependent(Unknown(text, text)))]
+    for alias in aliases:
+        scope.unit.attempt(partial(declarations.declare, inside, alias))
     return inside
 
 

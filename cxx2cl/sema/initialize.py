@@ -15,8 +15,10 @@ from cxx2cl.sema import (
     lambdas,
     library,
     lookup,
+    members,
     overload,
     places,
+    tailor,
     tree,
     vectors,
 )
@@ -185,11 +187,7 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
         return places.convert(places.convert(e, t.element), t, explicit)
     if isinstance(t, (Pointer, ty.MemberPointer, ty.Opaque)) or t is ty.NULLPTR:
         if conversions.is_null(e) and t is not ty.opaque("sampler_t"):
-            zero = tree.Zero(e.loc, t, PRVALUE)
-            pure = not any(
-                isinstance(x, (tree.Call, tree.Assign, tree.Step)) for x in places.walk(e)
-            )
-            return zero if pure else tree.Comma(e.loc, t, PRVALUE, e, zero)
+            return members.after_evaluating(e, tree.Zero(e.loc, t, PRVALUE))
         if isinstance(t, ty.MemberPointer) and isinstance(source, ty.MemberPointer):
             e = e if source.owner is t.owner else _constant_member(scope, e, t)
         if isinstance(e, tree.EntityRef):
@@ -205,7 +203,8 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
     ):
         path = base_path(scope, source.target, t.target, e.loc)
         return tree.PointerCast(e.loc, t, PRVALUE, e, path)
-    return places.convert(e, t, explicit)
+    made = places.convert(e, t, explicit)
+    return tailor.decided(scope, made, source) if t is ty.BOOL else made
 
 
 def _constant_member(scope: Scope, e: Expr, t: ty.MemberPointer) -> Expr:
@@ -233,7 +232,7 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
 def _user(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
     if found is None:
         if function := lambdas.as_function(scope, e, t):
-            return tree.EntityRef(e.loc, t, PRVALUE, function)
+            return members.after_evaluating(e, tree.EntityRef(e.loc, t, PRVALUE, function))
         classes.require_complete(ty.non_reference(t), e.loc)
         raise _failure(e, t)
     function = found.function
@@ -291,7 +290,7 @@ def _viewed(e: Expr, target: Type) -> Expr:
     """Only a change that lowering must see gets a node: another type, or a written space."""
     if e.type.bare is target.bare and target.space in (None, e.type.space):
         return e
-    if isinstance(target, Array) and target.length is None:
+    if isinstance(target, ty.FunctionType) or (isinstance(target, Array) and target.length is None):
         return e
     return tree.Reinterpret(e.loc, target, e.category, e)
 

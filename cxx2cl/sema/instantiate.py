@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 
 from cxx2cl.sema import (
@@ -150,7 +151,7 @@ def _fit(primary: Template, partial: Template, args: Arguments, loc: Location) -
         return None
 
     def prove() -> Arguments | None:
-        bound = arguments.complete(partial, deduction.result(), loc)
+        bound = arguments.complete(partial, deduction.result(partial), loc)
         again = specialized_arguments(
             arguments.bind_clause(partial.declared, bound), primary, partial.declared
         )
@@ -307,6 +308,10 @@ def out_of_line(entity: Entity, own: Arguments | None) -> Iterator[tuple[OutOfLi
         )
         if own is not None:
             inside = arguments.bind(inside, found.clauses[-1], own)
+            # Member templates may differ only in a parameter's type, as with enable_if.
+            member = Clause(found.clauses[-1], found.syntax, inside)
+            if not home.unit.succeeds(functools.partial(arguments.value_types, member, ())):
+                continue
         outside.owner = entity.parent
         if home.unit.attempt(lambda: names.qualifier(outside, found.name)) is home:  # noqa: B023
             yield found, inside

@@ -1,4 +1,4 @@
-"""Questions about types: sizeof and its kin, noexcept, and the traits behind <type_traits>."""
+"""Questions about types: sizeof and its kin, and the traits behind <type_traits>."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from cxx2cl.sema import (
     lookup,
     members,
     names,
+    nothrow,
     operators,
     places,
     special,
@@ -24,7 +25,7 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Entity, Function, MemberInit, TemplateArgument, Value
+from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument, Value
 from cxx2cl.sema.state import CONSTRUCTOR, Clause, Scope, Template
 from cxx2cl.sema.tree import PRVALUE, Expr
 from cxx2cl.sema.types import Array, ClassType, EnumType, Reference, Scalar, Type, Vector
@@ -64,37 +65,6 @@ def _size(loc: Location, t: Type) -> Expr:
         return places.literal(loc, ty.ULONG, layout.size_of(t))
     return tree.Binary(
         loc, ty.ULONG, PRVALUE, "*", places.length_of(loc, t, ty.ULONG), _size(loc, t.element)
-    )
-
-
-def check_noexcept(scope: Scope, node: nodes.Noexcept) -> Expr:
-    e = scope.unit.without_evaluation(lambda: expressions.discarded(scope, node.operand))
-    return places.literal(node.loc, ty.BOOL, int(_cannot_throw(e)))
-
-
-def _cannot_throw(e: Expr) -> bool:
-    called = [x.function for x in places.walk(e) if isinstance(x, (tree.Call, tree.Construct))]
-    made = [ty.class_of(x.type) for x in places.walk(e) if isinstance(x, tree.Materialize)]
-    called += [cls.destructor for cls in made if cls and cls.destructor]
-    return all(_is_noexcept(function) for function in called)
-
-
-def _is_noexcept(function: Function) -> bool:
-    signature = function.state.signature
-    assert signature is not None
-    scope, node = signature.scope, signature.noexcept
-    if node is not None:
-        test = scope.unit.without_evaluation(
-            lambda: initialize.condition(scope, expressions.check(scope, node))
-        )
-        return bool(constants.integer(scope, test, "the condition of noexcept"))
-    if function.state.user_provided:
-        return function.kind == "destructor"
-    steps = scope.unit.without_evaluation(
-        lambda: special.steps_of(function, with_initializers=True)
-    )
-    return all(
-        _cannot_throw(step.value) for step in steps if isinstance(step, (MemberInit, tree.Evaluate))
     )
 
 
@@ -289,7 +259,7 @@ def _trait(scope: Scope, node: nodes.Intrinsic, types: list[Type]) -> bool:
     made = scope.unit.attempt(lambda: _OPERATIONS[operation](scope.unit.top, loc, types))
     if isinstance(made, SourceError):
         return False
-    return _cannot_throw(made) if manner == "nothrow" else not manner or _is_trivial(made)
+    return nothrow.cannot_throw(made) if manner == "nothrow" else not manner or _is_trivial(made)
 
 
 def _builtin(scope: Scope, node: nodes.Intrinsic) -> Expr:

@@ -11,19 +11,24 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
 
-def variables_in(live: Live | None, until: Live | None = None) -> Iterator[Variable]:
+def variables_in(live: Live | None) -> Iterator[Variable]:
+    return (x.variable for x in _chain(live, None) if isinstance(x.variable, Variable))
+
+
+def _chain(live: Live | None, until: Live | None) -> Iterator[Live]:
     while live is not None and live is not until:
-        yield live.variable
+        yield live
         live = live.older
 
 
 def check_jump(scope: Scope, loc: Location, origin: Live | None, target: Live | None) -> None:
     if origin is target:
         return
-    alive = set(variables_in(origin))
-    for variable in variables_in(target, origin):
-        if variable in alive:
-            return
+    alive = set(_chain(origin, None))
+    entered = [x.variable for x in _chain(target, origin) if x not in alive]
+    for variable in sorted(entered, key=lambda x: not isinstance(x, str)):
+        if isinstance(variable, str):
+            raise SourceError(loc, f"this jumps into {variable}", "jump to before it")
         message = f"this jump skips the initialisation of '{variable.name}'"
         cls = ty.class_of(ty.innermost(variable.type))
         # C lets a plain variable be skipped; an object would be destroyed without being made.

@@ -17,6 +17,7 @@ from cxx2cl.sema import (
     initialize,
     lookup,
     members,
+    nothrow,
     packs,
     places,
     tailor,
@@ -105,6 +106,23 @@ def captured(scope: Scope, entity: Captured, loc: Location) -> Expr:
     return places.member(loc, own, entity.field)
 
 
+def is_const_copy(scope: Scope, entity: Entity) -> bool:
+    """Whether the lambdas around `scope` hold a local as a const copy, or would if they used it."""
+    while (closure := _closure(scope)) and closure.state.scope.parent and _is_local(entity):
+        if isinstance(entity.parent, Function) and entity.parent.parent is closure:
+            break
+        own = isinstance(entity, Captured) and entity.parent is closure
+        if isinstance(entity, Captured) and own:
+            copies = not isinstance(entity.field.type, Reference)
+        else:
+            copies = closure.state.capture_default == "="
+        if copies or own:
+            assert scope.this is not None and isinstance(scope.this.type, Pointer)
+            return copies and scope.this.type.target.const
+        scope = closure.state.scope.parent
+    return False
+
+
 class _Uses:
     """The free names that a lambda's body may evaluate, in order of first use."""
 
@@ -165,7 +183,7 @@ class _Builder:
     def __init__(self, scope: Scope, node: nodes.Lambda) -> None:
         self.scope, self.node = scope, node
         self.cls = classes.create(scope, "", node.loc, "class")
-        self.cls.closure = True
+        self.cls.closure, self.cls.state.capture_default = True, node.default
         self.captures = scope.snapshot().child("block")
         self.parts: list[tuple[Base | Field, Expr]] = []
 
@@ -222,6 +240,8 @@ class _Builder:
                 getattr(found[0], "storage", "") == "static" or isinstance(found[0], Binding)
             ):
                 return  # a constant, which every function can see
+            if found and isinstance(found[0], Pack) and not found[0].items:
+                return
             if not found or not _is_local(found[0]):
                 raise SourceError(
                     loc, f"'{name}' is not a local variable, so it cannot be captured"
@@ -317,21 +337,34 @@ def check_lambda(scope: Scope, node: nodes.Lambda) -> Expr:
     return tree.Aggregate(node.loc, cls.type, PRVALUE, builder.parts)
 
 
+def _converting_operator(e: Expr) -> Entity | None:
+    """The call operator of a lambda with no captures."""
+    cls = ty.class_of(e.type)
+    if cls is None or not cls.closure or cls.fields or cls.state.capture_default:
+        return None
+    return cls.state.scope.names["operator()"][0]
+
+
 def as_function(scope: Scope, e: Expr, t: Type) -> Function | None:
     """The function of pointer type `t` that a lambda with no captures converts to."""
-    cls = ty.class_of(e.type)
-    if not (cls and cls.closure and not cls.fields and isinstance(t, Pointer)):
-        return None
-    wanted = t.target
+    found: object = _converting_operator(e)
+    wanted = t.target if isinstance(t, Pointer) else None
     if not isinstance(wanted, ty.FunctionType):
         return None
-    found: object = cls.state.scope.names["operator()"][0]
     if isinstance(template := found, Template):
         found = scope.unit.attempt(lambda: deduce.from_type(scope, template, None, wanted, e.loc))
     if not isinstance(found, Function) or found.type.params != wanted.params:
         return None
-    return (
-        tailor.without_object(scope, found)
-        if functions.result_of(found, e.loc) is wanted.result
-        else None
-    )
+    if wanted.noexcept and not nothrow.is_noexcept(found):
+        return None
+    fits = functions.result_of(found, e.loc) is wanted.result
+    return tailor.without_object(scope, found) if fits else None
+
+
+def decayed(scope: Scope, e: Expr) -> Expr:
+    """A lambda as the function pointer that a built-in operator takes; all else stays as it is."""
+    found = _converting_operator(e)
+    if not isinstance(found, Function):
+        return e
+    t = ty.function_type(functions.result_of(found, e.loc), found.type.params)
+    return initialize.copy(scope, e, ty.pointer_to(ty.with_noexcept(t, nothrow.is_noexcept(found))))

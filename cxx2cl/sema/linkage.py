@@ -46,7 +46,7 @@ def _reached(unit: Unit, root: Function, seen: set[Used]) -> list[tuple[Used, Lo
     return found
 
 
-def _is_native(entity: Used) -> bool:
+def is_native(entity: Used) -> bool:
     """Whether this could be a vendor's built-in, which the user declared."""
     if not isinstance(entity, Function) or isinstance(entity.parent, (Class, Namespace)):
         return False
@@ -60,7 +60,7 @@ def _shown(entity: Used) -> str:
 
 
 def _report(unit: Unit, entity: Used, loc: Location) -> None:
-    if _is_native(entity):
+    if is_native(entity):
         message = f"'{entity.name}' has no definition, so the driver must provide it"
         unit.warn("undefined-function", loc, message)
         return
@@ -72,7 +72,7 @@ def _report(unit: Unit, entity: Used, loc: Location) -> None:
 
 def _links(unit: Unit, function: Function, missing: set[Used]) -> bool:
     for entity, _ in _reached(unit, function, set()):
-        if entity in missing and not _is_native(entity):
+        if entity in missing and not is_native(entity):
             message = f"'{_shown(function)}' is left out: '{_shown(entity)}' is never defined"
             unit.warn("undefined-function", function.loc, message)
             return False

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import builtins, classes, special
+from collections.abc import Sequence
+
+from cxx2cl.sema import builtins, classes, dependence, special
 from cxx2cl.sema.describe import qualified_name
 from cxx2cl.sema.entities import (
     Alias,
@@ -21,13 +23,25 @@ from cxx2cl.sema.state import (
     Binding,
     BuiltinName,
     Invalid,
+    Overloads,
     Pack,
     Scope,
     Template,
 )
-from cxx2cl.sema.types import Array, ClassType, EnumType, Pointer, Reference, Type
+from cxx2cl.sema.tree import Expr
+from cxx2cl.sema.types import (
+    Array,
+    ClassType,
+    EnumType,
+    FunctionType,
+    MemberPointer,
+    Pointer,
+    Reference,
+    Type,
+)
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
 
 NOTHING: list[Entity] = []
 
@@ -220,6 +234,14 @@ def member(cls: Class, name: str, loc: Location, dependent_bases: bool = True) -
     return found
 
 
+def holder_of(cls: Class, name: str) -> list[Base]:
+    """The way up to the class in which `member` finds a name."""
+    for base in () if cls.state.scope.names.get(name) else cls.bases:
+        if member(base.decl, name, cls.loc):
+            return [base, *holder_of(base.decl, name)]
+    return []
+
+
 def _same_meaning(a: Entity, b: Entity) -> bool:
     if isinstance(a, Class) and isinstance(b, Class) and a.state.template:
         return a.state.template is b.state.template
@@ -244,7 +266,9 @@ def derivation(derived: Type, base: Type, loc: Location) -> list[Base] | None:
     return paths[0] if paths else None
 
 
-def by_arguments(scope: Scope, name: str, types: list[Type], loc: Location) -> list[Entity]:
+def by_arguments(
+    scope: Scope, name: str, types: list[Type], loc: Location, horizon: int = EVERYTHING
+) -> list[Entity]:
     """Argument-dependent lookup."""
     associated: dict[Entity, None] = {}
     for t in types:
@@ -262,9 +286,44 @@ def by_arguments(scope: Scope, name: str, types: list[Type], loc: Location) -> l
             space = space.parent
         spaces[space] = None
     for space in spaces:
-        more = _in_namespace(space, name, EVERYTHING)
+        more = _in_namespace(space, name, horizon)
         found = _merged(found, _select(more, False) if more and is_function(more[-1]) else NOTHING)
     return found
+
+
+def for_call(
+    scope: Scope,
+    name: str,
+    ordinary: list[Entity],
+    args: list[Expr],
+    written: Sequence[nodes.Node] | None,
+    loc: Location,
+) -> list[Entity]:
+    """What ordinary lookup found, and what the arguments add. `written` is their syntax."""
+    types = [arg.type for arg in args if not arg.type.builtin]
+    for arg in args:
+        if isinstance(arg, Overloads):
+            types += [e.type for e in arg.entities if isinstance(e, Function)]
+    if not types:
+        return ordinary
+    found = _merged(ordinary, by_arguments(scope, name, types, loc))
+    if written is None or scope.horizon == EVERYTHING or len(found) == len(ordinary):
+        return found
+    early = _merged(ordinary, by_arguments(scope, name, types, loc, scope.horizon))
+    lenient = not early and not scope.unit.sfinae  # as `unqualified` is
+    if len(early) == len(found) or lenient or dependence.any_dependent(scope, written):
+        return found
+    return early
+
+
+def declared_in_block(start: Scope, name: str) -> bool:
+    """Whether a block declares the function `name` itself, which stops lookup by arguments."""
+    scope: Scope | None = start
+    while scope is not None and scope.kind != "namespace":
+        if name in scope.names:
+            return name in scope.declares
+        scope = scope.parent
+    return False
 
 
 def _associate(argument: TemplateArgument, into: dict[Entity, None], loc: Location) -> None:
@@ -273,6 +332,10 @@ def _associate(argument: TemplateArgument, into: dict[Entity, None], loc: Locati
             _associate(item, into, loc)
     elif isinstance(argument, Template):
         into[argument] = None
+    elif isinstance(argument, FunctionType):
+        _associate((argument.result, *argument.params), into, loc)
+    elif isinstance(argument, MemberPointer):
+        _associate((argument.owner, argument.target), into, loc)
     elif isinstance(argument, (Pointer, Reference)):
         _associate(argument.target, into, loc)
     elif isinstance(argument, Array):

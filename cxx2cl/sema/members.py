@@ -143,25 +143,9 @@ def select(scope: Scope, on: Expr, node: nodes.Member) -> Expr:
 
 
 def after_evaluating(on: Expr, e: Expr) -> Expr:
-    """The object before a static member is evaluated, and then unused."""
-    effects = (
-        tree.Call,
-        tree.Construct,
-        tree.Assign,
-        tree.CompoundAssign,
-        tree.Step,
-        tree.BuiltinCall,
-    )
+    """`e`, after something that is evaluated and then unused, as a static member's object is."""
     on = places.discard(on)
-    has_destructor = any(
-        isinstance(x, tree.Materialize) and (c := ty.class_of(x.type)) and c.destructor
-        for x in places.walk(on)
-    )
-    if has_destructor or any(
-        isinstance(x, (*effects, tree.StatementExpr, tree.New)) for x in places.walk(on)
-    ):
-        return tree.Comma(e.loc, e.type, e.category, on, e)
-    return e
+    return tree.Comma(e.loc, e.type, e.category, on, e) if places.has_effects(on) else e
 
 
 def conversions_to(scope: Scope, entities: list[Entity], written: nodes.TypeId) -> list[Entity]:

@@ -124,6 +124,9 @@ def template_named(entity: Entity) -> Template | Placeholder | None:
         if isinstance(bound, Placeholder) and bound.kind == "template":
             return bound
         return bound if isinstance(bound, Template) else None
+    if isinstance(entity, Alias) and isinstance(entity.type, Applied):  # in a deduction guide
+        own = entity.type.template
+        return own if isinstance(own, Template) and own.name == entity.name else None
     if isinstance(entity, Class):
         return entity.state.template
     return entity if isinstance(entity, Template) else None

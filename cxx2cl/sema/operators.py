@@ -9,11 +9,11 @@ from cxx2cl.sema import (
     arithmetic,
     calls,
     classes,
-    conditional,
     conversions,
     expressions,
     functions,
     initialize,
+    lambdas,
     lookup,
     members,
     overload,
@@ -21,12 +21,11 @@ from cxx2cl.sema import (
     ranks,
 )
 from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Entity, Function
+from cxx2cl.sema.entities import Base, Entity, Function
 from cxx2cl.sema.ranks import Conversion
 from cxx2cl.sema.state import Braced, Overloads, Scope, Template
 from cxx2cl.sema.tree import LVALUE, Expr
 from cxx2cl.sema.types import ClassType, EnumType, Reference, Type
-from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
@@ -36,17 +35,19 @@ _MEMBER_ONLY = frozenset({"=", "[]", "()", "->"})
 
 def check_binary(scope: Scope, node: nodes.Binary) -> Expr:
     left = expressions.check(scope, node.left)
-    return binary(scope, node.loc, node.op, left, expressions.check(scope, node.right))
+    return binary(scope, node.loc, node.op, left, expressions.check(scope, node.right), node)
 
 
-def binary(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Expr:
+def binary(
+    scope: Scope, loc: Location, op: str, left: Expr, right: Expr, node: nodes.Expr | None = None
+) -> Expr:
     if left.type.builtin and right.type.builtin:
         return arithmetic.binary(scope, loc, op, left, right)
     t = left.type
     plain = op == "=" and isinstance(t, ClassType) and t.decl.state.plain
     if plain and (isinstance(right, Braced) or conversions.related(right, t) is not None):
         return arithmetic.assign(scope, loc, places.materialize(left), right, temporary=True)
-    return _operator(scope, loc, op, [left, right])
+    return _operator(scope, loc, op, [left, right], node)
 
 
 def check_index(scope: Scope, node: nodes.Index) -> Expr:
@@ -71,25 +72,20 @@ def check_unary(scope: Scope, node: nodes.Unary) -> Expr:
         and isinstance(operand.operand, nodes.BraceList)
     ):
         return places.address(node.loc, places.materialize(e))  # C's compound literal is an lvalue
-    return unary(scope, node.loc, node.op, expressions.settled(scope, e))
+    return unary(scope, node.loc, node.op, expressions.settled(scope, e), node)
 
 
-def unary(scope: Scope, loc: Location, op: str, e: Expr) -> Expr:
-    return arithmetic.unary(scope, loc, op, e) if e.type.builtin else _operator(scope, loc, op, [e])
+def unary(scope: Scope, loc: Location, op: str, e: Expr, node: nodes.Expr | None = None) -> Expr:
+    return (
+        arithmetic.unary(scope, loc, op, e)
+        if e.type.builtin
+        else _operator(scope, loc, op, [e], node)
+    )
 
 
 def check_postfix(scope: Scope, node: nodes.Postfix) -> Expr:
     e = expressions.typed(scope, node.operand)
-    return _operator(scope, node.loc, node.op, [e, places.literal(node.loc, ty.INT, 0)])
-
-
-def check_conditional(scope: Scope, node: nodes.Conditional) -> Expr:
-    if node.then is None:
-        raise SourceError(
-            node.loc, "'?:' with no middle operand is not supported", "write 'a ? a : b'"
-        )
-    parts = [expressions.typed(scope, part) for part in (node.condition, node.then, node.otherwise)]
-    return conditional.build(scope, node.loc, *parts)
+    return _operator(scope, node.loc, node.op, [e, places.literal(node.loc, ty.INT, 0)], node)
 
 
 def _builtin(scope: Scope, loc: Location, op: str, operands: list[Expr]) -> Expr:
@@ -100,14 +96,21 @@ def _builtin(scope: Scope, loc: Location, op: str, operands: list[Expr]) -> Expr
     return arithmetic.binary(scope, loc, op, *operands)
 
 
-def _operator(scope: Scope, loc: Location, op: str, operands: list[Expr]) -> Expr:
+def _operator(
+    scope: Scope, loc: Location, op: str, operands: list[Expr], node: nodes.Expr | None
+) -> Expr:
     has_class = any([isinstance(e.type, ClassType) for e in operands])  # noqa: C419
     if op == ".*" or not (has_class or any(isinstance(e.type, EnumType) for e in operands)):
         return _builtin(scope, loc, op, operands)
-    resolution = _user_candidates(scope, loc, op, operands, has_class)
+    resolution = _user_candidates(scope, loc, op, operands, has_class, node)
     always = op == "," or (op == "&" and len(operands) == 1)
     if not resolution.viable and (always or not has_class):
         return _builtin(scope, loc, op, operands)
+    if (
+        not resolution.viable
+        and (plain := [lambdas.decayed(scope, e) for e in operands]) != operands
+    ):
+        return _operator(scope, loc, op, plain, node)
     if not always:
         _add_builtin_candidates(resolution, op)
     if not resolution.viable and not resolution.rejected:
@@ -127,7 +130,12 @@ def _call(scope: Scope, loc: Location, op: str, function: Function, operands: li
 
 
 def _user_candidates(
-    scope: Scope, loc: Location, op: str, operands: list[Expr], has_class: bool
+    scope: Scope,
+    loc: Location,
+    op: str,
+    operands: list[Expr],
+    has_class: bool,
+    node: nodes.Expr | None,
 ) -> overload.Resolution:
     name, first = f"operator{op}", operands[0]
     resolution = overload.Resolution(scope, loc, operands)
@@ -139,13 +147,23 @@ def _user_candidates(
         for entity in lookup.member(first.type.decl, name, loc):
             resolution.add(entity, first)
         resolution.naming = None
+        if op not in _MEMBER_ONLY and (path := lookup.holder_of(first.type.decl, name)):
+            _rank_as_base(resolution, path)
     if op in _MEMBER_ONLY:
         return resolution
     found = lookup.outside_classes(scope, name, loc)
-    more = lookup.by_arguments(scope, name, [e.type for e in operands], loc)
-    entities = list(dict.fromkeys(found + more))
+    entities = lookup.for_call(scope, name, found, operands, [node] if node else None, loc)
     resolution.add_all(entities if has_class else [e for e in entities if _takes_enum(e, operands)])
     return resolution
+
+
+def _rank_as_base(resolution: overload.Resolution, path: list[Base]) -> None:
+    """Against a non-member, an inherited operator pays for converting its object to the base."""
+    for candidate in resolution.viable:
+        step = candidate.conversions[0]
+        if step and step.target:
+            step.rank, step.distance = max(step.rank, ranks.CONVERSION), len(path)
+            step.target = ty.qualified_like(path[-1].decl.type, step.target)
 
 
 def _takes_enum(entity: Entity, operands: list[Expr]) -> bool:
@@ -162,7 +180,7 @@ def member_operator(
 ) -> Expr | None:
     """`()` or `->`, if the class has one."""
     classes.require_complete(on.type, loc)
-    resolution = _user_candidates(scope, loc, op, [on, *args], True)
+    resolution = _user_candidates(scope, loc, op, [on, *args], True, None)
     if not resolution.viable and not resolution.rejected:
         return None
     function = resolution.best(f"'operator{op}'").function

@@ -111,7 +111,7 @@ def parts(t: Type) -> tuple[TemplateArgument, ...]:
     if isinstance(t, MemberPointer):
         return (t.owner, t.target)
     if isinstance(t, FunctionType):
-        return (t.result, *t.params)
+        return (t.result, *t.params, *([t.noexcept] if isinstance(t.noexcept, Type) else []))
     return ()
 
 
@@ -143,5 +143,5 @@ def shape(argument: TemplateArgument) -> object:
     elif isinstance(t, Array):
         own = t.length
     elif isinstance(t, FunctionType):
-        own = (t.variadic, t.this_const, t.this_volatile, t.this_space, t.ref)
+        own = (t.variadic, t.this_const, t.this_volatile, t.this_space, t.ref, t.noexcept is True)
     return (type(t), t.const, t.volatile, t.space, own, shape(parts(t)))

@@ -13,6 +13,11 @@ from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import Array, FunctionType, Pointer, Reference, Type
 from cxx2cl.source.location import Location
 
+_EFFECTS = (
+    *(tree.Call, tree.Construct, tree.BuiltinCall, tree.New, tree.StatementExpr),
+    *(tree.Assign, tree.CompoundAssign, tree.Step),
+)
+
 
 def literal(loc: Location, t: Type, number: int) -> tree.Literal:
     return tree.Literal(loc, t, PRVALUE, number)
@@ -82,8 +87,14 @@ def length_of(loc: Location, t: Array, as_type: Type) -> Expr:
 
 def count_up(loc: Location, index: Variable, over: Array, body: list[tree.Stmt]) -> tree.Loop:
     """`for (index = 0; index < the array's length; ++index) body`."""
-    start = tree.Declare(loc, index, literal(loc, index.type, 0))
-    limit = length_of(loc, over, index.type)
+    return loop(loc, index, 0, length_of(loc, over, index.type), body)
+
+
+def loop(
+    loc: Location, index: Variable, first: int, limit: Expr, body: list[tree.Stmt]
+) -> tree.Loop:
+    """`for (index = first; index < limit; ++index) body`."""
+    start = tree.Declare(loc, index, literal(loc, index.type, first))
     test = tree.Binary(loc, ty.BOOL, PRVALUE, "<", value(variable(loc, index)), limit)
     step = tree.Step(loc, index.type, LVALUE, "++", variable(loc, index), False)
     return tree.Loop(loc, "for", [start], None, test, step, tree.Block(loc, body))
@@ -261,8 +272,24 @@ def walk(root: Expr) -> Iterator[Expr]:
             stack += node
 
 
+def has_effects(e: Expr) -> bool:
+    """Whether it matters how often `e` is evaluated."""
+    return any(
+        isinstance(x, _EFFECTS)
+        or is_destroyed(x)
+        or (type(x) is tree.Load and x.object.type.volatile)
+        for x in walk(e)
+    )
+
+
+def is_destroyed(e: Expr) -> bool:
+    """Whether `e` is a temporary with a destructor."""
+    cls = ty.class_of(ty.innermost(e.type)) if isinstance(e, tree.Materialize) else None
+    return cls is not None and cls.destructor is not None
+
+
 def clone(e: Expr) -> Expr:
-    """A copy of a constant expression, since nodes are not shared."""
+    """A copy of an expression with no effects, since nodes are not shared."""
     values = [getattr(e, name) for name in fields(e)]
     return type(e)(*[_cloned(item) for item in values])  # type: ignore[arg-type]
 

@@ -8,7 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.sema import classes, constructors, functions, initialize, operators, places, tree
+from cxx2cl.sema import (
+    access,
+    classes,
+    constructors,
+    functions,
+    initialize,
+    operators,
+    places,
+    tree,
+)
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.entities import Base, Class, Field, Function, MemberInit, Variable
 from cxx2cl.sema.state import CONSTRUCTOR, FunctionState, Scope, Signature
@@ -41,7 +50,7 @@ def _declared(cls: Class) -> dict[str, list[Function]]:
     return found
 
 
-def _subobjects(cls: Class) -> list[Class]:
+def subobjects(cls: Class) -> list[Class]:
     members = [ty.class_of(ty.innermost(field.type)) for field in cls.fields]
     return [base.decl for base in cls.bases] + [member for member in members if member]
 
@@ -49,7 +58,7 @@ def _subobjects(cls: Class) -> list[Class]:
 def classify(cls: Class) -> None:
     """Settle what follows from a class's members, at its closing brace."""
     state, names = cls.state, cls.state.scope.names
-    parts, declared = _subobjects(cls), _declared(cls)
+    parts, declared = subobjects(cls), _declared(cls)
     constructors_ = names.get(CONSTRUCTOR, [])
     provided = [f for f in constructors_ if not isinstance(f, Function) or f.state.user_provided]
     hidden = any(field in state.access for field in cls.fields)
@@ -65,11 +74,11 @@ def classify(cls: Class) -> None:
         and all(part.state.plain for part in parts)
     )
     _settle_destructor(cls, parts)
-    assigns = any(f.state.user_provided for k in ("copy=", "move=") for f in declared.get(k, []))
+    cls.holds_mutable = any(f.mutable for f in cls.fields) or any(p.holds_mutable for p in parts)
+    # As in Clang and g++: what is defaulted or deleted does not count, nor does a move assignment.
+    assigns = any(f.state.user_provided for f in declared.get("copy=", []))
     cls.pod = (
-        not (
-            constructors_ or hidden or cls.bases or assigns or cls.destructor or state.initializers
-        )
+        not (provided or hidden or cls.bases or assigns or cls.destructor or state.initializers)
         and not any(isinstance(field.type, Reference) for field in cls.fields)
         and all(part.pod for part in parts)
     )
@@ -91,10 +100,20 @@ def _settle_destructor(cls: Class, parts: list[Class]) -> None:
         return
     if not destructor.state.user_provided:
         destructor.state.trivial = not needed and not destructor.state.deleted
-        blocked = any(part.destructor and part.destructor.state.deleted for part in parts)
+        blocked = any(_blocks_destruction(part, destructor) for part in parts)
         destructor.state.deleted |= blocked or (needed and cls.key == "union")
     if not destructor.state.trivial:
         cls.destructor = destructor
+
+
+def _blocks_destruction(part: Class, outer: Function) -> bool:
+    inner, signature = part.state.destructor, outer.state.signature
+    if inner is None or signature is None:
+        return False
+    scope = signature.scope
+    return inner.state.deleted or not scope.unit.succeeds(
+        lambda: access.check(scope, part, inner, outer.loc)
+    )
 
 
 def _implicit(cls: Class, kind: str, params: tuple[Type, ...]) -> Function:
@@ -139,7 +158,7 @@ def declare_implicit(cls: Class) -> None:
 
 
 def _copies_const(cls: Class, kind: str) -> bool:
-    for part in _subobjects(cls):
+    for part in subobjects(cls):
         if not part.state.plain:
             declare_implicit(part)
             sources = [f.type.params[0] for f in _declared(part).get(kind, [])]
@@ -217,9 +236,8 @@ def _maker(variable: Variable, part: Base | Field, loc: Location, moved: bool) -
         if isinstance(part, Base):
             return places.to_base(whole, [part])
         found = places.member(loc, whole, part)
-        return (
-            places.moved(found) if isinstance(part.type, Reference) and part.type.rvalue else found
-        )
+        expiring = moved and isinstance(part.type, Reference) and part.type.rvalue
+        return places.moved(found) if expiring else found
 
     return make
 
@@ -262,7 +280,7 @@ def use_destructor(scope: Scope, t: Type, loc: Location) -> None:
 
 def use_subobject_destructors(scope: Scope, cls: Class, loc: Location) -> None:
     if cls.key != "union":
-        for part in _subobjects(cls):
+        for part in subobjects(cls):
             if part.name or part.closure or part.key != "union":
                 use_destructor(scope, part.type, loc)
 

@@ -46,6 +46,7 @@ class Scope:
     names: dict[str, list[Entity]] = fresh(factory=dict)
     usings: tuple[Scope, ...] = ()
     inlines: tuple[Scope, ...] = ()
+    declares: tuple[str, ...] = ()  # the functions that a block declares, other than by `using`
 
     def child(self, kind: str, owner: Entity | None = None) -> Scope:
         return Scope(
@@ -100,7 +101,7 @@ class Scope:
 class Live:
     """The initialised local variables in scope, newest first."""
 
-    variable: Variable
+    variable: Variable | str  # or the name of a construct that no jump may enter
     older: Live | None
 
 
@@ -154,9 +155,9 @@ class FunctionState:
     first_struct: Class | None = None  # the first parameter's class, if it has no constructors
     failed: bool = False  # its body has an error
     builtin: bool = False
-    guide_rank: int = (
-        0  # between deduction guides that tie: written, copying, or from a constructor
-    )
+    passed_extras: bool = False  # a call took it for the driver's, and kept the arguments for `...`
+    # Between deduction guides that tie: 2 if written, 1 if copying, 0 if from a constructor.
+    guide_rank: int = 0
     status: str = "declared"  # declared, queued, checking or done
 
 
@@ -193,6 +194,7 @@ class ClassState:
     implicit_declared: bool = False
     destructor: Function | None = None  # also a trivial one; the private one, if there are several
     captured_this: Field | None = None  # of a closure: a pointer, or a copy of the object
+    capture_default: str | None = None  # of a closure: `=` or `&`
 
 
 @record
@@ -300,6 +302,16 @@ class BuiltinConstant(Entity):
     name: str
     loc: Location
     parent: Entity | None
+
+
+@record
+class Fences(Entity):
+    """`CLK_*_MEM_FENCE` flags as a template argument. Only the driver knows their values."""
+
+    name: str
+    loc: Location
+    parent: Entity | None
+    flags: list[str]
 
 
 @record

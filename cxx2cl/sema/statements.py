@@ -25,7 +25,7 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.entities import Class, Function, Variable
-from cxx2cl.sema.state import Body, Scope, SwitchState
+from cxx2cl.sema.state import Body, Live, Scope, SwitchState
 from cxx2cl.sema.tree import PRVALUE, Expr, Stmt
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
@@ -85,9 +85,12 @@ def body_of(scope: Scope) -> Body:
 class Nested:
     """A block scope, whose variables stop being live when it ends."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, sealed: str | None = None) -> None:
+        """`sealed` names the construct, if no jump may enter it."""
         self.scope = scope.child("block")
         self.live = body_of(scope).live
+        if sealed:
+            body_of(scope).live = Live(sealed, self.live)
 
     def __enter__(self) -> Scope:
         return self.scope
@@ -249,7 +252,7 @@ def _do(scope: Scope, node: nodes.DoWhile) -> list[Stmt]:
 
 
 def _range_for(outer: Scope, node: nodes.RangeFor) -> list[Stmt]:
-    with Nested(outer) as scope:
+    with Nested(outer, "a range-based for") as scope:
         code = _statement(scope, node.init) if node.init else []
         more, loop = ranges.lower_to_loop(scope, node)
         return _wrapped(node, code + more, [loop])
@@ -317,7 +320,7 @@ def check_statement_expression(outer: Scope, node: nodes.StatementExpr) -> Expr:
         raise SourceError(node.loc, "a statement expression belongs in a function")
     items = node.body.body
     last = items[-1].expr if items and isinstance(items[-1], nodes.ExprStmt) else None
-    with Nested(outer) as scope:
+    with Nested(outer, "a statement expression") as scope:
         code = _sequence(scope, items[:-1] if last else items)
         e = expressions.typed(scope, last) if last else None
         value = e and initialize.copy(scope, e, places.decayed_type(e.type))

@@ -12,6 +12,8 @@ between overloads on written spaces. A program that has such overloads gets a co
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.record import record, replace
 from cxx2cl.sema import constants, deduce, expressions, instantiate, places, tree
@@ -33,6 +35,11 @@ def is_code(t: Type) -> bool:
     """Whether `t` names a function or a method, which only a compile-time constant may."""
     t = ty.non_reference(t)
     return isinstance(t.target if isinstance(t, (Pointer, MemberPointer)) else t, FunctionType)
+
+
+def decided(scope: Scope, test: Expr, operand: Type) -> Expr:
+    """A test of pointers to code has to be answered now, since the device will have none."""
+    return (is_code(operand) and constants.try_fold(scope, test)) or test
 
 
 def note_overloads(scope: Scope, entities: list[Entity], newest: Entity) -> None:
@@ -78,9 +85,7 @@ def call(
     made = scope.unit.memo.get(key)
     if not isinstance(made, Function):
         made = scope.unit.memo[key] = _declare(function, tuple(known))
-    return made, [
-        e for e, fact in zip(converted, known, strict=False) if not isinstance(fact, Value)
-    ]
+    return made, [e for e, fact in zip_longest(converted, known) if not isinstance(fact, Value)]
 
 
 def _is_fixed_field(t: Type) -> bool:

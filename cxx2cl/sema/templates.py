@@ -141,7 +141,7 @@ def _primary(home: Scope, kind: str, name: nodes.Name, clause: Clause, qualified
 
 
 def _same(new: Template, old: Template) -> bool:
-    kinds = [[(p.kind, p.pack) for p in t.placeholders] for t in (new, old)]
+    kinds = [arguments.kinds(t.declared.params) for t in (new, old)]
     if new.kind != "function":
         if kinds[0] != kinds[1]:
             error = SourceError(
@@ -161,11 +161,13 @@ def _is_system(template: Template) -> bool:
 
 def _function_shape(template: Template) -> object:
     if template.shape is None:
-        own = arguments.own_arguments(template.placeholders)
-        scope = arguments.bind_clause(template.declared, own)
-        values = [arguments.value_type(scope, p) for p in template.declared.params if p.value]
-        template.shape = shape((instantiate.pattern_of(template).type, *values))
+        template.shape = shape(instantiate.pattern_of(template).type), _value_shapes(template)
     return template.shape
+
+
+def _value_shapes(template: Template) -> object:
+    own = arguments.own_arguments(template.placeholders)
+    return shape(arguments.value_types(template.declared, own))
 
 
 def _primary_named(scope: Scope, name: nodes.Name) -> Template:
@@ -183,10 +185,15 @@ def _partial(home: Scope, name: nodes.Name, clause: Clause) -> None:
     made.pattern = instantiate.specialized_arguments(scope, primary, clause)
     key = shape(made.pattern)
     for other in primary.partials:
-        if shape(other.pattern) == key:
+        if shape(other.pattern) == key and _same_parameters(made, other):
             _merge(other, clause, part)
             return
     primary.partials.append(made)
+
+
+def _same_parameters(a: Template, b: Template) -> bool:
+    alike = arguments.kinds(a.declared.params) == arguments.kinds(b.declared.params)
+    return alike and _value_shapes(a) == _value_shapes(b)
 
 
 def _defer_member(
@@ -264,9 +271,8 @@ def specialization(
     kernel = any(isinstance(e, Template) and kernels.is_kernel(e.declared.syntax) for e in entities)
     signature = functions.signature_of(home, syntax, scope, kernel)
     fitting = [f for e in entities if (f := _fitting(scope, e, explicit, signature, part))]
-    for function in fitting:
-        if all(other is function or _outranks(scope, function, other) for other in fitting):
-            return function, signature
+    if function := deduce.most_specialized(scope, fitting):
+        return function, signature
     problem = "several templates fit" if fitting else "no template fits"
     error = SourceError(part.loc, f"{problem} '{template_signature(part.text, signature.type)}'")
     for entity in entities:
@@ -293,12 +299,6 @@ def _fitting(
     if isinstance(found, Function) and functions.same_signature(found, signature, spaces=False):
         return found
     return None
-
-
-def _outranks(scope: Scope, a: Function, b: Function) -> bool:
-    if a.state.template is None or b.state.template is None:
-        return a.state.template is None
-    return deduce.more_specialized(scope, a.state.template, b.state.template, None)
 
 
 def instantiate_explicitly(scope: Scope, node: nodes.Instantiation) -> None:

@@ -280,6 +280,7 @@ class Call(Expr):
     # "forward" or "backward" where C++ fixes the order of `object` and the arguments. Otherwise
     # only `object` has to come before the arguments.
     order: str | None = None
+    may_throw: bool = False  # through a pointer that is not `noexcept`, whatever the function is
 
 
 @record

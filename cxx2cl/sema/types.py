@@ -89,6 +89,9 @@ class FunctionType(Type):
     this_volatile: bool
     this_space: Space | None
     ref: str | None  # `&` or `&&`
+    # In a pattern, a Type stands for a dependent condition. A Function's own type never has it,
+    # because its condition is evaluated late: see `nothrow.type_of`.
+    noexcept: bool | Type
 
 
 @record
@@ -188,16 +191,30 @@ def function_type(
     this_volatile: bool = False,
     this_space: Space | None = None,
     ref: str | None = None,
+    noexcept: bool | Type = False,
 ) -> FunctionType:
-    key = (result, params, variadic, this_const, this_volatile, this_space, ref)
+    key = (result, params, variadic, this_const, this_volatile, this_space, ref, noexcept)
+    parts = (*params, noexcept) if isinstance(noexcept, Type) else params
     # Kept on a type of this run, if there is one, so that it dies with the run.
-    owner = next((p for p in params if not p.builtin), result)
-    return owner.derived.get(key) or _intern(owner, key, FunctionType(*key), result, *params)
+    owner = next((p for p in parts if not p.builtin), result)
+    return owner.derived.get(key) or _intern(owner, key, FunctionType(*key), result, *parts)
 
 
 def with_signature(t: FunctionType, result: Type, params: tuple[Type, ...]) -> FunctionType:
     qualifiers = t.this_const, t.this_volatile, t.this_space, t.ref
-    return function_type(result, params, t.variadic, *qualifiers)
+    return function_type(result, params, t.variadic, *qualifiers, t.noexcept)
+
+
+def with_noexcept(t: FunctionType, noexcept: bool | Type) -> FunctionType:
+    qualifiers = t.this_const, t.this_volatile, t.this_space, t.ref
+    return function_type(t.result, t.params, t.variadic, *qualifiers, noexcept)
+
+
+def drops_noexcept(have: Type, want: Type) -> bool:
+    """Whether `want` is the function type `have` without its `noexcept`."""
+    return (
+        type(have) is FunctionType and have.noexcept is True and with_noexcept(have, False) is want
+    )
 
 
 def opaque(name: str, access: str | None = None) -> Opaque:
@@ -273,3 +290,8 @@ def innermost(t: Type) -> Type:
 
 def class_of(t: Type) -> Class | None:
     return t.decl if isinstance(t, ClassType) else None
+
+
+def holds_mutable(t: Type) -> bool:
+    inner = innermost(t)
+    return isinstance(inner, ClassType) and inner.decl.holds_mutable

@@ -15,6 +15,7 @@ from cxx2cl.sema.state import FunctionState, Scope
 from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
 
 if TYPE_CHECKING:
     from cxx2cl.sema.consteval import Evaluator
@@ -56,8 +57,11 @@ class Unit:
         self.kernel_names: dict[str, Function] = {}
         self.predeclared: dict[str, list[Entity]] = {}
         self.memo: dict[object, object] = {}
+        # What declares the type of each variable, field and alias of a template: see `dependence`.
+        self.written: dict[Entity, tuple[Scope, nodes.Node, nodes.Node | None]] = {}
         self.values: dict[tuple[Type, object], Value] = {}
         self.bounds: dict[object, tree.Expr] = {}
+        self.first_values: dict[nodes.TemplateParam, Value] = {}  # see `fences.keep_apart`
         self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
         # What each function needs a definition of, and the entry of the one being checked.
         self.uses: dict[FunctionState, dict[Function | Variable, Location]] = {}

@@ -13,7 +13,9 @@ from cxx2cl.sema import (
     declarations,
     declarators,
     deduce,
+    dependence,
     expressions,
+    functions,
     guides,
     initialize,
     instantiate,
@@ -59,13 +61,16 @@ def declare(
         return []
     t = declarators.declared(scope, base, specifiers, declarator)
     if isinstance(t, ty.FunctionType):
-        raise SourceError(declarator.loc, "write this function's parameters out, not as a typedef")
+        functions.declare_with_type(scope, t, specifiers, item)
+        return []
+    written = nodes.TypeId(node.loc, specifiers, declarator)
     if field:
-        classes.add_field(scope, t, specifiers, item)
+        dependence.note(scope, classes.add_field(scope, t, specifiers, item), written)
         return []
     if name is None or item.bits is not None:
         raise SourceError(declarator.loc, "a variable has a name, and no bit width")
     variable = _create(scope, t, node, item)
+    dependence.note(scope, variable, written, item.init)
     if variable.storage == "auto":
         return _local(scope, variable, item.init)
     _static(scope, variable, item.init, "extern" in specifiers.words)
@@ -97,7 +102,7 @@ def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDecla
     if t.bare is ty.ULONG or t.bare is ty.LONG:
         variable.spelling = declarators.spelling(scope, specifiers, declarator)
     if specifiers.attributes or declarator.attributes:
-        variable.align = attributes.alignment(scope, specifiers.attributes + declarator.attributes)
+        attributes.align_variable(scope, variable, specifiers.attributes + declarator.attributes)
     variable.state = VariableState(scope)
     _check_space(scope, variable, words)
     return variable
@@ -236,7 +241,7 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
         t = variable.type
         if not (t.const or t.space == "constant" or isinstance(t, Reference)):
             _refuse_mutable(scope, variable)
-        if _has_mutable(t):
+        if ty.holds_mutable(t):
             raise SourceError(
                 variable.loc, f"'{variable.name}' is constant, but has a mutable member"
             )
@@ -252,14 +257,6 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
     except SourceError as error:
         state.status = "failed"
         unit.report(error)
-
-
-def _has_mutable(t: Type) -> bool:
-    cls = ty.class_of(ty.innermost(t))
-    if cls is None:
-        return False
-    in_fields = any(field.mutable or _has_mutable(field.type) for field in cls.fields)
-    return in_fields or any(_has_mutable(base.decl.type) for base in cls.bases)
 
 
 def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
@@ -402,7 +399,7 @@ def _is_inert(t: Type, value: tree.Expr) -> bool:
 
 
 def _is_table(t: Type) -> bool:
-    if not isinstance(t, (Array, ClassType)) or _has_mutable(t):
+    if not isinstance(t, (Array, ClassType)) or ty.holds_mutable(t):
         return False
     return layout.size_of(t) >= TABLE_BYTES and not layout.holds_pointer(t)
 

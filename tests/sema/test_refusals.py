@@ -13,13 +13,30 @@ REFUSED = [
     ("struct A { virtual void f(); };", "", "virtual functions"),
     ("struct A {}; struct B : virtual A {};", "", "virtual inheritance"),
     ("", "thread_local int x;", "thread_local"),
-    ("int f(int, ...) { return 1; }", "out[0] = f(1, 2);", "variadic template"),
+    ("int f(...); int g() { return f(1); } int f(...) { return 1; }", "g();", "before its calls"),
+    ("struct S { void f(...) {} };", "S s[2]; int i = 0; s[i++].f(i++);", "side effects"),
     ("", "int* p = new int[4];", "no heap"),
-    ("", "new (out) int[4];", "construct each element"),
+    ("", "new (out, 1) int[4];", "takes only a pointer"),
+    ("", "new (out) int[1]{1, 2};", "cannot take 2 values"),
+    (
+        "template <class T, class = decltype(delete T())> void f(T); void f(...);",
+        "f(out);",
+        "no 'delete'",
+    ),
     ("int f(int x) { return x; }", "auto p = f; p = nullptr; out[0] = p(1);", "function pointer"),
     ("struct S { void a(), b(); };", "S s; (s.*(heap[0] ? &S::a : &S::b))();", "method is not a"),
     ("kernel void k(read_only pipe int p) {}", "", "pipes"),
-    ("", "out[0] = heap[0] ?: 1;", "middle operand"),
+    ("struct S { ~S() {} operator int() { return 1; } };", "S() ?: S();", "middle operand"),
+    ("auto make(int& n) { ++n; return [] {}; }", "int n = 0; (+make(n))();", "not a compile-time"),
+    ("", "int a[2] = {}; goto in; for (int x : a) { in:; }", "jumps into a range-based for"),
+    ("", "int a[2] = {}; switch (0) { for (int x : a) { case 0:; } }", "jumps into a range"),
+    ("", "goto in; out[0] = ({ in:; 1; });", "jumps into a statement expression"),
+    ("__attribute__((reqd_work_group_size(0, 1, 1))) kernel void k() {}", "", "three positive"),
+    ("__attribute__((work_group_size_hint(8, 8))) kernel void k() {}", "", "three positive"),
+    ("__attribute__((reqd_work_group_size(1.5, 1, 1))) kernel void k() {}", "", "three positive"),
+    ("__attribute__((vec_type_hint(int*))) kernel void k() {}", "", "scalar or vector type"),
+    ("template <uint F> struct A {};", "A<CLK_LOCAL_MEM_FENCE> a; A<1> b;", "only the driver"),
+    ("template <uint F> struct A {};", "A<CLK_LOCAL_MEM_FENCE + 1> a;", "only the driver"),
     ("template <float F> struct A {}; A<1.0f> a;", "", "cannot have the type 'float'"),
     ("void f(auto x) {}", "", "write a template"),
     ("typedef int __attribute__((aligned(16))) wide;", "", "'aligned' on a typedef"),
@@ -121,7 +138,8 @@ REFUSED = [
     ("constexpr int k;", "", "needs an initialiser"),
     ("", "mutable int x;", "non-static member"),
     ("", "float4 v = 0; v++;", r"\+= 1"),
-    ("using F = void() noexcept;", "", "as part of a type"),
+    ("void f() {}", "void (*p)() noexcept = f;", "does not convert"),
+    ("template <template <class> class> struct A; template <int> struct B;", "A<B>* a;", "wrong"),
     ("", "uint32_t x;", "stdint.h"),
     (
         "template <class T> struct A { int f(); }; template <class T> int A<T>::f() { return 1; }"
@@ -213,3 +231,18 @@ def test_built_ins_take_signed_char_long_long_and_lanes():
         out[0] = vload2(0, bytes).y * 100 + max(wide, 1LL) * 10;
         out[0] += [](auto&& x) { return x; }(v.y);"""
     assert harness.run(KERNEL.format(body)) == [274]
+
+
+@pytest.mark.parametrize(
+    ("template", "limit"),
+    [
+        ("template <class T> int f(T) { return f(Box<T>()) + f((T*)0); }", "nested more than 100"),
+        ("template <class... T> int f(T... t) { return f(t..., 1); }", "1000 instantiations"),
+    ],
+)
+def test_a_runaway_meets_the_limit_that_is_cheapest_to_reach(template, limit):
+    source = "template <class T> struct Box {};" + template + KERNEL.format("out[0] = f(1);")
+    depth = 100 if "nested" in limit else 200
+    assert limit in harness.errors(
+        source, f"--max-template-depth {depth} --max-instantiations 1000"
+    )

@@ -50,7 +50,6 @@ class Shape:
     slots: dict[Base | Field, int]
     bit_fields: dict[int, Field]
     union: bool
-    mutable: bool  # a mutable field is somewhere inside
 
 
 class Storage:
@@ -90,22 +89,14 @@ def shape_of(t: Type) -> Shape:
 
 def _make_shape(t: Type) -> Shape:
     if isinstance(t, Array):
-        return Shape(t, [], [], {}, {}, False, _holds_mutable(t.element))
+        return Shape(t, [], [], {}, {}, False)
     assert isinstance(t, ClassType)
     fields = [f for f in t.decl.fields if f.name or f.bits is None]
     members: list[Base | Field] = [*t.decl.bases, *fields]
     types = [m.decl.type if isinstance(m, Base) else m.type for m in members]
     slots = {member: slot for slot, member in enumerate(members)}
     bit_fields = {slots[f]: f for f in fields if f.bits is not None}
-    mutable = any(f.mutable for f in fields)
-    for part in types:
-        mutable = mutable or _holds_mutable(part)
-    return Shape(t, members, types, slots, bit_fields, t.decl.key == "union", mutable)
-
-
-def _holds_mutable(t: Type) -> bool:
-    t = innermost(t)
-    return isinstance(t, ClassType) and shape_of(t).mutable
+    return Shape(t, members, types, slots, bit_fields, t.decl.key == "union")
 
 
 def slot_count(shape: Shape) -> int:

@@ -12,7 +12,7 @@ from cxx2cl.sema.consteval.failure import Failure
 from cxx2cl.sema.consteval.memory import ZERO, Shape, Storage, shape_of
 from cxx2cl.sema.entities import Base, Class, Field, Function, MemberInit
 from cxx2cl.sema.layout import size_of
-from cxx2cl.sema.types import Array, ClassType, Type
+from cxx2cl.sema.types import Array, ClassType, Type, holds_mutable
 
 if TYPE_CHECKING:
     from cxx2cl.sema.consteval.compiler import Compiler, Init, Run
@@ -28,7 +28,7 @@ def _copy(c: Compiler, expr: tree.Load) -> Init:
         return lambda frame, node, slot: locate(frame)
     if expr.object.type.volatile:
         return c.fail(Failure(loc, "a volatile object is not constant"))
-    mutable = shape_of(expr.type).mutable
+    mutable = holds_mutable(expr.type)
 
     def run(frame: Storage, node: Storage, slot: int) -> None:
         source, index = locate(frame)
