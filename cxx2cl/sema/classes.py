@@ -7,6 +7,7 @@ from cxx2cl.sema import (
     constants,
     declarations,
     declarators,
+    dependence,
     layout,
     lookup,
     names,
@@ -200,7 +201,7 @@ def _base(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
             f"'{cls.name}' has more than {MOST_BASES} direct and indirect bases",
             "hold some as members",
         )
-    cls.bases.append(Base(t.decl, access, packs.mentions_parameter(scope, node.name)))
+    cls.bases.append(Base(t.decl, access, dependence.any_dependent(scope, [node.name])))
     cls.state.open = cls.state.open and access == "public" and t.decl.state.open
 
 

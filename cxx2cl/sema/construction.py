@@ -34,6 +34,11 @@ def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direc
     if shortcut is not None:
         return shortcut
     resolution = _candidates(scope, loc, t.decl, args, direct)
+    if direct and not resolution.viable and len(args) == 1 and ty.class_of(args[0].type):
+        # Here an explicit conversion function may make the object too.
+        found = overload.user_conversion(scope, args[0], t, direct=True)
+        if found and found.function and found.function.kind == "conversion":
+            return initialize.through(scope, args[0], t, found)
     if not resolution.viable and t.decl.state.aggregate and len(args) > 0 and not scope.unit.sfinae:
         error = resolution.failure(f"the constructor of {quoted(t)}", [])
         raise error.help("it has no constructors of its own: initialise it with braces")
@@ -138,7 +143,10 @@ def with_constructor(
     assert isinstance(owner, Class)
     if owner is not t.decl:
         inside = t.decl.state.scope.child("block")
-        built = _call(scope, inside, loc, owner.type, function, args, order)
+        # The base's own access rules hold, but only a substitution is strict about that.
+        built = _call(
+            scope, scope if scope.unit.sfinae else inside, loc, owner.type, function, args, order
+        )
         return aggregates.around_base(inside, loc, t, built)
     return _call(scope, scope, loc, t, function, args, order)
 

@@ -46,7 +46,10 @@ class _Search:
         inner = packs.children(node)
         if isinstance(node, nodes.Name) and node.parts[0].text and not node.rooted:
             part = node.parts[0]
-            found, _ = lookup.unqualified(scope, part.text, part.loc, len(node.parts) > 1)
+            found, naming = lookup.unqualified(scope, part.text, part.loc, len(node.parts) > 1)
+            # A class template's own name, or a member that may come from a dependent base.
+            if any(e.parent is not naming for e in found) and self._in_template(naming):
+                return True
             if any(self._entity(entity, values) for entity in found):
                 return True
         elif isinstance(node, (nodes.Cast, nodes.Construct)) and not values:

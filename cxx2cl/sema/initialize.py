@@ -71,7 +71,7 @@ def copy(scope: Scope, e: Expr, t: Type) -> Expr:
     if isinstance(t, ClassType) and conversions.related(e, t) is not None:
         return construction.construct(scope, e.loc, t, [e], direct=False)
     if isinstance(t, ClassType) or isinstance(e.type, ClassType):
-        return _user(scope, e, t, overload.user_conversion(scope, e, t))
+        return through(scope, e, t, overload.user_conversion(scope, e, t))
     return _standard(scope, e, t)
 
 
@@ -89,7 +89,7 @@ def parenthesized(scope: Scope, loc: Location, args: list[Expr], t: Type) -> Exp
     if isinstance(e.type, ClassType) and conversions.related(e, ty.non_reference(t)) is None:
         found = overload.user_conversion(scope, e, t.bare, direct=True)
         if found is not None or not isinstance(t, Reference):
-            return _user(scope, e, t.bare, found)
+            return through(scope, e, t.bare, found)
     if t.bare is ty.BOOL and e.type.bare is ty.NULLPTR:
         return places.literal(loc, ty.BOOL, 0)
     return copy(scope, e, t)
@@ -229,7 +229,8 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
     return paths[0]
 
 
-def _user(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
+def through(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
+    """`e` as a `t`, through the constructor or conversion function that was found."""
     if found is None:
         if function := lambdas.as_function(scope, e, t):
             return members.after_evaluating(e, tree.EntityRef(e.loc, t, PRVALUE, function))
@@ -263,7 +264,7 @@ def reference(scope: Scope, e: Expr, t: Reference) -> Expr:
     if distance is not None:
         return _bind_related(scope, e, t, distance)
     if isinstance(e.type, ClassType) and (found := overload.user_conversion(scope, e, t)):
-        return _user(scope, e, t, found)
+        return through(scope, e, t, found)
     if not conversions.binds_rvalues(t) or target.space not in (None, "private"):
         raise _failure(e, t)
     return _viewed(places.materialize(copy(scope, e, target)), target)

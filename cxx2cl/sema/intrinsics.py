@@ -99,6 +99,8 @@ def _destroy(scope: Scope, loc: Location, types: list[Type]) -> Expr:
 def _convert(scope: Scope, loc: Location, types: list[Type]) -> Expr:
     if all(t.bare is ty.VOID for t in types):
         return places.literal(loc, ty.INT, 0)
+    if isinstance(types[-1], ty.FunctionType):
+        raise SourceError(loc, "no function returns a function")
     return initialize.copy(scope, _declval(loc, types[0]), types[-1])
 
 

@@ -96,15 +96,6 @@ def is_dependent(scope: Scope, node: nodes.Node) -> bool:
     return False
 
 
-def mentions_parameter(scope: Scope, node: nodes.Node) -> bool:
-    """Whether `node`, in an instantiation, depended on a parameter in the template."""
-    for name in mentioned(scope, node):
-        entity = _parameter(scope, name)
-        if isinstance(entity, (Binding, Pack)) or (entity and scope.templated):
-            return True
-    return False
-
-
 def unknown(scope: Scope, node: nodes.Expr | nodes.TypeId) -> Type:
     return patterns.dependent(Unknown(_structure(scope, node), unparse.unparse(node)))
 

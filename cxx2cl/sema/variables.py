@@ -198,7 +198,10 @@ def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument
     t = declarators.declared(scope, base, syntax.specifiers, item.declarator)
     variable = _create(scope, t, syntax, item)
     assert variable.state is not None
-    variable.args, variable.state.init, variable.state.status = args, item.init, "defined"
+    words = syntax.specifiers.words
+    elsewhere = "extern" in words or (scope.cls and "static" in words and "inline" not in words)
+    variable.args, variable.state.init = args, item.init
+    variable.state.status = "declared" if elsewhere and item.init is None else "defined"
     return variable
 
 
@@ -224,7 +227,7 @@ def require_constant(variable: Variable) -> None:
 
 
 def _find_definition(variable: Variable, state: VariableState) -> bool:
-    for found, scope in instantiate.out_of_line(variable, None):
+    for found, scope in instantiate.out_of_line(variable, variable.args):
         if isinstance(found.syntax, nodes.SimpleDecl):
             state.scope, state.init = scope, found.syntax.declarators[0].init
             return True
