@@ -1,18 +1,18 @@
 """Loops that advance a tagged pointer.
 
-    for (; p != end; ++p)           for (__global float *p_start = p; p != end; ++p)
-        sum += load_float(p);           sum += load_float_at(p_start, p - p_start);
+    for (; p != end; ++p)           for (; p + p_offset != end; ++p_offset)
+        sum += load_float(p);           sum += load_float_at(p, p_offset);
 
 On the left the tag is read from a new value in each round. On the right a driver sees that it stays
-the same, and makes one loop for each space.
+the same, and makes one counted loop for each space. The whole function keeps `p` in two parts.
 """
 
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import LONG, Name, Pointer
-from cxx2cl.ir.walk import Node, children, copy, walk
-from cxx2cl.source.location import NOWHERE
+from cxx2cl.ir.walk import Node, copy, map_children, walk
+from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.spaces.accessors import still_called
 from cxx2cl.spaces.tags import Tags, helper, parameter, use
 
@@ -21,8 +21,8 @@ def anchor_walks(module: ir.Module, tags: Tags) -> ir.Module:
     """Changes the module in place, and returns it."""
     accesses = _Accesses(tags)
     for function in module.functions if accesses.subscripted else ():
-        if function.body is not None:
-            _Function(function.body, accesses).visit(function.body)
+        if function.body is not None and (walkers := _walkers(function.body, accesses)):
+            _Splitter(walkers, accesses).function(function.params, function.body)
     if accesses.added:
         ordered = [g for f in module.functions for g in (f, accesses.added.get(f)) if g]
         module.functions = still_called(ordered, module.exported)
@@ -40,16 +40,14 @@ class _Accesses:
             if first := next(filter(_pointer_of, walk(function.body)), None):
                 self.subscripted[function] = isinstance(first, ir.Index)
 
-    def anchor(self, call: ir.Call, start: ir.Variable) -> None:
-        """Make `call` reach the same place from `start`."""
-        function, (pointer, *rest), loc = call.function, call.args, call.loc
-        offset = ir.Binary(loc, LONG, "-", pointer, ir.Var(loc, start.type, start))
+    def anchor(self, call: ir.Call, start: ir.Expr, offset: ir.Expr) -> None:
+        """Make `call` take its pointer as `start + offset`."""
+        function, rest, loc = call.function, call.args[1:], call.loc
         if self.subscripted[function]:
             offset = ir.Binary(loc, LONG, "+", offset, ir.Cast(loc, LONG, rest.pop(0)))
         if function not in self.added:
             self.added[function] = self._with_offset(function)
-        call.function = self.added[function]
-        call.args = [ir.Var(loc, start.type, start), offset, *rest]
+        call.function, call.args = self.added[function], [start, offset, *rest]
 
     def _with_offset(self, function: ir.Function) -> ir.Function:
         assert function.body is not None
@@ -72,48 +70,106 @@ class _Accesses:
         return helper(name, function.result, params, *copy(function.body, change).body)
 
 
-class _Function:
-    def __init__(self, body: ir.Block, accesses: _Accesses) -> None:
+def _walkers(body: ir.Block, accesses: _Accesses) -> set[ir.Variable]:
+    """The tagged pointers that some loop goes through and advances, but never redirects."""
+    found: set[ir.Variable | None] = set()
+    barred: set[ir.Variable | None] = set()
+    for node in walk(body):
+        if isinstance(node, ir.AddressOf):
+            barred.add(_variable(node.object))
+        elif isinstance(node, ir.Loop):
+            repeated = [part for part in (node.condition, node.step, node.body) if part]
+            nodes = [inner for part in repeated for inner in walk(part)]
+            used = {
+                _variable(call.args[0]) or _advanced(call.args[0])
+                for call in nodes
+                if isinstance(call, ir.Call) and call.function in accesses.subscripted
+            }
+            found |= used.intersection(map(_advanced, nodes)).difference(map(_redirected, nodes))
+    return {p for p in found - barred if p and not p.volatile and p.space == "private"}
+
+
+class _Splitter:
+    """Writes each walker as the sum of a pointer that stays put and an offset."""
+
+    def __init__(self, walkers: set[ir.Variable], accesses: _Accesses) -> None:
         self._accesses = accesses
-        self._addressed = {_variable(n.object) for n in walk(body) if isinstance(n, ir.AddressOf)}
+        self._offsets = {
+            p: ir.Variable(f"{p.name}_offset", LONG, p.loc, temporary=True) for p in walkers
+        }
+        self._sums: set[ir.Expr] = set()
 
-    def visit(self, s: ir.Stmt) -> bool:
-        """Anchor the innermost loops in `s`. Returns whether it holds a loop."""
-        if not isinstance(s, ir.Block):
-            return True in [self.visit(part) for part in children(s) if isinstance(part, ir.Stmt)]
-        found = False
-        made: list[ir.Stmt] = []
-        for part in s.body:
-            nested = self.visit(part)
-            if isinstance(part, ir.Loop) and not nested and not _has_entry(part.body):
-                (part.init if part.kind == "for" else made).extend(self._anchors(part))
-            found |= nested or isinstance(part, ir.Loop)
-            made.append(part)
-        s.body = made
-        return found
+    def function(self, params: list[ir.Variable], body: ir.Block) -> None:
+        self._node(body)
+        body.body[:0] = self._declared(params)
 
-    def _anchors(self, loop: ir.Loop) -> list[ir.Stmt]:
-        repeated = [part for part in (loop.condition, loop.step, loop.body) if part]
-        nodes = [node for part in repeated for node in walk(part)]
-        walkers = {_advanced(node) for node in nodes} - {_redirected(node) for node in nodes}
-        starts: dict[ir.Variable, ir.Variable] = {}
-        for call in nodes:
-            if isinstance(call, ir.Call) and call.function in self._accesses.subscripted:
-                p = _variable(call.args[0]) or _advanced(call.args[0])
-                if p and p in walkers and p not in self._addressed and not p.volatile:
-                    start = ir.Variable(f"{p.name}_start", p.type, loop.loc, temporary=True)
-                    self._accesses.anchor(call, starts.setdefault(p, start))
-        return [ir.Declare(loop.loc, s, ir.Var(loop.loc, p.type, p)) for p, s in starts.items()]
+    def _declared(self, variables: list[ir.Variable]) -> list[ir.Stmt]:
+        offsets = [self._offsets[p] for p in variables if p in self._offsets]
+        return [ir.Declare(o.loc, o, ir.Literal(o.loc, LONG, 0)) for o in offsets]
 
+    def _node(self, node: Node) -> Node:
+        if isinstance(node, ir.Block):
+            made: list[ir.Stmt] = []
+            for s in node.body:
+                own = s.init if isinstance(s, ir.Loop) else [s]
+                made += self._declared([d.variable for d in own if isinstance(d, ir.Declare)])
+                made.append(s)
+                self._node(s)
+            node.body = made
+        elif isinstance(node, ir.Var) and node.variable in self._offsets:
+            return self._sum(node, self._offset(node.loc, node.variable))
+        elif isinstance(node, (ir.Assign, ir.Step)) and _variable(node.target) in self._offsets:
+            return self._change(node)
+        else:
+            map_children(node, self._node)
+            self._tidy(node)
+        return node
 
-def _has_entry(s: Node, in_switch: bool = False) -> bool:
-    """Whether a jump from outside may land in `s`."""
-    if isinstance(s, ir.Label) or (isinstance(s, ir.Case) and not in_switch):
-        return True
-    for part in children(s):
-        if isinstance(part, ir.Stmt) and _has_entry(part, in_switch or isinstance(s, ir.Switch)):
-            return True
-    return False
+    def _tidy(self, node: Node) -> None:
+        if isinstance(node, ir.Evaluate):
+            node.value = self._unused(node.value)
+        elif isinstance(node, ir.Loop) and node.step:
+            node.step = self._unused(node.step)
+        elif isinstance(node, ir.Call) and node.function in self._accesses.subscripted:
+            pointer = node.args[0]
+            if isinstance(pointer, ir.Binary) and pointer in self._sums:
+                self._accesses.anchor(node, pointer.left, pointer.right)
+
+    def _change(self, e: ir.Assign | ir.Step) -> ir.Expr:
+        loc, p = e.loc, _variable(e.target)
+        assert p is not None
+        offset = self._offset(loc, p)
+        if isinstance(e, ir.Step):
+            return self._sum(e.target, ir.Step(loc, LONG, e.op, offset, e.postfix))
+        value = self._node(e.value)
+        assert isinstance(value, ir.Expr)
+        if e.op != "=":
+            return self._sum(
+                e.target, ir.Assign(loc, LONG, e.op, offset, ir.Cast(loc, LONG, value))
+            )
+        e.value = value
+        reset = ir.Assign(loc, LONG, "=", offset, ir.Literal(loc, LONG, 0))
+        both = ir.Binary(loc, LONG, ",", e, reset)
+        return ir.Binary(loc, p.type, ",", both, ir.Var(loc, p.type, p))
+
+    def _unused(self, e: ir.Expr) -> ir.Expr:
+        """`e` without the value that `_change` gave it."""
+        if isinstance(e, ir.Binary) and e in self._sums:
+            return e.right
+        if not isinstance(e, ir.Binary) or e.op != ",":
+            return e
+        if _variable(e.right) in self._offsets:
+            return e.left
+        left, right = self._unused(e.left), self._unused(e.right)
+        return ir.Binary(e.loc, right.type, ",", left, right)
+
+    def _offset(self, loc: Location, p: ir.Variable) -> ir.Expr:
+        return ir.Var(loc, LONG, self._offsets[p])
+
+    def _sum(self, start: ir.Expr, offset: ir.Expr) -> ir.Expr:
+        made = ir.Binary(start.loc, start.type, "+", start, offset)
+        self._sums.add(made)
+        return made
 
 
 def _pointer_of(node: Node) -> ir.Expr | None:

@@ -25,6 +25,32 @@ kernel void test(global int* out, global uchar* heap) {{
 )
 def test_only_a_pointer_that_keeps_its_space_is_anchored(step, anchored, result):
     code = transpile(KERNEL.format(step))
-    assert ("load_int_at(p_start, p - p_start)" in code) == anchored
+    assert ("load_int_at(p, p_offset)" in code) == anchored
     assert ("load_int(" in code) != anchored
+    assert run_c(code) == [result]
+
+
+@pytest.mark.parametrize(
+    ("body", "result"),
+    [
+        ("while (*p < 3) n = n * 10 + *p++; n += *p * 100;", 312),
+        ("for (int r = 0; r < 2; ++r) { p = start; do n = n * 10 + *++p; while (*p < 3); }", 2323),
+        ("for (int* q = p + 3; q != p; q -= 1u) n = n * 10 + q[-1];", 321),
+        ("for (int i = 0; i < 2; ++i, ++p) n += *p; n += (p - start) * 10 + *(p = start);", 24),
+        ("p += 1; goto in; while (*p < 4) { n += 10; in: n += *p++; }", 15),
+        ("n = sum(p, p + 4) + *p;", 11),
+    ],
+)
+def test_every_use_of_an_anchored_pointer_sees_its_offset(body, result):
+    code = transpile(
+        f"""int sum(int* p, int* end) {{ int n = 0; while (p != end) n += *p++; return n; }}
+        kernel void test(global int* out, global uchar* heap) {{
+            int own[4] = {{1, 2, 3, 4}}, n = 0;
+            int* const start = heap[0] ? out : own;
+            int* p = start;
+            {body}
+            out[0] = n;
+        }}"""
+    )
+    assert "_offset" in code
     assert run_c(code) == [result]
