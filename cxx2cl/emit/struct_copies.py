@@ -9,8 +9,8 @@ takes the copy for one of the whole variable, and drops what the rest of `hit` h
     shade(*_p_View_at(&view, i));       Vec copy = *_p_View_at(&view, i);
                                         shade(copy);
 
-It never finishes if an argument is read through a pointer that a call gave, outside private memory,
-and the kernel also walks a private array with a pointer.
+It may never finish if an argument is read straight through a pointer, outside private memory, and
+the kernel also walks a private array with a pointer.
 """
 
 from __future__ import annotations
@@ -37,14 +37,13 @@ class _Copies:
     def __init__(self, module: ir.Module) -> None:
         self._leading = _leading_parameters(module)
         self._explained: set[str] = set()
-        self._params: list[ir.Variable] = []
         self._changed = False
         self._made: list[ir.Stmt] = []  # the statements before the current one
         self._first = True  # whether C may evaluate the current expression before its statement
 
     def separate(self, function: ir.Function) -> bool:
         assert function.body is not None
-        self._params, self._changed = function.params, False
+        self._changed = False
         self._visit(function.body)
         return self._changed
 
@@ -78,7 +77,7 @@ class _Copies:
         elif type(node) is ir.Declare and type(node.init) is ir.Braces:
             self._braces(node.init)
         elif type(node) is ir.Call:
-            node.args = [self._through_copy(a, _HANGS) if self._hangs(a) else a for a in node.args]
+            node.args = [self._through_copy(a, _HANGS) if _hangs(a) else a for a in node.args]
 
     def _braces(self, braces: ir.Braces) -> None:
         """Clang clears an object first if three quarters of it are zero. That too is dropped."""
@@ -111,17 +110,12 @@ class _Copies:
         fresh = type(whole) is ir.Var and whole.variable is blank
         return not fresh and _may_lead(e.value, self._leading)
 
-    def _hangs(self, argument: ir.Expr) -> bool:
-        if type(argument.type) is not Struct or space_of(argument) == "private":
-            return False
-        whole = root(argument)
-        if type(whole) is ir.Deref:
-            pointer = whole.pointer
-        elif type(whole) is ir.Index and type(whole.index) is ir.Literal:
-            pointer = whole.base
-        else:
-            return False
-        return type(pointer) is not ir.Var or pointer.variable not in self._params
+
+def _hangs(argument: ir.Expr) -> bool:
+    if type(argument.type) is not Struct or space_of(argument) == "private":
+        return False
+    whole = root(argument)
+    return type(whole) is ir.Deref or (type(whole) is ir.Index and type(whole.index) is ir.Literal)
 
 
 def _names_itself(s: ir.Stmt) -> bool:

@@ -477,7 +477,7 @@ def test_only_a_narrow_value_that_may_be_multiplied_is_hidden(use, hidden):
     "argument, separated",
     [("*at(vecs, 1)", True), ("at(vecs, 1)[0]", True), ("vecs[out[0]]", False), ("own", False)],
 )
-def test_only_an_argument_behind_a_computed_pointer_gets_a_temporary(argument, separated):
+def test_only_an_argument_straight_behind_a_pointer_gets_a_temporary(argument, separated):
     before = NESTED + "Vec* at(Vec* p, int i) { return p + i; } int x(Vec v) { return v.x; }"
     body = f"Vec* vecs = (Vec*)heap; Vec own = {{}}; out[0] = x({argument});"
     assert ("Vec copy = " in output(body, before)) == separated
