@@ -28,6 +28,17 @@ endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
+# A generator expression may give any number of values, and each needs the flag.
+function(_cxx2cl_append_flags list flag value)
+  if(value MATCHES "\\$<")
+    set(values "$<FILTER:${value},INCLUDE,.>")
+    set(item "$<$<NOT:$<STREQUAL:${values},>>:${flag}$<JOIN:${values},$<SEMICOLON>${flag}>>")
+  else()
+    set(item "${flag}${value}")
+  endif()
+  set(${list} ${${list}} "${item}" PARENT_SCOPE)
+endfunction()
+
 function(cxx2cl_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg
     "EMBED;LAYOUT;NO_VERIFY" "OUTPUT_DIRECTORY" "SOURCES;INCLUDE_DIRECTORIES;DEFINITIONS;OPTIONS")
@@ -43,11 +54,14 @@ function(cxx2cl_add_kernels target)
 
   set(flags ${arg_OPTIONS})
   foreach(directory IN LISTS arg_INCLUDE_DIRECTORIES)
-    cmake_path(ABSOLUTE_PATH directory)
-    list(APPEND flags "-I${directory}")
+    if(NOT directory MATCHES "^\\$<")
+      cmake_path(ABSOLUTE_PATH directory)
+    endif()
+    _cxx2cl_append_flags(flags -I "${directory}")
   endforeach()
   foreach(definition IN LISTS arg_DEFINITIONS)
-    list(APPEND flags "-D${definition}")
+    string(REGEX REPLACE "^-D" "" definition "${definition}")
+    _cxx2cl_append_flags(flags -D "${definition}")
   endforeach()
 
   set(all_outputs "")
@@ -76,7 +90,7 @@ function(cxx2cl_add_kernels target)
       DEPENDS "${source}" "${CXX2CL_EXECUTABLE}"
       DEPFILE "${output}.d"
       COMMENT "Transpiling ${name}"
-      VERBATIM)
+      COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND all_outputs "${output}")
 
     if(arg_LAYOUT)
@@ -86,7 +100,7 @@ function(cxx2cl_add_kernels target)
         COMMAND "${CXX2CL_EXECUTABLE}" layout "${source}" -o "${folder}/${name}_layout.h" ${flags} -w
         DEPENDS "${output}"
         COMMENT "Writing the struct layouts of ${name}"
-        VERBATIM)
+        COMMAND_EXPAND_LISTS VERBATIM)
       list(APPEND all_outputs "${folder}/${name}_layout.h")
     endif()
   endforeach()

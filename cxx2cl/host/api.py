@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
@@ -18,7 +19,7 @@ from cxx2cl.source.diagnostics import Diagnostic, SourceError
 from cxx2cl.source.files import decode_source, read_source
 from cxx2cl.source.location import SourceFile
 
-Source: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = str | bytes | os.PathLike[str]
 Flags: TypeAlias = str | Sequence[str | os.PathLike[str]]
 
 
@@ -50,9 +51,11 @@ def compile_errors() -> Iterator[None]:
 
 
 def read_options(options: Flags, instantiate: Mapping[str, str] | None) -> Options:
-    args = flags.split(options) if isinstance(options, str) else [os.fspath(x) for x in options]
-    settings = flags.parse([arg for arg in args if arg != "--no-verify"])
-    if not isinstance(instantiate, Mapping | None):
+    settings = flags.parse([arg for arg in _arguments(options) if arg != "--no-verify"])
+    if instantiate is not None and not (
+        isinstance(instantiate, Mapping)
+        and all(isinstance(text, str) for pair in instantiate.items() for text in pair)
+    ):
         raise TypeError("instantiate must map kernel names to templates: {'sum_f': 'sum<float>'}")
     for name, template in (instantiate or {}).items():
         flags.add_instantiation(settings, name, template)
@@ -61,10 +64,21 @@ def read_options(options: Flags, instantiate: Mapping[str, str] | None) -> Optio
     return settings
 
 
+def _arguments(options: Flags | None) -> list[str]:
+    """pyopencl takes None and `["-I folder"]`, so its users write them."""
+    if isinstance(options, str):
+        return flags.split(options)
+    if isinstance(options, Mapping):
+        raise TypeError("options must be flags, as a string or a list: '-DN=3'")
+    return [re.sub(r"^(-[IDU]) +", r"\1", os.fsdecode(arg)) for arg in options or ()]
+
+
 def read(source: Source, options: Options) -> SourceFile:
+    if isinstance(source, bytes):
+        return decode_source("<source>", source)
     if not isinstance(source, str):
         return read_source(os.fspath(source), options.limits.input_bytes)
-    if source.endswith((".clpp", ".cl", ".clcpp", ".cpp")) and not set(source) & set("\n;{#"):
+    if re.fullmatch(r"[^\n;{#]*\.(cl|clpp|clcpp|cpp|h|hpp)", source):
         advice = f"to read a file, pass pathlib.Path({source!r})"
         raise SourceError(None, "a str is the source text itself, not a file's name", advice)
     return decode_source("<source>", source.encode("utf-8", "surrogateescape"))

@@ -22,7 +22,8 @@ def register(shell: Any) -> None:
             args = flags.split(line)
             if args[:1] == ["-o"]:
                 args = flags.split("".join(args[1:2])) + args[2:]
-        program = build(_context(shell.user_ns), cell, args)
+        # The magic's own line is the cell's first.
+        program = build(_context(shell.user_ns), "\n" + cell, args)
         shell.user_ns.update({kernel.function_name: kernel for kernel in program.all_kernels()})
 
     shell.register_magic_function(clpp_kernel, "cell")

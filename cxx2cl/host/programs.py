@@ -28,6 +28,8 @@ def build(
 
     Raises CompileError, also when the driver refuses the output.
     """
+    if not isinstance(context, cl.Context):
+        raise TypeError(f"build needs a pyopencl.Context first, not a {type(context).__name__}")
     with api.compile_errors():
         settings = api.read_options(options, instantiate)
         _add_pyopencl_settings(settings)

@@ -6,17 +6,13 @@ import subprocess
 import tempfile
 
 from harness.drivers import HEAP_BYTES, OUT_INTS, trimmed
+from harness.oracle import DIALECT
 
 _PRELUDE = f"""
 #include <new>
 extern "C" int printf(const char*, ...), atoi(const char*);
-using uchar = unsigned char; using ushort = unsigned short;
-using uint = unsigned int; using ulong = unsigned long;
 #define ORACLE
-#define __kernel
-#define __global
-#define __local static
-#define __constant const
+{DIALECT}
 static int out[{OUT_INTS}];
 alignas(128) static uchar heap[{HEAP_BYTES}];
 """

@@ -6,9 +6,8 @@ import tempfile
 
 from harness.drivers import HEAP_BYTES, OUT_INTS, Failure, run_c, trimmed
 
-_PRELUDE = """
-#include <cstdio>
-#include <cstddef>
+# What makes a test kernel plain C++.
+DIALECT = """
 using uchar = unsigned char; using ushort = unsigned short;
 using uint = unsigned int; using ulong = unsigned long;
 #define __kernel
@@ -32,7 +31,9 @@ int main() {{
 def run_on_host(source, flags=()):
     """The values from g++ under UBSan, for a kernel that uses no built-in and no vector."""
     includes = [line for line in source.splitlines() if line.startswith("#include <")]
-    program = "\n".join([*includes, _PRELUDE, source, _MAIN])
+    program = "\n".join(
+        [*includes, "#include <cstdio>\n#include <cstddef>", DIALECT, source, _MAIN]
+    )
     with tempfile.TemporaryDirectory() as folder:
         command = ["g++", "-std=c++20", "-fsanitize=undefined", "-fno-sanitize-recover=all", *flags]
         command += ["-DORACLE", "-xc++", "-", "-o", f"{folder}/case"]

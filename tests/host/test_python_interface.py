@@ -46,6 +46,17 @@ def test_text_or_path_and_string_or_list(folder):
     code = cxx2cl.transpile(text, '-I "my headers" --no-verify').code
     assert "41" in code
     assert cxx2cl.transpile(Path("k.clpp"), ["-I", folder / "my headers"]).code == code
+    assert cxx2cl.transpile(text.encode("utf-16"), ["-I my headers"]).code == code
+    assert cxx2cl.transpile(STORE.replace("VALUE", "41"), None).code == code
+
+
+def test_arguments_of_the_wrong_kind(context):
+    with pytest.raises(TypeError, match="Context first, not a CommandQueue"):
+        cxx2cl.build(cl.CommandQueue(context), KERNEL)
+    with pytest.raises(TypeError, match="options must be flags"):
+        cxx2cl.transpile(KERNEL, {"N": 3})
+    with pytest.raises(TypeError, match="instantiate must map"):
+        cxx2cl.transpile(KERNEL, instantiate={"k": int})
 
 
 def test_kernels_and_their_parameters():
@@ -158,7 +169,7 @@ def test_the_cell_magic(context, tmp_path, monkeypatch, capsys):
         shell.user_ns["store"](queue, (1,), None, out.data)
         assert out.get()[0] == value
     assert not shell.run_cell("%%clpp_kernel\n" + STORE).success
-    assert capsys.readouterr().out.startswith("<source>:1:47: error:")
+    assert capsys.readouterr().out.startswith("<source>:2:47: error:")
 
 
 class TestCache:

@@ -1,5 +1,11 @@
 """Verification on real drivers, on none, and on drivers that misbehave."""
 
+import os
+import select
+import signal
+import subprocess
+import sys
+
 import pytest
 from harness import stages
 from harness.drivers import platforms
@@ -22,6 +28,15 @@ def no_drivers(tmp_path):
         "import os, pyopencl\nos.environ['PYOPENCL_HOME'] = os.path.dirname(__file__)\n"
     )
     return {"OCL_ICD_VENDORS": tmp_path / "vendors", "PYTHONPATH": tmp_path}
+
+
+def install_driver(folder, env, action):
+    """A driver that does `action`, in C, as it is loaded."""
+    require("gcc")
+    code = "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+    code += f"__attribute__((constructor)) static void load(void) {{ {action}; }}\n"
+    call("gcc", "-shared", "-xc", "-", "-o", "driver.so", input=code)
+    (env["OCL_ICD_VENDORS"] / "bad.icd").write_text(f"{folder}/driver.so\n")
 
 
 def test_verbose_names_kernels_and_devices():
@@ -103,14 +118,27 @@ def test_no_driver(folder, no_drivers):
     [("abort()", 300, "crashed (Aborted)"), ("pause()", 3, "did not answer within 3 s")],
 )
 def test_a_driver_that_crashes_or_hangs(folder, no_drivers, fault, seconds, message):
-    require("gcc")
-    code = "#include <stdlib.h>\n#include <unistd.h>\n"
-    code += f"__attribute__((constructor)) static void load(void) {{ {fault}; }}\n"
-    call("gcc", "-shared", "-xc", "-", "-o", "driver.so", input=code)
-    (no_drivers["OCL_ICD_VENDORS"] / "bad.icd").write_text(f"{folder}/driver.so\n")
+    install_driver(folder, no_drivers, fault)
     args = ["fill.clpp", "-o", "fill.cl", "--verify-timeout", seconds]
     assert message in cxx2cl(*args, env=no_drivers, status=3).stderr
     assert not (folder / "fill.cl").exists()
+
+
+def test_ctrl_c_while_a_driver_hangs(folder, no_drivers):
+    os.mkfifo("alive")
+    install_driver(folder, no_drivers, 'fopen("alive", "w"); pause()')
+    (folder / "fill.cl").write_text("old")
+    process = subprocess.Popen(
+        [sys.executable, "-m", "cxx2cl", "fill.clpp", "-o", "fill.cl"],
+        stderr=subprocess.PIPE,
+        env=os.environ | no_drivers,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    with open("alive") as alive:  # this returns once the driver is loaded
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 130)
+        assert select.select([alive], [], [], 60)[0], "the driver's process must end too"
+    assert (folder / "fill.cl").read_text() == "old"
 
 
 @pytest.mark.parametrize("platform", platforms())

@@ -82,3 +82,32 @@ def test_the_other_keywords_of_the_cmake_function(folder):
     code = (folder / "build" / "out" / "a.cl").read_text()
     assert harness.build(code) == ["test"]
     assert "41" in code
+
+
+@pytest.mark.parametrize(("config", "value"), [("Debug", 321), ("Release", 21)])
+def test_generator_expressions_in_the_cmake_function(folder, config, value):
+    require("cmake", "make")
+    for name, text in {"one": "#define ONE 1", "two": "#define TWO 20"}.items():
+        (folder / f"my {name}").mkdir()
+        (folder / f"my {name}" / f"{name}.h").write_text(text)
+    (folder / "a.clpp").write_text(
+        "#include <one.h>\n#include <two.h>\n#ifndef EXTRA\n#define EXTRA 0\n#endif\n"
+        "kernel void test(global int* out, global uchar* heap) { *out = F(ONE, TWO) + EXTRA; }"
+    )
+    (folder / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(p NONE)
+        find_package(cxx2cl REQUIRED)
+        add_library(shared INTERFACE)
+        target_include_directories(shared INTERFACE "my one" "my two")
+        target_compile_definitions(shared INTERFACE "F(a,b)=a+b" UNUSED)
+        cxx2cl_add_kernels(kernels SOURCES a.clpp NO_VERIFY LAYOUT OUTPUT_DIRECTORY out
+          INCLUDE_DIRECTORIES $<TARGET_PROPERTY:shared,INTERFACE_INCLUDE_DIRECTORIES>
+          DEFINITIONS $<$<CONFIG:Debug>:EXTRA=300> -DALSO_UNUSED
+                      $<TARGET_PROPERTY:shared,INTERFACE_COMPILE_DEFINITIONS>
+          OPTIONS $<$<CONFIG:Debug>:-Werror>)
+    """)
+    package = call("cxx2cl", "--cmake-dir").stdout.strip()
+    call("cmake", "-B", "build", f"-Dcxx2cl_DIR={package}", f"-DCMAKE_BUILD_TYPE={config}")
+    call("cmake", "--build", "build")
+    assert harness.run_c((folder / "build" / "out" / "a.cl").read_text()) == [value]
