@@ -15,7 +15,7 @@ from typing import Final
 
 from cxx2cl.emit.conversions import arithmetic
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import SHORT, Scalar, Type, Vector
+from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector
 from cxx2cl.ir.walk import Node, children, rewrite
 
 # Where a value goes: a variable, a function's result, memory, or a product.
@@ -55,10 +55,10 @@ def hide_narrow_factors(module: ir.Module, addressed: set[ir.Variable]) -> list[
 
 
 def _hidden(e: ir.Expr) -> ir.Expr:
-    wide = arithmetic(e.type)
-    assert wide is not None
     narrow = e.operand if type(e) is ir.Cast else ir.Cast(e.loc, SHORT, e, True)
-    return ir.Builtin(e.loc, e.type, f"convert_{wide.name}", [narrow])
+    hidden = ir.Builtin(e.loc, INT, "convert_int", [narrow])
+    explicit = type(e) is ir.Cast and e.explicit
+    return hidden if e.type is INT else ir.Cast(e.loc, e.type, hidden, explicit)
 
 
 def _integer(t: Type) -> Scalar | None:
