@@ -22,6 +22,7 @@ from cxx2cl.sema.entities import (
     Enumerator,
     Function,
     Namespace,
+    TemplateArgument,
     Value,
     Variable,
 )
@@ -112,12 +113,21 @@ def _arguments(entity: Entity | None) -> list[str]:
     """A detail for the template arguments of `entity` and of each thing around it."""
     details = []
     while entity is not None:
-        if isinstance(entity, (Class, Function)) and entity.args:
-            shown = [a for a in entity.args if not (type(a) is Value and a.value == _NO_EXTENT)]
-            text = "_".join(words(describe.argument_name(arg)) for arg in shown)
-            details.append(text[:_LONGEST_DETAIL].strip("_"))
+        if isinstance(entity, Class) and entity.args:
+            known = entity.type.derived  # each of its methods asks
+            if "detail" not in known:
+                known["detail"] = _detail(entity.args)
+            details.append(known["detail"])
+        elif isinstance(entity, Function) and entity.args:
+            details.append(_detail(entity.args))
         entity = entity.parent
     return [detail for detail in reversed(details) if detail]
+
+
+def _detail(args: tuple[TemplateArgument, ...]) -> str:
+    shown = [a for a in args if not (type(a) is Value and a.value == _NO_EXTENT)]
+    text = "_".join([words(describe.argument_name(arg)) for arg in shown])
+    return text[:_LONGEST_DETAIL].strip("_")
 
 
 @lru_cache(maxsize=4096)

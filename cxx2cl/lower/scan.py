@@ -18,6 +18,8 @@ _NODES = (tree.Expr, tree.Stmt)
 
 def children(node: Node) -> list[Node]:
     found: list[Node] = []
+    if type(node) is tree.VarRef or type(node) is tree.Literal:
+        return found
     for name in node.__match_args__[3 if isinstance(node, tree.Expr) else 1 :]:
         value = getattr(node, name)
         if type(value) is list:
@@ -81,7 +83,7 @@ def _expose(node: Node, in_place: bool, exposed: set[Variable]) -> None:
         _expose(node.right, in_place, exposed)
     elif type(node) is tree.Step and node.postfix:
         _expose(node.target, True, exposed)
-    elif type(node) is not tree.Literal:
+    else:
         in_place = in_place if type(node) in _SAME_OBJECT else type(node) in _DISCARDING
         for child in children(node):
             _expose(child, in_place, exposed)

@@ -64,6 +64,8 @@ class Cell:
         self.index = -1  # its place among the function's variables, once merging is over
 
     def root(self) -> Cell:
+        if self.link is None:
+            return self
         root = self
         while root.link is not None:
             root = root.link
