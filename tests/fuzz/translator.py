@@ -1,6 +1,7 @@
 """cxx2cl in a long-lived child process, so that a hang or a crash becomes an ordinary result."""
 
 import atexit
+import functools
 import gc
 import itertools
 import os
@@ -44,7 +45,7 @@ class Translator:
                 stdout=subprocess.PIPE,
                 env=os.environ | {"CXX2CL_CHECK": "1"},
             )
-        pickle.dump((data, list(flags), str(folder)), self.child.stdin)
+        pickle.dump((data, tuple(flags), str(folder)), self.child.stdin)
         self.child.stdin.flush()
         if not select.select([self.child.stdout], [], [], WALL_LIMIT_S)[0]:
             outcome = Outcome("hang", "", "no answer")
@@ -68,8 +69,14 @@ def without_names(message):
     return re.sub(r"\d+", "N", re.sub(r"'[^']*'", "'_'", message))[:100]
 
 
+@functools.cache
+def _options(flags):
+    from cxx2cl.flags import parse
+
+    return parse(flags)
+
+
 def _translate(data, flags, folder):
-    from cxx2cl import flags as command_line
     from cxx2cl import pipeline
     from cxx2cl.source.diagnostics import SourceError
     from cxx2cl.source.files import decode_source
@@ -77,7 +84,7 @@ def _translate(data, flags, folder):
 
     os.chdir(folder)
     try:
-        run = pipeline.translate(decode_source("fuzz.clpp", data), command_line.parse(flags))
+        run = pipeline.translate(decode_source("fuzz.clpp", data), _options(flags))
         diagnostics = run.diagnostics
     except SourceError as error:
         diagnostics = [error.diagnostic]
