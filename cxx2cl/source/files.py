@@ -66,7 +66,7 @@ def decode_source(name: str, data: bytes, included_from: Location | None = None)
         message = f"cannot read '{name}': byte {error.start} is not valid {error.encoding.upper()}"
         raise FatalError(included_from, message) from None
     text = text.rstrip("\0\x1a\r\n") + "\n" if _ends_in_padding(text) else text
-    if "\0" in text:
+    if "\0" in text or (encoding != "utf-8" and _is_noise(data)):
         raise FatalError(included_from, f"cannot read '{name}': {_why_not_text(data)}")
     if "\r" in text:
         # "\r\r\n" is what a second conversion to CRLF leaves.
@@ -116,6 +116,12 @@ def _shift_jis(data: bytes) -> str:
 
 def _ends_in_padding(text: str) -> bool:
     return text.rstrip("\r\n").endswith(("\0", "\x1a"))
+
+
+def _is_noise(data: bytes) -> bool:
+    """A tenth of compressed or random bytes are controls that text has no use for."""
+    start = data[:4096]
+    return len(re.findall(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]", start)) > 2 + len(start) // 32
 
 
 def _why_not_text(data: bytes) -> str:

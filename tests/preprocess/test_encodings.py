@@ -93,6 +93,7 @@ def test_lookalikes_are_named(source, name, plain):
     ("data", "reason"),
     [
         (b"\x7fELF\x02\x01\x01\0\0\0\x03\0>", "it is a binary file, not source text"),
+        (bytes(range(1, 256)), "it is a binary file, not source text"),
         (PLAIN.encode("utf-16-le"), "it looks like UTF-16 without a byte order mark"),
         (PLAIN.encode("utf-16")[:-1], "is not valid UTF-16"),
         ("folder", "it is a folder, not a file"),
