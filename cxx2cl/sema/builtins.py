@@ -171,10 +171,13 @@ def _choose(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) 
 
 
 def _as_device_type(e: Expr) -> Expr:
-    """`signed char` and `long long`, and pointers to them, as OpenCL's `char` and `long`."""
+    """`signed char`, `long long` and `long double`, and pointers to them, as OpenCL's types."""
     t = places.decayed_type(e.type)
     scalar = t.target if isinstance(t, Pointer) else t
-    if not (isinstance(scalar, Scalar) and scalar.kind == "int") or scalar.name == scalar.c_name:
+    if (
+        not (isinstance(scalar, Scalar) and ty.is_arithmetic(scalar))
+        or scalar.name == scalar.c_name
+    ):
         return e
     plain: Type = ty.SCALARS[scalar.c_name]
     plain = ty.pointer_to(ty.qualified_like(plain, scalar)) if isinstance(t, Pointer) else plain
@@ -183,7 +186,7 @@ def _as_device_type(e: Expr) -> Expr:
 
 def _as_float(e: Expr) -> Expr:
     literal = isinstance(e.operand if isinstance(e, tree.Unary) else e, tree.Literal)
-    return places.convert(e, ty.FLOAT) if literal and e.type is ty.DOUBLE else e
+    return places.convert(e, ty.FLOAT) if literal and e.type in (ty.DOUBLE, ty.LONGDOUBLE) else e
 
 
 def finish(scope: Scope, loc: Location, function: Function, args: list[Expr]) -> Expr:

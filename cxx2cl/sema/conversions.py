@@ -136,7 +136,12 @@ def _number(e: Expr, source: Type, t: Type) -> Conversion | None:
     if ty.is_arithmetic(t):
         if isinstance(source, EnumType) and source.decl.fixed and t is source.decl.underlying:
             return Conversion(PROMOTION)
-        wider = (source, t) in ((ty.FLOAT, ty.DOUBLE), (ty.HALF, ty.FLOAT))
+        # `long double` is a double on the device, so the overloads for double serve it.
+        wider = (source, t) in (
+            (ty.FLOAT, ty.DOUBLE),
+            (ty.HALF, ty.FLOAT),
+            (ty.LONGDOUBLE, ty.DOUBLE),
+        )
         if wider or promoted_type(e) is t:
             return Conversion(PROMOTION, distance=isinstance(source, EnumType))
         return Conversion(CONVERSION)

@@ -44,7 +44,7 @@ _KEYWORD_TYPES = {
     "long long unsigned": ty.ULONGLONG,
     "float": ty.FLOAT,
     "double": ty.DOUBLE,
-    "double long": ty.DOUBLE,
+    "double long": ty.LONGDOUBLE,
     "char16_t": ty.CHAR16,
     "char32_t": ty.CHAR32,
     "wchar_t": ty.WCHAR,

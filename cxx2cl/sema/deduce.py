@@ -58,6 +58,7 @@ class Deduction:
         self.forwarding = False  # `T&&` takes an lvalue reference type
         self.keep_spaces = False
         self.ordering = False  # the arguments are another template's patterns
+        self.exact = False  # what deduces nothing cannot stand for just any argument
         self.conflict: str | None = None
 
     def result(self, template: Template) -> list[TemplateArgument | None]:
@@ -109,7 +110,7 @@ class Deduction:
                 return p.value == a.value and (p.type is a.type or p.type.builtin)
             return p is a
         if isinstance(p, Unknown):
-            return True
+            return not (self.exact and isinstance(a, Placeholder))
         if isinstance(p, Placeholder) and p.kind != "type":
             return self._bind(p, a)
         if not isinstance(a, Type):
@@ -434,12 +435,8 @@ def _filled(t: Type, found: Type) -> Type:
 def covers(scope: Scope, general: Template, special: Template) -> bool:
     """Whether the partial specialisation `general` takes whatever `special` takes."""
     deduction = Deduction(scope, general.placeholders)
-    deduction.ordering = True
-    ps, args = flatten(general.pattern), flatten(special.pattern)
-    return deduction.match_list(ps, args) and not any(
-        isinstance(p, Unknown) and isinstance(a, Placeholder)
-        for p, a in zip(ps, args, strict=False)
-    )
+    deduction.ordering = deduction.exact = True
+    return deduction.match_list(flatten(general.pattern), flatten(special.pattern))
 
 
 def more_specialized(scope: Scope, a: Template, b: Template, count: int | None) -> bool:

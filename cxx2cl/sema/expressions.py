@@ -294,11 +294,7 @@ def _number(scope: Scope, node: nodes.NumberLiteral) -> Expr:
             scope, node.loc, suffix, lambda: [literals.number(node)], digits
         )
     made = literals.number(node)
-    if (
-        made.type is ty.DOUBLE
-        and node.text[-1] not in "lL"
-        and _SINGLE in scope.unit.options.driver_options
-    ):
+    if made.type is ty.DOUBLE and _SINGLE in scope.unit.options.driver_options:
         return literals.number(nodes.NumberLiteral(node.loc, node.text + "f"))
     return made
 

@@ -17,6 +17,7 @@ from cxx2cl.sema.types import (
     HALF,
     INT,
     LONG,
+    LONGDOUBLE,
     LONGLONG,
     UINT,
     ULONG,
@@ -33,7 +34,7 @@ _HEXADECIMAL = r"0[xX]([\da-fA-F]*)(\.[\da-fA-F]*)?(?:[pP]([+-]?\d+))?"
 _ESCAPE = r"(?s)(\\(?:[0-7]{1,3}|x[\da-fA-F]*|u[\da-fA-F]{0,4}|U[\da-fA-F]{0,8}|.))"
 
 _MAX_DIGITS = 4000
-_FLOAT_TYPES = {"": DOUBLE, "l": DOUBLE, "f": FLOAT, "h": HALF}
+_FLOAT_TYPES = {"": DOUBLE, "l": LONGDOUBLE, "f": FLOAT, "h": HALF}
 # By suffix: the types that an integer may have, in order. A decimal one skips the unsigned.
 _INTEGER_TYPES = {
     "": (INT, UINT, LONG, ULONG),
@@ -98,8 +99,7 @@ def _number(node: NumberLiteral) -> tree.Literal:
         literal = _integer(node.loc, parts[0], text[parts.end() :], base)
     if user_suffix:
         literal.text = None
-        if isinstance(literal.value, int):
-            literal.type = ULONGLONG
+        literal.type = ULONGLONG if isinstance(literal.value, int) else LONGDOUBLE
     return literal
 
 
@@ -153,16 +153,16 @@ def _floating(loc: Location, parts: re.Match[str], hexadecimal: bool) -> tree.Li
         value = float.fromhex(text) if hexadecimal else float(text)
     except OverflowError:
         value = math.inf
-    if t is not DOUBLE and not _near_a_tie(value, t.size):
+    if t.size < 8 and not _near_a_tie(value, t.size):
         value = round_float(value, t.size)
-    elif t is not DOUBLE:
+    elif t.size < 8:
         digits = int(parts[1] + fraction, 16 if hexadecimal else 10)
         radix, digit_weight = (2, 4) if hexadecimal else (10, 1)
         exponent = int(parts[3] or 0) - digit_weight * len(fraction)
         scale = radix ** abs(exponent)
         above, below = (digits * scale, 1) if exponent >= 0 else (digits, scale)
         value = round_ratio(above, below, t.size)
-    spelling = text if t is DOUBLE else text + suffix
+    spelling = text if t.size == 8 else text + suffix
     return tree.Literal(loc, t, tree.PRVALUE, value, None if value == math.inf else spelling)
 
 
