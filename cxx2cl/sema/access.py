@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from cxx2cl.sema import lookup
+from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import qualified_name
 from cxx2cl.sema.entities import Base, Class, Entity, Function
 from cxx2cl.sema.state import CONVERSION, Scope, Template
+from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
@@ -25,6 +27,24 @@ def check(scope: Scope, naming: Class, entity: Entity, loc: Location) -> None:
             "make it public, or reach it through a public method or a friend",
         )
         raise error.note(entity.loc, "it is declared here")
+
+
+def check_object(scope: Scope, t: Type, entity: Entity, loc: Location) -> None:
+    """A derived class has a protected member only in objects of its own kind.
+
+    Only a substitution insists.
+    """
+    cls, owner = ty.class_of(t), entity.parent
+    if not scope.unit.sfinae or cls is None or cls.state.open or not isinstance(owner, Class):
+        return
+    if _allows(scope, owner, "private") or _denial(scope.unit.top, cls, entity) is None:
+        return
+    context = scope.owner
+    while context is not None:
+        if any(lookup.base_paths(cls, derived) for derived in _privileges(scope, context)):
+            return
+        context = context.parent
+    raise SourceError(loc, f"'{entity.name}' is protected in an object of '{qualified_name(cls)}'")
 
 
 def _denial(scope: Scope, cls: Class, entity: Entity) -> tuple[str, Class] | None:
@@ -83,9 +103,10 @@ def _allows(scope: Scope, cls: Class, level: str) -> bool:
 
 def _privileges(scope: Scope, context: Entity) -> list[Class]:
     """The classes whose protected inheritance `context` may use."""
-    if isinstance(context, Class):
-        return [context]
-    return [c for c in scope.unit.program.classes if c.state.friends and _is_friend(context, c)]
+    own = [context] if isinstance(context, Class) else []
+    return own + [
+        c for c in scope.unit.program.classes if c.state.friends and _is_friend(context, c)
+    ]
 
 
 def _is_friend(context: Entity, cls: Class) -> bool:

@@ -309,7 +309,7 @@ def _convert(
     if not isinstance(folded, tree.Literal) and (flags := fences.argument(scope, folded, target)):
         return flags
     number = constants.integer(context, folded, "a template argument")
-    if target is not BOOL and initialize.narrows(context, value, target):
+    if (target is not BOOL or scope.unit.sfinae) and initialize.narrows(context, value, target):
         raise SourceError(value.loc, f"this template argument does not fit in {quoted(target)}")
     return scope.unit.value(target, number)
 

@@ -93,6 +93,9 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
     if a is b and (a is ty.INT or (a is ty.FLOAT and op not in INTEGER_ONLY)):  # the usual case
         return tree.Binary(loc, ty.BOOL if op in COMPARISONS else a, PRVALUE, op, left, right)
     if type(a) is Vector or type(b) is Vector:
+        # Clang refuses a scalar that outranks the lanes; only a substitution is as strict.
+        if scope.unit.sfinae and op not in SHIFTS and (_outranks(a, b) or _outranks(b, a)):
+            raise invalid(loc, op, [left, right])
         return vectors.binary(loc, op, left, right)
     if conversions.is_number(a) and conversions.is_number(b):
         if op in INTEGER_ONLY and (ty.is_floating(a) or ty.is_floating(b)):
@@ -112,6 +115,10 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
             left, right = (_comparable(scope, e, t) for e in (left, right))
         return tree.Binary(loc, ty.BOOL, PRVALUE, op, left, right)
     return _pointer_arithmetic(scope, loc, op, left, right)
+
+
+def _outranks(a: Type, b: Type) -> bool:
+    return isinstance(a, Scalar) and isinstance(b, Vector) and a.rank > b.element.rank
 
 
 def _comparable(scope: Scope, e: Expr, t: Type) -> Expr:

@@ -217,7 +217,12 @@ def restates(home: Scope, name: str, signature: Signature) -> bool:
     """Whether a declaration at program scope only repeats a built-in's."""
     if home.parent is not None or not table.is_builtin(name):
         return False
-    return any(_function(name, s).type is signature.type for s in table.overloads(name))
+    return bool(of_type(name, signature.type))
+
+
+def of_type(name: str, t: Type) -> list[Function]:
+    """The built-in that has exactly this type, if there is one."""
+    return [f for s in table.overloads(name) if (f := _function(name, s)).type is t][:1]
 
 
 def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> Expr | None:

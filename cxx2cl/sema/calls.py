@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from cxx2cl.sema import (
+    access,
     advice,
     builtins,
     casts,
@@ -56,6 +57,7 @@ def check_call(scope: Scope, node: nodes.Call) -> Expr:
     if entities and lookup.is_type_like(entities[0]):
         t = names.type_named(scope, entities[0], part)
         if t is not None:
+            names.check_typename(scope, inner, written=False, is_type=True)
             return casts.functional(scope, loc, t, expressions.check_list(scope, node.args))
     args = expressions.check_list(scope, node.args)
     if not entities or lookup.is_function(entities[0]):
@@ -214,6 +216,8 @@ def finish(
     converted = convert_arguments(scope, loc, function, args)
     if on is not None:
         assert isinstance(function.parent, Class)
+        if naming is not None:
+            access.check_object(scope, on.type, function.state.template or function, loc)
         on = members.as_owner(on, naming, function.parent, loc)
         if function.type.this_space and on.type.space is None:
             on = tree.Reinterpret(
@@ -304,6 +308,9 @@ def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
     if not isinstance(wanted, FunctionType):
         return None
     found = [f for f in e.entities if isinstance(f, Function) and e.explicit is None]
+    for entity in e.entities if e.explicit is None else ():
+        if isinstance(entity, BuiltinName) and not any(f.type is wanted for f in found):
+            found += builtins.of_type(entity.name, wanted)
     for template in e.entities:
         if isinstance(template, Template):
             made = scope.unit.attempt(

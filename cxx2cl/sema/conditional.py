@@ -50,7 +50,7 @@ def _evaluated_once(scope: Scope, loc: Location, a: Expr, b: Expr) -> Expr:
     parts = [*places.walk(places.discard(a)), *places.walk(b)]
     escapes = not isinstance(a.type, ty.Scalar) or a.category != PRVALUE
     if any(places.is_destroyed(x) or (escapes and type(x) is tree.Materialize) for x in parts):
-        raise SourceError(
+        raise scope.unit.unsupported(
             loc,
             "'?:' with no middle operand is not supported on temporary objects",
             "put the first operand in a variable, and write 'a ? a : b'",

@@ -92,6 +92,7 @@ class Field(Entity):
     bits: int | None = None  # a bit-field's width
     offset: int = 0  # in bytes; for a bit-field, of the byte that holds its first bit
     bit_offset: int = 0  # within that byte
+    constant: Variable | None = None  # of a closure: the local constant that this captures
 
 
 @record

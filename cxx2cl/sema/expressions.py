@@ -55,7 +55,7 @@ from cxx2cl.sema.state import (
 )
 from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
-from cxx2cl.source.diagnostics import FatalError, SourceError
+from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 
@@ -360,8 +360,7 @@ _REFUSALS = {
 
 def _refused(scope: Scope, node: nodes.Refused) -> Expr:
     message, way_out = _REFUSALS.get(node.what, (f"'{node.what}' is not supported", "remove it"))
-    # A substitution must not take what is only unsupported for invalid, and go on in silence.
-    raise (FatalError if scope.unit.sfinae else SourceError)(node.loc, message, way_out)
+    raise scope.unit.unsupported(node.loc, message, way_out)
 
 
 def _misplaced(scope: Scope, node: nodes.Expr) -> Expr:

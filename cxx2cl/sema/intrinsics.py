@@ -257,7 +257,9 @@ def _trait(scope: Scope, node: nodes.Intrinsic, types: list[Type]) -> bool:
         name.partition("_") if name.startswith(("nothrow_", "trivially_")) else ("", "", name)
     )
     if operation not in _OPERATIONS:
-        raise SourceError(loc, f"the trait '{node.name}' is not supported", "use <type_traits>")
+        raise scope.unit.unsupported(
+            loc, f"the trait '{node.name}' is not supported", "use <type_traits>"
+        )
     made = scope.unit.attempt(lambda: _OPERATIONS[operation](scope.unit.top, loc, types))
     if isinstance(made, SourceError):
         return False

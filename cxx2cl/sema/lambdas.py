@@ -92,11 +92,8 @@ def not_captured(entity: Entity, loc: Location) -> SourceError:
 
 def captured(scope: Scope, entity: Captured, loc: Location) -> Expr:
     # Where only a constant will do, the capture of a constant is that constant.
-    original = entity.original
-    while isinstance(original, Captured):
-        original = original.original
-    if scope.unit.unevaluated and isinstance(original, Variable) and constant_of(original):
-        return places.variable(loc, original)
+    if scope.unit.unevaluated and entity.field.constant:
+        return places.variable(loc, entity.field.constant)
     if _closure(scope) is entity.parent and scope.this is not None:
         own = places.dereference(places.value(places.variable(loc, scope.this)))
     elif scope.unit.unevaluated:
@@ -222,7 +219,12 @@ class _Builder:
             else ty.without_space(e.type)
         )
         value = initialize.copy_object(self.scope, e, t)
-        return Captured(name, loc, self.cls, self._field(name, loc, t, value), entity.type, entity)
+        field = self._field(name, loc, t, value)
+        if isinstance(entity, Captured):
+            field.constant = entity.field.constant
+        elif isinstance(entity, Variable) and constant_of(entity):
+            field.constant = entity
+        return Captured(name, loc, self.cls, field, entity.type, entity)
 
     def explicit(self, capture: nodes.Capture) -> None:
         name, loc, scope = capture.name, capture.loc, self.scope

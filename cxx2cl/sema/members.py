@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import (
+    access,
     advice,
     calls,
     classes,
@@ -136,6 +137,7 @@ def select(scope: Scope, on: Expr, node: nodes.Member) -> Expr:
         raise advice.undeclared(scope, inside, part, False)
     entity = found.entities[0]
     if isinstance(entity, (Field, Indirect)):
+        access.check_object(scope, t, entity, part.loc)
         return field_of(on, entity, found.naming, part.loc)
     if lookup.is_function(entity):
         return expressions.overloads(scope, found, part, on)

@@ -178,5 +178,16 @@ def type_or_expression(scope: Scope, node: nodes.TemplateArg) -> Type | nodes.Ex
     name = plain_name(node)
     if name is None:
         return declarators.type_id(scope, node) if isinstance(node, nodes.TypeId) else node
-    found = require(scope, name)
-    return type_named(scope, found.entities[0], name.parts[-1]) or name
+    entities = find(scope, name).entities
+    named = type_named(scope, entities[0], name.parts[-1]) if entities else None
+    check_typename(scope, name, isinstance(node, nodes.TypeId), named is not None)
+    return named or name
+
+
+def check_typename(scope: Scope, name: nodes.Name, written: bool, is_type: bool) -> None:
+    """`T::x` is a type exactly if `typename` stands before it. Only a substitution insists."""
+    if scope.unit.sfinae and written != is_type and len(name.parts) > 1 and not name.rooted:
+        first = lookup.unqualified(scope, name.parts[0].text, name.loc, types=True)[0]
+        if first and isinstance(first[0], Binding):
+            problem = "is a type, and 'typename' is missing" if is_type else "is not a type"
+            raise SourceError(name.loc, f"'{name.parts[-1].text}' {problem}")

@@ -28,7 +28,8 @@ def cannot_throw(e: Expr) -> bool:
 
 def is_noexcept(function: Function) -> bool:
     signature = function.state.signature
-    assert signature is not None
+    if signature is None:  # a built-in
+        return False
     if signature.noexcept is not None:
         return _holds(signature.scope, signature.noexcept)
     if function.kind == "destructor":

@@ -100,7 +100,7 @@ def _array(
     classes.require_complete(element, loc)
     cls = ty.class_of(ty.innermost(element))
     if not _is_plain(placement) or (cls and lookup.member(cls, "operator new[]", loc)):
-        raise SourceError(
+        raise scope.unit.unsupported(
             loc,
             "'new' of an array takes only a pointer: an allocator's size is the compiler's own",
             "allocate first, and then write new (pointer) T[n]",

@@ -169,6 +169,10 @@ class Unit:
         if self.cxx:
             self.reporter.warn(flag, loc, message)
 
+    def unsupported(self, loc: Location, message: str, way_out: str) -> SourceError:
+        """For valid C++. A substitution must not take it for invalid, and go on in silence."""
+        return (FatalError if self.sfinae else SourceError)(loc, message, way_out)
+
     def check_pack(self, length: int, loc: Location) -> None:
         """A pack that doubles at each step would outgrow memory long before the depth limit."""
         limit = self.options.limits.pack_length

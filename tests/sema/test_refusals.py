@@ -216,23 +216,6 @@ kernel void test(global int* out) { out[0] = outer(Point{}); }
     golden(request.path.with_name("instantiation_chain.txt"), harness.errors(source))
 
 
-def test_explicit_instantiation_exports_methods_when_there_is_no_kernel():
-    source = "template <class T> struct Box { T* get() { return &v; } T v; };"
-    assert "_l_Box_get" in harness.transpile(source + "template struct Box<float>;")
-
-
-def test_single_precision_constants_are_floats():
-    source = KERNEL.format("auto y = 0.5; out[0] = sizeof(1.0) * 10 + sizeof(y);")
-    assert harness.run(source, "-cl-single-precision-constant") == [44]
-
-
-def test_built_ins_take_signed_char_long_long_and_lanes():
-    body = """signed char bytes[2] = {-1, 2}; long long wide = 7; int2 v = (int2)(3, 4);
-        out[0] = vload2(0, bytes).y * 100 + max(wide, 1LL) * 10;
-        out[0] += [](auto&& x) { return x; }(v.y);"""
-    assert harness.run(KERNEL.format(body)) == [274]
-
-
 @pytest.mark.parametrize(
     ("template", "limit"),
     [

@@ -41,6 +41,9 @@ def _string(c: Compiler, expr: tree.String) -> Run:
 
 def _subobject(c: Compiler, expr: tree.Member | tree.BaseOf, assigned: bool = False) -> Run:
     member = expr.field if isinstance(expr, tree.Member) else expr.base
+    if isinstance(member, Field) and member.constant and c.function is None:
+        # Inside a lambda the closure is unknown, but what it captured is not.
+        return _variable(c, tree.VarRef(expr.loc, expr.type, tree.LVALUE, member.constant))
     outer = _assigned(c, expr.object) if assigned else c.place(expr.object)
     shape, machine, loc = memory.shape_of(expr.object.type), c.machine, expr.loc
     index = shape.slots[member]
