@@ -112,5 +112,5 @@ def _privileges(scope: Scope, context: Entity) -> list[Class]:
 def _is_friend(context: Entity, cls: Class) -> bool:
     friends = cls.state.friends
     if isinstance(context, Class):
-        return context in friends or context.state.template in friends
+        return any(x in friends for x in (context, context.state.template, context.name))
     return isinstance(context, (Function, Template)) and context.name in friends

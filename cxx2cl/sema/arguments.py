@@ -12,6 +12,7 @@ from cxx2cl.sema import (
     dependence,
     expressions,
     fences,
+    guides,
     initialize,
     names,
     packs,
@@ -37,6 +38,7 @@ from cxx2cl.sema.types import (
     Pointer,
     Reference,
     Type,
+    class_of,
     is_integer,
 )
 from cxx2cl.source.diagnostics import SourceError
@@ -138,8 +140,13 @@ def distribute(
     rest = list(written)
     for placeholder in template.placeholders:
         if placeholder.pack:
-            given.append(tuple(rest) if rest else None)
-            rest = []
+            count = len(rest)
+            if placeholder is not template.placeholders[-1]:
+                param = template.declared.params[placeholder.index]
+                steps = _expanded(template.declared.scope, param)
+                count = count if steps is None else len(steps)
+            given.append(tuple(rest[:count]) or None)
+            rest = rest[count:]
         else:
             given.append(rest.pop(0) if rest else None)
     if rest:
@@ -162,11 +169,12 @@ def complete(
             break
         if argument is None:
             argument = () if param.pack else _default(template, index, result, loc)
+        context = guides.parameter_scope(scope, template.declared, index) if param.value else scope
         if isinstance(argument, tuple):
             scope.unit.check_pack(len(argument), loc)
-            argument = _fit_pack(scope, param, argument, loc, partly)
+            argument = _fit_pack(context, param, argument, loc, partly)
         else:
-            argument = _fit(scope, param, argument, loc)
+            argument = _fit(context, param, argument, loc)
         _bind_one(scope, param, argument)
         result.append(argument)
     return tuple(result)
@@ -184,7 +192,7 @@ def _default(
         raise error.note(template.declared.params[index].loc, f"'{name}' has no argument")
     default = clause.params[index].default
     assert default is not None
-    return _one(bind_clause(clause, earlier), default)
+    return _one(guides.parameter_scope(bind_clause(clause, earlier), clause, index), default)
 
 
 def _fit_pack(
@@ -298,7 +306,11 @@ def _convert(
         target = value.type.bare
     converted = scope.unit.without_evaluation(lambda: initialize.copy(context, value, target))
     if isinstance(target, (Pointer, MemberPointer, Reference)) or target is NULLPTR:
-        return scope.unit.value(target, constants.entity(context, converted, "a template argument"))
+        entity = constants.entity(context, converted, "a template argument")
+        owner = class_of(target.owner) if isinstance(target, MemberPointer) else None
+        if scope.unit.sfinae and entity and owner and entity.parent is not owner:
+            raise SourceError(loc, f"'{entity.name}' is a member of a base of '{owner.name}'")
+        return scope.unit.value(target, entity)
     if not (is_integer(target) or isinstance(target, EnumType)):
         raise SourceError(
             param.loc,

@@ -168,6 +168,8 @@ def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None
             return places.to_base(e, initialize.base_path(rights, have, target, loc))
         if static and lookup.derivation(target, have, loc):
             return _to_derived(e, target, initialize.base_path(rights, target, have, loc))
+    if static and t.rvalue and e.category != PRVALUE and not glvalue:
+        e = places.load(e)  # a bit-field or a lane, which has no address
     if static and (kind != "c" or conversions.implicit(scope, e, t) or not fits):
         return initialize.parenthesized(scope, loc, [e], t)
     if kind == "const_cast" and t.rvalue and have.bare is target.bare:

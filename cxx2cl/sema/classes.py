@@ -215,9 +215,12 @@ def _members(scope: Scope, cls: Class, node: nodes.ClassSpec) -> None:
 
 
 def note_member(scope: Scope, entity: Entity) -> None:
-    """Record the access of something just declared, if it is a member."""
+    """Record the place and access of something just declared, if it is a member."""
     cls = scope.cls
-    if cls is not None and cls.state.defining and cls.state.level != "public":
+    if cls is None or not cls.state.defining:
+        return
+    cls.state.order.setdefault(entity, len(cls.state.order))
+    if cls.state.level != "public":
         cls.state.access[entity] = cls.state.level
         cls.state.open = False
 

@@ -7,6 +7,7 @@ from cxx2cl.sema import (
     conversions,
     expressions,
     initialize,
+    lambdas,
     operators,
     places,
     ranks,
@@ -129,7 +130,7 @@ def _reconcile(scope: Scope, loc: Location, a: Expr, b: Expr) -> tuple[Expr, Exp
     if for_b:
         return a, initialize.copy(scope, b, for_b)
     both = []
-    for e in (a, b):
+    for e in (lambdas.decayed(scope, a), lambdas.decayed(scope, b)):
         targets = operators.conversion_targets(e) if isinstance(e.type, ClassType) else [None]
         if len(targets) != 1:
             raise _mismatch(loc, a, b)

@@ -105,6 +105,8 @@ class Deduction:
 
     def match(self, p: TemplateArgument, a: TemplateArgument, loose: bool = False) -> bool:
         """Match a pattern; `loose` lets it have qualifiers that the argument lacks."""
+        if isinstance(p, arguments.Unconverted):  # for a template that is itself a parameter
+            return isinstance(a, Value)
         if not isinstance(p, Type):
             if isinstance(p, Value) and isinstance(a, Value):
                 return p.value == a.value and (p.type is a.type or p.type.builtin)
@@ -489,7 +491,8 @@ def _takes(scope: Scope, template: Template, ps: list[Type], args: list[Type]) -
             continue
         if not deduction.match(_plain(p), _plain(args[index])):
             return False
-    return True
+    # `typename X<T>::type` takes an argument only if something else has given it a `T`.
+    return bool(deduction.found) or not any(isinstance(_plain(p), Unknown) for p in ps)
 
 
 def _plain(argument: TemplateArgument) -> TemplateArgument:

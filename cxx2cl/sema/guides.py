@@ -119,30 +119,40 @@ def _is_constructor(node: nodes.Decl, name: str) -> bool:
 def signature_of(scope: Scope, syntax: nodes.DeductionGuide | Implied) -> Signature:
     if isinstance(syntax, nodes.DeductionGuide):
         return declarators.signature(scope, syntax.signature, ty.VOID)
-    primary, loc = syntax.primary, syntax.loc
-    clause = primary.defined or primary.declared
-    written: list[nodes.TemplateArg] = []
-    for index, param in enumerate(clause.params):
-        name = nodes.Name(loc, [nodes.NamePart(loc, param.name or f"(parameter {index})")])
-        written.append(nodes.PackExpansion(loc, name) if param.pack else name)
-    result = instantiate.type_from(scope, primary, arguments.evaluate(scope, written), loc)
+    result = _own_type(scope, syntax)
     if syntax.signature is None:
         return Signature(ty.function_type(result, (result,)), [], [None], scope, None)
-    return declarators.signature(
-        _inside(scope, clause, syntax.signature, result), syntax.signature, result
-    )
+    inside = _inside(scope, syntax.primary, syntax.signature, result)
+    return declarators.signature(inside, syntax.signature, result)
 
 
-def _inside(scope: Scope, clause: Clause, constructor: nodes.FunctionOp, own: Type) -> Scope:
-    """A stand-in for the class's scope, with the members that a constructor's parameters name.
+def parameter_scope(scope: Scope, clause: Clause, index: int) -> Scope:
+    """Where a template parameter is read: those of a constructor see the class's members."""
+    syntax = clause.syntax
+    if not isinstance(syntax, Implied) or index < len(syntax.primary.placeholders):
+        return scope
+    return _inside(scope, syntax.primary, clause.params[index], _own_type(scope, syntax))
+
+
+def _own_type(scope: Scope, syntax: Implied) -> Type:
+    primary, loc = syntax.primary, syntax.loc
+    written: list[nodes.TemplateArg] = []
+    for index, param in enumerate((primary.defined or primary.declared).params):
+        name = nodes.Name(loc, [nodes.NamePart(loc, param.name or f"(parameter {index})")])
+        written.append(nodes.PackExpansion(loc, name) if param.pack else name)
+    return instantiate.type_from(scope, primary, arguments.evaluate(scope, written), loc)
+
+
+def _inside(scope: Scope, primary: Template, user: nodes.Node, own: Type) -> Scope:
+    """A stand-in for the class's scope, with the members that `user` names.
 
     Aliases are read again, so that they deduce. Any other member deduces nothing.
     """
-    spec, loc = instantiate.class_syntax(clause), constructor.loc
+    spec, loc = instantiate.class_syntax(primary.defined or primary.declared), user.loc
     assert spec.name is not None
     inside, name = scope.child("block"), spec.name.parts[-1].text
     inside.names[name] = [ty.class_of(own) or Alias(name, loc, None, own)]
-    wanted = set(packs.mentioned(scope, constructor)) - {name}
+    wanted = set(packs.mentioned(scope, user)) - {name}
     aliases: list[nodes.Decl] = []
     for member in reversed(spec.members or []):
         declared = wanted & {n.parts[-1].text for n in declarations.names_declared(member)}
@@ -156,8 +166,13 @@ def _inside(scope: Scope, clause: Clause, constructor: nodes.FunctionOp, own: Ty
                 inside.names[text] = lookup.member(own.decl, text, loc)
             else:
                 inside.names[text] = [Binding(text, loc, None, dependent(Unknown(text, text)))]
+
+    def declare(alias: nodes.Decl) -> None:
+        scope.unit.privileged = True  # as the class is, until the attempt ends
+        declarations.declare(inside, alias)
+
     for alias in aliases:
-        scope.unit.attempt(partial(declarations.declare, inside, alias))
+        scope.unit.attempt(partial(declare, alias))
     return inside
 
 
@@ -170,10 +185,12 @@ def _is_alias(node: nodes.Decl) -> bool:
 
 def function_for(template: Template, syntax: nodes.Decl, signature: Signature) -> Function:
     state = FunctionState(signature, defaults=list(signature.defaults), template=template)
-    if isinstance(syntax, Implied):
-        state.guide_rank = 1 if syntax.signature is None else 0
-    else:
+    if not isinstance(syntax, Implied):
+        state.guide_rank = 3
+    elif syntax.signature is None:
         state.guide_rank = 2
+    else:
+        state.guide_rank = int(len(template.placeholders) == len(syntax.primary.placeholders))
     if not template.placeholders:
         state.template = None
     return Function(template.name, template.loc, template.parent, signature.type, "function", state)

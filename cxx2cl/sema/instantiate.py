@@ -14,6 +14,7 @@ from cxx2cl.sema import (
     functions,
     intrinsics,
     names,
+    templates,
     variables,
 )
 from cxx2cl.sema.describe import arguments as describe_arguments
@@ -123,6 +124,8 @@ def _define_class(cls: Class, template: Template, args: Arguments, loc: Location
 def choose(template: Template, args: Arguments, loc: Location) -> tuple[Template, Arguments]:
     """The most special partial specialisation that fits, or the primary, and its arguments."""
     scope = template.declared.scope
+    if scope.templated:
+        templates.adopt_partials(template)
     fitting = []
     for partial in template.partials:
         bound = _fit(template, partial, args, loc)
@@ -285,7 +288,9 @@ def find_body(function: Function) -> None:
         functions.attach(function, found.syntax, signature)
 
 
-def out_of_line(entity: Entity, own: Arguments | None) -> Iterator[tuple[OutOfLine, Scope]]:
+def out_of_line(
+    entity: Entity, own: Arguments | None, partials: bool = False
+) -> Iterator[tuple[OutOfLine, Scope]]:
     """The definitions outside a class template that could be `entity`'s, each with its scope."""
     levels = arguments.levels(entity)
     if not levels or not isinstance(entity.parent, Class):
@@ -296,12 +301,13 @@ def out_of_line(entity: Entity, own: Arguments | None) -> Iterator[tuple[OutOfLi
     key = "operator" if entity.name.startswith("operator ") else entity.name
     home = entity.parent.state.scope
     for found in outermost.members.get(key, []):
-        if [len(clause) for clause in found.clauses] != [len(args) for args in bound]:
+        clauses = found.clauses[:-1] if partials else found.clauses
+        if found.partial != partials or [*map(len, clauses)] != [*map(len, bound)]:
             continue
         if own is not None and not _same_kinds(found.clauses[-1], own):
             continue
         outside = found.scope
-        for clause, args in zip(found.clauses, bound, strict=True):
+        for clause, args in zip(clauses, bound, strict=True):
             outside = arguments.bind(outside, clause, args)
         inside = class_view(
             found.scope, entity.parent, dict(zip(levels, found.clauses, strict=False))

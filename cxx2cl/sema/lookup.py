@@ -147,15 +147,25 @@ def _walk(
                 found = builtins.with_builtins(scope, name, found)
         elif scope.kind == "class":
             assert isinstance(scope.owner, Class)
-            found = member(scope.owner, name, loc, horizon == EVERYTHING)
+            hidden = scope.owner.closure  # a lambda's body does not see its own operator()
+            found = NOTHING if hidden else member(scope.owner, name, loc, horizon == EVERYTHING)
             if found and (found := _select(found, types)):
-                return found, scope.owner
+                return _before(start, scope.owner, found), scope.owner
         else:
             found = scope.names.get(name, NOTHING)
         if found and (found := _select(found, types)):
             return found, None
         scope = scope.parent
     return NOTHING, None
+
+
+def _before(start: Scope, cls: Class, found: list[Entity]) -> list[Entity]:
+    """A member template's signature is read late, but it sees no overload that follows it."""
+    order = cls.state.order
+    if len(found) == 1 or not (isinstance(start.owner, Template) and start.unit.sfinae):
+        return found
+    limit = order.get(start.owner, len(order))
+    return [entity for entity in found if order.get(entity, -1) <= limit] or found
 
 
 def _usings(scope: Scope, horizon: int) -> list[Scope]:

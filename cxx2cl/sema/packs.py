@@ -6,7 +6,7 @@ from typing import cast
 
 from cxx2cl.record import fields
 from cxx2cl.sema import patterns
-from cxx2cl.sema.entities import Entity, TemplateArgument, Variable
+from cxx2cl.sema.entities import Alias, Entity, TemplateArgument, Variable
 from cxx2cl.sema.patterns import Expansion, Unknown
 from cxx2cl.sema.state import Binding, Pack, Scope
 from cxx2cl.sema.types import Type
@@ -79,7 +79,7 @@ def pack_named(scope: Scope, name: str) -> Pack | None:
 def _meaning(entity: Entity | None) -> TemplateArgument | None:
     if isinstance(entity, Binding):
         return entity.argument
-    if isinstance(entity, Variable):
+    if isinstance(entity, Variable) or (isinstance(entity, Alias) and entity.type.dependent):
         return entity.type
     if isinstance(entity, Pack):
         return tuple([m for item in entity.items if (m := _meaning(item)) is not None])

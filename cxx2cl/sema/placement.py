@@ -10,6 +10,7 @@ from cxx2cl.sema import (
     classes,
     constants,
     declarators,
+    deduce,
     expressions,
     guides,
     initialize,
@@ -50,6 +51,9 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
     args = initialize.written_arguments(scope, init) if init else []
     if isinstance(t, Undeduced):
         t = guides.deduced(scope, t, args, False, loc)
+    elif declarators.has_auto(t) and len(args) == 1:
+        items = args[0].items if isinstance(args[0], Braced) else args
+        t = deduce.auto_type(scope, t, items[0]) if len(items) == 1 else t
     if isinstance(t, Reference) or t.dependent:
         raise SourceError(loc, f"'new' of {quoted(t)} is not supported", "write an object's type")
     if isinstance(t, Array):

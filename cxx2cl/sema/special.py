@@ -19,11 +19,12 @@ from cxx2cl.sema import (
     tree,
 )
 from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Base, Class, Field, Function, MemberInit, Variable
-from cxx2cl.sema.state import CONSTRUCTOR, FunctionState, Scope, Signature
+from cxx2cl.sema.entities import Base, Class, Entity, Field, Function, MemberInit, Variable
+from cxx2cl.sema.state import CONSTRUCTOR, FunctionState, Scope, Signature, Template
 from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
 
 
 def kind_of(function: Function, cls: Class) -> str | None:
@@ -60,7 +61,7 @@ def classify(cls: Class) -> None:
     state, names = cls.state, cls.state.scope.names
     parts, declared = subobjects(cls), _declared(cls)
     constructors_ = names.get(CONSTRUCTOR, [])
-    provided = [f for f in constructors_ if not isinstance(f, Function) or f.state.user_provided]
+    provided = [f for f in constructors_ if _is_provided(f)]
     hidden = any(field in state.access for field in cls.fields)
     state.aggregate = (
         not (provided or hidden or state.inherited or cls.closure)
@@ -89,6 +90,13 @@ def classify(cls: Class) -> None:
         and not (copies and all(f.state.deleted for f in copies))
         and all(part.trivial_for_calls for part in parts)
     )
+
+
+def _is_provided(constructor: Entity) -> bool:
+    if isinstance(constructor, Template):
+        syntax = constructor.declared.syntax
+        return not (isinstance(syntax, nodes.FunctionDef) and syntax.body == "delete")
+    return isinstance(constructor, Function) and constructor.state.user_provided
 
 
 def _settle_destructor(cls: Class, parts: list[Class]) -> None:

@@ -156,7 +156,7 @@ class FunctionState:
     failed: bool = False  # its body has an error
     builtin: bool = False
     passed_extras: bool = False  # a call took it for the driver's, and kept the arguments for `...`
-    # Between deduction guides that tie: 2 if written, 1 if copying, 0 if from a constructor.
+    # Between deduction guides that tie: written, copying, from a constructor, from a template.
     guide_rank: int = 0
     status: str = "declared"  # declared, queued, checking or done
 
@@ -181,9 +181,10 @@ class ClassState:
     pending: Callable[[Location], None] | None = None  # instantiates the definition
     defining: bool = False
     level: str = "public"  # the access of the members being declared
+    order: dict[Entity, int] = fresh(factory=dict)  # when each member was declared
     access: dict[Entity, str] = fresh(factory=dict)  # members that are not public
     open: bool = True  # every member and base is public
-    friends: list[Entity | str] = fresh(factory=list)  # classes, templates and function names
+    friends: list[Entity | str] = fresh(factory=list)  # classes, templates, and names of the rest
     hidden_friends: dict[str, list[Entity]] = fresh(factory=dict)
     inherited: list[Class] = fresh(factory=list)  # bases whose constructors it inherits
     initializers: dict[Field, nodes.Initializer] = fresh(factory=dict)
@@ -225,6 +226,7 @@ class Template(Entity):
     shape: object = None  # equal for two declarations of one function template
     guides: list[Template] = fresh(factory=list)
     members: dict[str, list[OutOfLine]] = fresh(factory=dict)
+    adopted: set[OutOfLine] = fresh(factory=set)  # the partials from outside its class
 
 
 @record
@@ -235,6 +237,7 @@ class OutOfLine:
     syntax: nodes.Decl
     name: nodes.Name
     scope: Scope
+    partial: bool  # a partial specialisation of a member template; its own clause is the last
 
 
 @record

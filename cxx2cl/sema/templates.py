@@ -191,6 +191,14 @@ def _partial(home: Scope, name: nodes.Name, clause: Clause) -> None:
     primary.partials.append(made)
 
 
+def adopt_partials(template: Template) -> None:
+    """Give an instance's member template the partial specialisations from outside the class."""
+    for found, scope in instantiate.out_of_line(template, None, partials=True):
+        if found not in template.adopted:
+            template.adopted.add(found)
+            _partial(scope, found.name, Clause(found.clauses[-1], found.syntax, scope))
+
+
 def _same_parameters(a: Template, b: Template) -> bool:
     alike = arguments.kinds(a.declared.params) == arguments.kinds(b.declared.params)
     return alike and _value_shapes(a) == _value_shapes(b)
@@ -209,13 +217,8 @@ def _defer_member(
         entity = names.require(pattern, prefix, types=True).entities[0]
         if isinstance(entity, Template) and names.as_type(pattern, prefix).dependent:
             part = name.parts[-1]
-            if part.args is not None and _subject(syntax)[0] != "function":
-                raise SourceError(
-                    part.loc,
-                    "specialising a member template outside its class template is not supported",
-                    "move the specialisation into the class",
-                )
-            member = OutOfLine(clauses, syntax, name, scope.frozen())
+            partial = part.args is not None and _subject(syntax)[0] != "function"
+            member = OutOfLine(clauses, syntax, name, scope.frozen(), partial)
             entity.members.setdefault(part.text, []).append(member)
             return True
     return False
@@ -329,7 +332,7 @@ def _befriend(scope: Scope, kind: str, name: nodes.Name, clause: Clause) -> None
     if cls is None:
         raise SourceError(part.loc, "'friend' belongs in a class")
     namespace = scope.namespace
-    if kind == "class":
+    if kind == "class" and not any(step.args is not None for step in name.parts[:-1]):
         found = names.find(scope, name, types=True).entities
         template = names.template_named(found[0]) if found else None
         if not isinstance(template, Template):

@@ -70,6 +70,7 @@ REFUSED = [
     ("enum E : char { kBig = 300 };", "", "does not fit"),
     ("", "int a[0];", "must be positive"),
     ("", "auto x;", "needs an initialiser"),
+    ("struct P { int a; }; const auto [a] = P{1};", "", "in a function"),
     ("", "long short x;", "is not a type"),
     # Expressions
     ("", "1 = 2;", "temporary"),
@@ -119,12 +120,6 @@ REFUSED = [
         "template <class T> struct A<int, T> {};",
         "A<int, int> a;",
         "ambiguous",
-    ),
-    (
-        "template <class T> struct A { template <class U> struct B; };"
-        "template <class T> template <class U> struct A<T>::B<U*> {};",
-        "",
-        "move the specialisation into the class",
     ),
     (
         "template <class T, class U> void f(T, U); template <class T> void f<T, int>(T, int) {}",
