@@ -57,13 +57,24 @@ class Unconverted(Value):
 def evaluate(scope: Scope, written: Sequence[nodes.TemplateArg]) -> list[TemplateArgument]:
     result: list[TemplateArgument] = []
     for node in written:
-        if isinstance(node, nodes.PackExpansion):
+        if not isinstance(node, nodes.PackExpansion):
+            result.append(_one(scope, node))
+        elif whole := _whole_pack(scope, node.pattern):
+            result += whole
+        else:
             for step, is_open in packs.steps(scope, node.pattern):
                 argument = _one(step, node.pattern)
                 result.append(dependent(Expansion(argument)) if is_open else argument)
-        else:
-            result.append(_one(scope, node))
     return result
+
+
+def _whole_pack(scope: Scope, pattern: nodes.TemplateArg) -> list[TemplateArgument]:
+    """A quick way through a plain `Ts...`, which recursion over a pack expands at every step."""
+    name = names.plain_name(pattern)
+    if name is None or len(name.parts) > 1 or name.parts[0].args is not None:
+        return []
+    pack = packs.pack_named(scope, name.parts[0].text)
+    return [item.argument for item in pack.items if type(item) is Binding] if pack else []
 
 
 def _one(scope: Scope, node: nodes.TemplateArg) -> TemplateArgument:
