@@ -146,6 +146,11 @@ def classes(count):
     return repeat(pattern, count) + KERNEL.format(repeat("out[0] += C@(out[1]).get();\n", count))
 
 
+def overloads(count):
+    pattern = "struct C@ { int a; };\nint operator+(const C@& c, int x) { return c.a * @ + x; }\n"
+    return repeat(pattern, count) + KERNEL.format(repeat("out[0] += C@{out[1]} + 1;\n", count))
+
+
 def instantiations(count):
     template = "template <int N> struct Box { int a; int get() const { return a * N; } };\n"
     return template + KERNEL.format(repeat("out[0] += Box<@>{out[1]}.get();\n", count))
@@ -169,6 +174,7 @@ def initialiser_elements(count):
 SCALING = {
     functions: 1000,
     classes: 500,
+    overloads: 500,
     instantiations: 1000,
     macro_uses: 2000,
     statements: 4000,

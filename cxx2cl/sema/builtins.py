@@ -72,7 +72,8 @@ def with_builtins(scope: Scope, name: str, found: list[Entity]) -> list[Entity]:
     predeclared = _predeclared(scope, name)
     if not found:
         return predeclared
-    return found + [e for e in predeclared if isinstance(e, BuiltinName) and e not in found]
+    more = [e for e in predeclared if isinstance(e, BuiltinName) and e not in found]
+    return [*found, *more] if more else found
 
 
 def function_named(scope: Scope, name: str) -> BuiltinName | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cxx2cl.sema import builtins, classes, dependence, special
+from cxx2cl.sema.crowds import MANY, Crowd
 from cxx2cl.sema.describe import qualified_name
 from cxx2cl.sema.entities import (
     Alias,
@@ -73,6 +74,10 @@ def declare(scope: Scope, entity: Entity, name: str | None = None) -> None:
         present.clear()
     if entity not in present:
         present.append(entity)
+    if type(present) is Crowd and not is_function(entity):
+        scope.names[name] = list(present)
+    elif len(present) == MANY and scope.kind == "namespace" and all(map(is_function, present)):
+        scope.names[name] = Crowd(present)
     scope.unit.stamp(scope, entity)
 
 
@@ -97,6 +102,8 @@ def poison(scope: Scope, name: str, loc: Location) -> None:
 
 
 def _select(found: list[Entity], types: bool) -> list[Entity]:
+    if type(found) is Crowd:
+        return NOTHING if types else found
     if types:
         return [e for e in found if is_type_like(e)]
     if len(found) > 1:
@@ -186,14 +193,16 @@ def _encloses(outer: Scope, inner: Scope | None) -> bool:
 
 
 def _merged(found: list[Entity], more: list[Entity]) -> list[Entity]:
-    return list(dict.fromkeys(found + more)) if found and more else found or more
+    both = found and more and found is not more
+    return list(dict.fromkeys(found + more)) if both else found or more
 
 
 def _in_namespace(scope: Scope, name: str, horizon: int) -> list[Entity]:
     found = scope.names.get(name, NOTHING)
     if found and horizon != EVERYTHING:
         order = scope.unit.order
-        found = [e for e in found if order.get((scope, e), -1) < horizon]
+        if type(found) is not Crowd or order[scope, found[-1]] >= horizon:
+            found = [e for e in found if order.get((scope, e), -1) < horizon]
     for inner in scope.inlines:
         found = _merged(found, _in_namespace(inner, name, horizon))
     return found

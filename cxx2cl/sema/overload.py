@@ -19,6 +19,7 @@ from cxx2cl.sema import (
     special,
 )
 from cxx2cl.sema import types as ty
+from cxx2cl.sema.crowds import MANY, Crowd
 from cxx2cl.sema.describe import qualified_name, quoted, signature, template_signature
 from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument
 from cxx2cl.sema.patterns import Expansion, placeholders_in
@@ -30,7 +31,6 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
 SHOWN_CANDIDATES = 8
-MANY = 16
 
 
 @record
@@ -93,9 +93,7 @@ class Resolution:
         """Where one function fits exactly, it beats all that take none of the arguments' classes
         and enums. Gives the others, or nothing if there is no such function."""
         wanted = _built_on([core for arg in self.args if (core := _core(arg.type))])
-        near = [
-            e for e in entities if type(e) is not Function or not wanted.isdisjoint(e.type.params)
-        ]
+        near = (entities if isinstance(entities, Crowd) else Crowd(entities)).taking(wanted)
         sure = self.explicit is None and any(
             type(e) is Function and self._fits_exactly(e) for e in near
         )
