@@ -6,6 +6,7 @@ The survey finds what the module mentions, the namer names it, and the rest prin
 from __future__ import annotations
 
 from cxx2cl.emit.alignment import align_local_memory
+from cxx2cl.emit.builtin_calls import through_int
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
@@ -70,6 +71,8 @@ def _avoid_nvidia_faults(module: Module, survey: Survey) -> list[Function]:
     changed = separate_copies(module, copying) if copying else []
     if survey.narrow_values:
         changed += hide_narrow_factors(module, survey.addressed)
+    names = {call.name for call in survey.builtins if through_int(call)}
+    changed += [f for f, body in survey.bodies.items() if not names.isdisjoint(body.builtins)]
     return list(dict.fromkeys(changed))
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import cache
 
+from cxx2cl.emit.conversions import arithmetic
 from cxx2cl.ir.nodes import Binary, Builtin, Cast, Expr, Var
-from cxx2cl.ir.signatures import signature_of
-from cxx2cl.ir.types import INT, Pointer, Vector, vector_of
+from cxx2cl.ir.signatures import builtin_name, signature_of
+from cxx2cl.ir.types import CHAR, INT, Pointer, Vector, vector_of
 from cxx2cl.opencl.builtins import overloads
 
 
@@ -27,6 +28,19 @@ def widened(call: Builtin) -> list[Expr]:
     elif call.name not in ("min", "max", "clamp") or vector.element.kind == "float":
         return call.args
     return [a if type(a.type) is Vector else Cast(a.loc, vector, a) for a in call.args]
+
+
+def through_int(call: Builtin) -> bool:
+    """NVIDIA sometimes gets `convert_ushort` of a char wrong. Returns whether `call` changed."""
+    if not call.name.startswith("convert_ushort") or "_sat" in call.name:
+        return False
+    (value,) = call.args
+    source = value.type
+    if (source.element if isinstance(source, Vector) else arithmetic(source)) is not CHAR:
+        return False
+    wide = vector_of(INT, source.lanes) if isinstance(source, Vector) else INT
+    call.args = [Builtin(call.loc, wide, f"convert_{builtin_name(wide)}", [value])]
+    return True
 
 
 def is_size(value: Expr) -> bool:

@@ -481,3 +481,14 @@ def test_only_an_argument_straight_behind_a_pointer_gets_a_temporary(argument, s
     before = NESTED + "Vec* at(Vec* p, int i) { return p + i; } int x(Vec v) { return v.x; }"
     body = f"Vec* vecs = (Vec*)heap; Vec own = {{}}; out[0] = x({argument});"
     assert ("Vec copy = " in output(body, before)) == separated
+
+
+def test_a_char_becomes_a_ushort_through_int():
+    code = output(
+        """char c = heap[0] - 38;
+        out[0] = convert_ushort(c); out[1] = convert_ushort2((char2)(c)).y;
+        out[2] = convert_ushort_sat(c) + 1;"""
+    )
+    assert "convert_ushort(convert_int(c))" in code
+    assert "convert_ushort2(convert_int2(" in code
+    assert run_c(code) == [65498, 65498, 1]

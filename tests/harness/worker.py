@@ -27,7 +27,7 @@ def build(context, code, options):
 def execute(context, code, options, name, size, group, args):
     program = build(context, code, options)
     if name is None:
-        return sorted(filter(None, program.kernel_names.split(";")))
+        return sorted(kernel.function_name for kernel in program.all_kernels())
     kernel, queue = cl.Kernel(program, name), cl.CommandQueue(context)
     buffers = []
     for index, arg in enumerate(args):
