@@ -9,6 +9,7 @@ from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
 from cxx2cl.ir.types import DOUBLE, Array, Opaque, Pointer, Struct, Type
+from cxx2cl.opencl.reserved import WIDE_LOADS
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 
@@ -71,6 +72,8 @@ def write_preamble(
         _write_pocl_guard(page)
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
+    if WIDE_LOADS in survey.symbols:
+        _write_wide_loads(page)
     page.trim()
 
 
@@ -152,6 +155,16 @@ def _write_local_id_bound(page: Page) -> None:
     page.verbatim("#ifdef cl_intel_vec_len_hint")
     bounded = "(__builtin_assume(get_local_id(n) <= INT_MAX), get_local_id(n))"
     page.verbatim(f"#define get_local_id(n) {bounded}")
+    page.verbatim("#endif")
+
+
+def _write_wide_loads(page: Page) -> None:
+    page.gap()
+    page.verbatim("// NVIDIA reads local memory faster from an address that it knows is aligned.")
+    page.verbatim("#ifdef __NV_CL_C_VERSION")
+    page.verbatim(f"#define {WIDE_LOADS} 1")
+    page.verbatim("#else")
+    page.verbatim(f"#define {WIDE_LOADS} 0")
     page.verbatim("#endif")
 
 

@@ -36,7 +36,9 @@ _CLAIMED: Final = """
     kernel_enqueue_flags_t clk_profiling_info atomic_half ATOMIC_VAR_INIT
 """
 
-_WORDS: Final = IMAGE_TYPES.union(_KEYWORDS.split(), _MACROS.split(), CONSTANTS)
+WIDE_LOADS: Final = "CXX2CL_WIDE_LOADS"  # a macro of the output's own
+
+_WORDS: Final = IMAGE_TYPES.union(_KEYWORDS.split(), _MACROS.split(), CONSTANTS, [WIDE_LOADS])
 _DECLARED: Final = TYPE_NAMES | {"main", "kernel_exec", "dev_image_t", "dev_sampler_t"}
 _AVOIDED: Final = frozenset(_CLAIMED.split()).union(
     f"{element}{n}" for element in ("bool", "quad", "ulonglong") for n in LANES

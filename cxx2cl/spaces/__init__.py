@@ -6,6 +6,7 @@
 2. `clones` solves each function once for each way that it is called, from the kernels down.
 3. `functions` writes the clones, with struct variants from `shapes`, and with helpers from `tags`
    and `accesses` where two spaces meet.
+4. `walks` and `wide_loads` make loops over tagged pointers fast.
 """
 
 from __future__ import annotations
@@ -25,7 +26,6 @@ from cxx2cl.spaces.graph import name_of
 from cxx2cl.spaces.inference import infer
 from cxx2cl.spaces.shapes import Variants
 from cxx2cl.spaces.tags import Tags
-from cxx2cl.spaces.walks import anchor_walks
 
 if TYPE_CHECKING:
     from cxx2cl.spaces.report import Report
@@ -72,7 +72,14 @@ def _resolve(
     for group in by_function.values():
         if group:
             write_clones(group, output)
-    return anchor_walks(_module(module, exported, output), tags), clones, output
+    resolved = _module(module, exported, output)
+    if resolved.has_tags:
+        from cxx2cl.spaces.walks import anchor_walks
+        from cxx2cl.spaces.wide_loads import add_wide_loads
+
+        anchor_walks(resolved, tags)
+        add_wide_loads(resolved, tags)
+    return resolved, clones, output
 
 
 def _usable(clones: list[Clone], reporter: Reporter) -> list[Clone]:

@@ -17,16 +17,16 @@ from cxx2cl.spaces.accessors import still_called
 from cxx2cl.spaces.tags import Tags, helper, parameter, use
 
 
-def anchor_walks(module: ir.Module, tags: Tags) -> ir.Module:
-    """Changes the module in place, and returns it."""
+def anchor_walks(module: ir.Module, tags: Tags) -> None:
+    """Changes the module in place."""
     accesses = _Accesses(tags)
     for function in module.functions if accesses.subscripted else ():
         if function.body is not None and (walkers := _walkers(function.body, accesses)):
             _Splitter(walkers, accesses).function(function.params, function.body)
     if accesses.added:
+        tags.helpers |= {("anchored", old): new for old, new in accesses.added.items()}
         ordered = [g for f in module.functions for g in (f, accesses.added.get(f)) if g]
         module.functions = still_called(ordered, module.exported)
-    return module
 
 
 class _Accesses:

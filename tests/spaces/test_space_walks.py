@@ -54,3 +54,38 @@ def test_every_use_of_an_anchored_pointer_sees_its_offset(body, result):
     )
     assert "_offset" in code
     assert run_c(code) == [result]
+
+
+WINDOW = """
+int sum(const int* p, int n) {{ int s = 0; for (int i = 0; i < n; ++i) s += p[i]; return s; }}
+kernel void test(global int* out, global uchar* heap) {{
+    local int tile[20], rows[2][5];
+    for (int i = 0; i < 20; ++i) tile[i] = rows[i / 5 % 2][i % 5] = i;
+    int* p = out;
+    int** handle = &p;
+    {}
+    out[0] = sum(p, 4);
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("choice", "wide", "result"),
+    [
+        ("if (!heap[0]) p = tile;", True, 6),
+        ("if (!heap[0]) p = tile + get_local_size(0);", False, 10),
+        ("if (!heap[0]) p = tile; ++p;", False, 10),
+        ("if (!heap[0]) p = rows[1];", False, 66),
+        ("if (!heap[0]) p = tile; ++*handle;", True, 10),  # misjudged, and still right
+    ],
+)
+def test_only_a_pointer_that_has_not_moved_gets_an_aligned_case(choice, wide, result):
+    code = transpile(WINDOW.format(choice))
+    assert ("CXX2CL_WIDE_LOADS &&" in code) == wide
+    assert run_c(code.replace("WIDE_LOADS 0", "WIDE_LOADS 1")) == [result]
+
+
+def test_a_loop_with_two_tagged_accesses_gets_no_aligned_case():
+    code = transpile(WINDOW.format("if (!heap[0]) p = tile;").replace("p[i];", "p[i] * p[i + 1];"))
+    assert "WIDE_LOADS" not in code
+    assert run_c(code) == [20]
