@@ -42,7 +42,9 @@ def _read(place):
     # or a conditional, so the promotion is done here.
     bits = place.width - place.type.signed
     type = INT if bits < 32 else UINT if place.width == 32 else place.type
-    return Value(f"(+{place})", type, 1 << bits)
+    # In a template, g++ and Clang can both forget that `long x : 7` promotes to int.
+    promotion = "+" if type is place.type.promoted else f"({type})"
+    return Value(f"({promotion}{place})", type, 1 << bits)
 
 
 @rule("value", 12, leaf=True)
