@@ -43,7 +43,7 @@ def _read(place):
     bits = place.width - place.type.signed
     type = INT if bits < 32 else UINT if place.width == 32 else place.type
     # In a template, g++ and Clang can both forget that `long x : 7` promotes to int.
-    promotion = "+" if type is place.type.promoted else f"({type})"
+    promotion = f"({type.name})" if place.type.bits > type.bits else "+"
     return Value(f"({promotion}{place})", type, 1 << bits)
 
 
