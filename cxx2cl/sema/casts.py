@@ -97,7 +97,8 @@ def _categorized(e: Expr, t: Type) -> Expr:
     if isinstance(t, ClassType) and t.const != e.type.const:  # it decides what the result binds to
         return replace(e, type=ty.qualified(t.bare, t.const))
     if not isinstance(t, Reference):
-        return e
+        # Even with its own type, the value is no longer promoted as a bit-field is.
+        return tree.Convert(e.loc, e.type, PRVALUE, e, True) if places.bit_field(e) else e
     category = XVALUE if t.rvalue else LVALUE
     target = ty.qualified(t.target, space=e.type.space)
     if e.type is target and e.category == category:
@@ -119,6 +120,7 @@ def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
         made = _categorized(initialize.parenthesized(scope, loc, [e], t), t) if plain else None
     else:
         made = _to_value(scope, kind, places.value(e), t.bare)
+        made = made and _categorized(made, t)
     if made is None:
         raise _refusal(loc, kind, e, t)
     return made
