@@ -14,7 +14,7 @@ from cxx2cl.emit.hoisting import hoist_addresses
 from cxx2cl.emit.names import Named, choose_names
 from cxx2cl.emit.narrow_products import hide_narrow_factors
 from cxx2cl.emit.page import Page
-from cxx2cl.emit.preamble import requirements, write_preamble
+from cxx2cl.emit.preamble import requirements, write_macros, write_preamble
 from cxx2cl.emit.statements import Statements
 from cxx2cl.emit.struct_copies import separate_copies
 from cxx2cl.emit.survey import Survey
@@ -59,6 +59,7 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
     needs = requirements(survey, declarators.spelled)
     page = Page()
     write_preamble(page, module, survey, needs, options.driver_options)
+    write_macros(page, survey.symbols | expressions.macros)
 
     page.append(types)
     page.append(code)

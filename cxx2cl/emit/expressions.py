@@ -40,6 +40,7 @@ from cxx2cl.emit.precedence import (
 )
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, DOUBLE, FLOAT, INT, Array, Opaque, Pointer, Struct, Type, Vector
+from cxx2cl.opencl.reserved import NOT_NULL
 
 # C gives these the type that the IR does, even a narrow one.
 _TYPED_ALIKE: Final = frozenset(
@@ -50,6 +51,7 @@ _TYPED_ALIKE: Final = frozenset(
 class Expressions:
     def __init__(self, names: dict[Named, str], declarators: Declarators) -> None:
         self.constant = False  # at program scope, where only constant expressions will do
+        self.macros: set[str] = set()  # those of the output's own that have been printed
         self._names = names
         self._types = declarators
         declarators.bound = self.number
@@ -96,7 +98,14 @@ class Expressions:
         scalar = arithmetic(e.operand.type)
         if scalar and scalar.kind == "float":  # OpenCL C refuses a float before `?`
             return binary("!=", self.value(e.operand), ("0", POSTFIX))
-        return self.truth(e.operand)
+        return self._not_null(e.operand) or self.truth(e.operand)
+
+    def _not_null(self, e: ir.Expr) -> Text | None:
+        """The test of a `__constant` pointer, which NVIDIA must not see as one."""
+        if type(e.type) is not Pointer or e.type.space != "constant" or self.constant:
+            return None
+        self.macros.add(NOT_NULL)
+        return f"{NOT_NULL}({at_least(CONDITIONAL, self.value(e))})", POSTFIX
 
     def condition(self, e: ir.Expr) -> str:
         return at_least(CONDITIONAL, self.truth(e))
@@ -175,6 +184,8 @@ class Expressions:
             # A written (ulong) may be there for a device whose size_t is narrower.
             if promotes or (source is target and not (e.explicit and target.size == 8)):
                 return self.value(e.operand)
+        elif target is BOOL and (test := self._not_null(e.operand)):
+            return test
         elif isinstance(e.type, Vector) and source:
             return self._vector(e.type, [e.operand])
         elif isinstance(e.type, Pointer):
@@ -233,7 +244,9 @@ class Expressions:
             first = self.value(left) if _is_splat(right) else self._beside_vector(left)
             return binary(op, first, self._beside_vector(right))
         if type(left.type) is Pointer and type(right.type) is Pointer:
-            return binary(op, *(self._pointers if op in ("==", "!=") else self._both)(left, right))
+            if op in ("==", "!="):
+                return self._pointer_equality(op, left, right)
+            return binary(op, *self._both(left, right))
         if type(left.type) is Pointer or type(right.type) is Pointer:
             return binary(op, self.value(counted(left)), self.value(counted(right)))
         if op in ("==", "!="):
@@ -243,6 +256,12 @@ class Expressions:
 
     def _both(self, left: ir.Expr, right: ir.Expr) -> tuple[Text, Text]:
         return self.value(left), self.value(right)
+
+    def _pointer_equality(self, op: str, left: ir.Expr, right: ir.Expr) -> Text:
+        other = right if type(left) is ir.Null else left if type(right) is ir.Null else None
+        if other is not None and (test := self._not_null(other)):
+            return test if op == "!=" else prefix("!", test)
+        return binary(op, *self._pointers(left, right))
 
     def _pointers(self, left: ir.Expr, right: ir.Expr) -> tuple[Text, Text]:
         """Two pointers that C brings to one type. One of them may be a bare 0."""

@@ -9,7 +9,7 @@ from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
 from cxx2cl.ir.types import DOUBLE, Array, Opaque, Pointer, Struct, Type
-from cxx2cl.opencl.reserved import WIDE_LOADS
+from cxx2cl.opencl.reserved import NOT_NULL, WIDE_LOADS
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 
@@ -23,6 +23,20 @@ _FUSING_OPTIONS: Final = (
     "-cl-unsafe-math-optimizations",
     "-cl-fast-relaxed-math",
 )
+
+# Each macro with its reason, its definition for NVIDIA, and its definition elsewhere.
+_MACROS: Final = {
+    WIDE_LOADS: (
+        "NVIDIA reads local memory faster from an address that it knows is aligned.",
+        " 1",
+        " 0",
+    ),
+    NOT_NULL: (
+        "NVIDIA crashes or misreads if a __constant pointer is plainly tested, and then used.",
+        "(p) (((ulong)(p) ^ (get_work_dim() >> 2)) != 0)",  # a zero that no compiler knows
+        "(p) ((p) != 0)",
+    ),
+}
 
 
 def requirements(survey: Survey, spelled: set[Type]) -> list[str]:
@@ -72,9 +86,19 @@ def write_preamble(
         _write_pocl_guard(page)
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
-    if WIDE_LOADS in survey.symbols:
-        _write_wide_loads(page)
     page.trim()
+
+
+def write_macros(page: Page, used: set[str]) -> None:
+    for name, (reason, on_nvidia, elsewhere) in _MACROS.items():
+        if name in used:
+            page.gap()
+            page.verbatim(f"// {reason}")
+            page.verbatim("#ifdef __NV_CL_C_VERSION")
+            page.verbatim(f"#define {name}{on_nvidia}")
+            page.verbatim("#else")
+            page.verbatim(f"#define {name}{elsewhere}")
+            page.verbatim("#endif")
 
 
 def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bool) -> None:
@@ -155,16 +179,6 @@ def _write_local_id_bound(page: Page) -> None:
     page.verbatim("#ifdef cl_intel_vec_len_hint")
     bounded = "(__builtin_assume(get_local_id(n) <= INT_MAX), get_local_id(n))"
     page.verbatim(f"#define get_local_id(n) {bounded}")
-    page.verbatim("#endif")
-
-
-def _write_wide_loads(page: Page) -> None:
-    page.gap()
-    page.verbatim("// NVIDIA reads local memory faster from an address that it knows is aligned.")
-    page.verbatim("#ifdef __NV_CL_C_VERSION")
-    page.verbatim(f"#define {WIDE_LOADS} 1")
-    page.verbatim("#else")
-    page.verbatim(f"#define {WIDE_LOADS} 0")
     page.verbatim("#endif")
 
 

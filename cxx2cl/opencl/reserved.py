@@ -36,9 +36,13 @@ _CLAIMED: Final = """
     kernel_enqueue_flags_t clk_profiling_info atomic_half ATOMIC_VAR_INIT
 """
 
-WIDE_LOADS: Final = "CXX2CL_WIDE_LOADS"  # a macro of the output's own
+# The output's own macros.
+WIDE_LOADS: Final = "CXX2CL_WIDE_LOADS"
+NOT_NULL: Final = "CXX2CL_NOT_NULL"
 
-_WORDS: Final = IMAGE_TYPES.union(_KEYWORDS.split(), _MACROS.split(), CONSTANTS, [WIDE_LOADS])
+_WORDS: Final = IMAGE_TYPES.union(
+    _KEYWORDS.split(), _MACROS.split(), CONSTANTS, [WIDE_LOADS, NOT_NULL]
+)
 _DECLARED: Final = TYPE_NAMES | {"main", "kernel_exec", "dev_image_t", "dev_sampler_t"}
 _AVOIDED: Final = frozenset(_CLAIMED.split()).union(
     f"{element}{n}" for element in ("bool", "quad", "ulonglong") for n in LANES

@@ -492,3 +492,13 @@ def test_a_char_becomes_a_ushort_through_int():
     assert "convert_ushort(convert_int(c))" in code
     assert "convert_ushort2(convert_int2(" in code
     assert run_c(code) == [65498, 65498, 1]
+
+
+def test_only_a_constant_pointer_is_tested_through_a_macro():
+    body = (
+        "{0} int* p = heap[0] ? 0 : {1}; out[0] = !p + (p != 0) * 2 + (bool)p * 4 + (p && 1) * 8;"
+    )
+    code = output(body.format("constant", "table"), "constant int table[1] = {1};")
+    assert code.count("CXX2CL_NOT_NULL(p)") == 2 + 4
+    assert run_c(code) == [14]
+    assert "NOT_NULL" not in output(body.format("global", "out"))
