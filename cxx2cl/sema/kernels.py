@@ -20,8 +20,9 @@ LONGEST_NAME = 61  # Intel's FPGA compiler takes no more
 
 
 def is_kernel(syntax: nodes.Decl) -> bool:
-    declares = isinstance(syntax, (nodes.SimpleDecl, nodes.FunctionDef))
-    return declares and "kernel" in functions.pieces(syntax)[0].words
+    if not isinstance(syntax, (nodes.SimpleDecl, nodes.FunctionDef)):
+        return False
+    return "kernel" in syntax.specifiers.words
 
 
 def _mangled_name(syntax: nodes.Decl) -> str | None:
