@@ -34,7 +34,7 @@ def test_the_generated_programs_compile():
 import cxx2cl, programs
 for make in [programs.template_heavy, programs.long_program, *programs.SCALING]:
     print(len(cxx2cl.transpile(make(100)).kernels))"""
-    assert run("-c", script).split() == ["2", "5", *["1"] * 6]
+    assert run("-c", script).split() == ["2", "5", *["1"] * 7]
 
 
 def test_the_page_and_the_plot_show_the_saved_results(tmp_path):
