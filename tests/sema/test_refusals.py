@@ -33,6 +33,7 @@ REFUSED = [
     ("", "int a[2] = {}; switch (0) { for (int x : a) { case 0:; } }", "jumps into a range"),
     ("", "goto in; out[0] = ({ in:; 1; });", "jumps into a statement expression"),
     ("__attribute__((reqd_work_group_size(0, 1, 1))) kernel void k() {}", "", "three positive"),
+    ("__attribute__((reqd_work_group_size(1, 1, 1L << 32))) kernel void k() {}", "", "three pos"),
     ("__attribute__((work_group_size_hint(8, 8))) kernel void k() {}", "", "three positive"),
     ("__attribute__((reqd_work_group_size(1.5, 1, 1))) kernel void k() {}", "", "three positive"),
     ("__attribute__((vec_type_hint(int*))) kernel void k() {}", "", "scalar or vector type"),
