@@ -12,8 +12,8 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Struct, Type, size_of
+from cxx2cl.opencl.spaces import WIDEST_LOAD
 
-_WIDEST_LOAD: Final = 16
 _SMALLEST: Final = 64  # below this size, a variable is not worth an attribute
 _CAPACITY_STEP: Final = 16 << 10  # a GPU's local memory is a multiple of this
 
@@ -23,12 +23,12 @@ def align_local_memory(kernel: ir.Block) -> None:
     declared = [s.variable for s in kernel.body if type(s) is ir.Declare]
     sizes = {v: size_of(v.type) for v in declared if v.space == "local"}
     total = sum(sizes.values())
-    if total and -total % _CAPACITY_STEP < _WIDEST_LOAD * (len(sizes) + 1):
+    if total and -total % _CAPACITY_STEP < WIDEST_LOAD * (len(sizes) + 1):
         return
     for variable, size in sizes.items():
         # On a variable the attribute can also lower an alignment.
-        if size >= _SMALLEST and not variable.align and _alignment(variable.type) < _WIDEST_LOAD:
-            variable.align = _WIDEST_LOAD
+        if size >= _SMALLEST and not variable.align and _alignment(variable.type) < WIDEST_LOAD:
+            variable.align = WIDEST_LOAD
 
 
 def _alignment(type: Type) -> int:

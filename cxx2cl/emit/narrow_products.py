@@ -17,6 +17,7 @@ from cxx2cl.emit.conversions import arithmetic
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector
 from cxx2cl.ir.walk import Node, children, rewrite
+from cxx2cl.reach import reached_from
 
 # Where a value goes: a variable, a function's result, memory, or a product.
 Sink = ir.Variable | ir.Function | str | None
@@ -78,12 +79,7 @@ class _Flows:
             self._statement(function.body)
 
     def reaching(self, goal: Sink) -> set[Sink]:
-        found, stack = {goal}, [goal]
-        while stack:
-            new = set(self._sources[stack.pop()]) - found
-            found |= new
-            stack += new
-        return found
+        return reached_from([goal], self._sources.__getitem__)
 
     def _statement(self, s: Node) -> None:
         if type(s) is ir.Declare and s.init is not None:

@@ -29,13 +29,14 @@ _HANGS: Final = "NVIDIA's compiler can hang if this struct is passed straight fr
 
 def separate_copies(module: ir.Module, functions: list[ir.Function]) -> list[ir.Function]:
     """Change those of `functions` that need it in place, and return them."""
-    copies = _Copies(module)
+    takes_structs = any(type(p.type) is Struct for f in functions for p in f.params)
+    copies = _Copies(_leading_parameters(module) if takes_structs else set())
     return [function for function in functions if copies.separate(function)]
 
 
 class _Copies:
-    def __init__(self, module: ir.Module) -> None:
-        self._leading = _leading_parameters(module)
+    def __init__(self, leading: set[ir.Variable]) -> None:
+        self._leading = leading
         self._explained: set[str] = set()
         self._changed = False
         self._made: list[ir.Stmt] = []  # the statements before the current one

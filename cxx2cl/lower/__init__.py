@@ -7,6 +7,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.lower.functions import Lowered
 from cxx2cl.lower.unit import Unit
 from cxx2cl.options import Options
+from cxx2cl.reach import reached_from
 from cxx2cl.sema.entities import Class, Entity, Function, Program
 from cxx2cl.source.diagnostics import Reporter
 
@@ -19,7 +20,7 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
     everything = options.all_spaces or not program.kernels
     kernels = [unit.kernel(function) for function in program.kernels]
     exported = _exported(unit, program.functions) if everything else []
-    reached = _reached([*kernels, *exported])
+    reached = reached_from([*kernels, *exported], lambda lowered: lowered.callees)
     functions = [lowered for lowered in unit.lowered.values() if lowered in reached]
     shapes = unit.types.shapes
     for error in (*shapes.errors, *(error for lowered in functions for error in lowered.errors)):
@@ -46,16 +47,6 @@ def _exported(unit: Unit, functions: list[Function]) -> list[Lowered]:
     return [
         lowered for function, lowered in pairs if not (function.constexpr and lowered in failed)
     ]
-
-
-def _reached(roots: list[Lowered]) -> set[Lowered]:
-    reached, stack = set(roots), list(roots)
-    while stack:
-        for callee in stack.pop().callees:
-            if callee not in reached:
-                reached.add(callee)
-                stack.append(callee)
-    return reached
 
 
 def _structs(unit: Unit, classes: list[Class]) -> list[it.Struct]:

@@ -23,6 +23,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.lower import names, refusals
 from cxx2cl.lower.bit_layout import Piece, Unit, plan_units
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
+from cxx2cl.reach import reached_from
 from cxx2cl.record import fresh, record
 from cxx2cl.sema import layout
 from cxx2cl.sema import types as st
@@ -220,14 +221,10 @@ def _overlaid_bases(decl: Class) -> list[Base]:
 
 def _lenders(classes: list[Class]) -> set[Class]:
     """The classes whose tail padding holds another's data somewhere."""
-    lenders: set[Class] = set()
-    stack = [base.decl for decl in classes for base in _overlaid_bases(decl)]
-    while stack:
-        decl = stack.pop()
-        if decl not in lenders:
-            lenders.add(decl)
-            stack += [b.decl for b in decl.bases if b.offset + b.decl.size > decl.data_size]
-    return lenders
+    return reached_from(
+        [base.decl for decl in classes for base in _overlaid_bases(decl)],
+        lambda decl: [b.decl for b in decl.bases if b.offset + b.decl.size > decl.data_size],
+    )
 
 
 def _view(union: it.Struct, base: it.Field) -> list[it.Field]:

@@ -5,3 +5,5 @@ from typing import Final, Literal
 Space = Literal["global", "local", "private", "constant"]
 
 SPACES: Final[tuple[Space, ...]] = ("global", "local", "private", "constant")
+
+WIDEST_LOAD: Final = 16  # the bytes that a GPU reads at once from an aligned local address

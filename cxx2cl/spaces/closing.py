@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.ir.nodes import Variable
 from cxx2cl.ir.types import Pointer
+from cxx2cl.reach import reached_from
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.spaces import cells
 from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, reachable
@@ -67,11 +68,9 @@ def _spread_need(graph: Graph) -> None:
     for source, cell, _ in graph.flows:
         if isinstance(source, Cell) and not source.flags & cells.NEEDED:
             feeders.setdefault(cell, []).append(source)
-    pending = [cell for cell in feeders if cell.flags & cells.NEEDED]
-    while pending:
-        for source in feeders.pop(pending.pop(), ()):
-            source.flags |= cells.NEEDED
-            pending.append(source)
+    needed = [cell for cell in feeders if cell.flags & cells.NEEDED]
+    for cell in reached_from(needed, lambda cell: feeders.get(cell, ())):
+        cell.flags |= cells.NEEDED
 
 
 def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:

@@ -15,16 +15,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, ULONG, Array, Field, Pointer, Struct, size_of
 from cxx2cl.ir.walk import Node, copy, walk
 from cxx2cl.opencl.reserved import WIDE_LOADS
+from cxx2cl.opencl.spaces import WIDEST_LOAD
+from cxx2cl.reach import reached_from
 from cxx2cl.source.location import NOWHERE
 from cxx2cl.spaces.tags import Tags, use
 
-_WIDTH: Final = 16
 # What keeps a pointer; a function keeps its result. None stands for any pointer that has moved.
 Holder = ir.Variable | Field | ir.Function | None
 
@@ -58,7 +58,7 @@ def _local_case(helper: ir.Function) -> ir.Index | None:
         if type(s) is ir.Return and type(s.value) is ir.Index:
             pointer = s.value.base.type
             if type(pointer) is Pointer and pointer.space == "local" and not pointer.volatile:
-                return s.value if size_of(pointer.target) < _WIDTH else None
+                return s.value if size_of(pointer.target) < WIDEST_LOAD else None
     return None
 
 
@@ -66,7 +66,7 @@ def _aligned_case(p: ir.Variable, case: ir.Index, tags: Tags) -> ir.Stmt:
     def masked(bits: ir.Expr, mask: ir.Expr) -> ir.Expr:
         return ir.Binary(NOWHERE, ULONG, "&", bits, mask)
 
-    low, zero = ir.Literal(NOWHERE, ULONG, _WIDTH - 1), ir.Literal(NOWHERE, ULONG, 0)
+    low, zero = ir.Literal(NOWHERE, ULONG, WIDEST_LOAD - 1), ir.Literal(NOWHERE, ULONG, 0)
     rest = masked(ir.Cast(NOWHERE, ULONG, use(p), True), low)
     test: ir.Expr = ir.Symbol(NOWHERE, BOOL, WIDE_LOADS)
     for more in tags.is_in(p, "local", 0), ir.Binary(NOWHERE, BOOL, "==", rest, zero):
@@ -86,10 +86,7 @@ def _moved(module: ir.Module) -> set[Holder]:
                     continue
                 for source in _holders(value) if value else [None]:
                     onward[source].append(holder)
-    found: list[Holder] = [None]
-    for holder in found:
-        found += onward.pop(holder, ())
-    return set(found)
+    return reached_from([None], onward.__getitem__)
 
 
 def _stores(function: ir.Function, node: Node) -> Iterator[tuple[Holder, ir.Expr | None]]:
