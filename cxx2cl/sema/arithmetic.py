@@ -8,7 +8,7 @@ from cxx2cl.sema import (
     expressions,
     initialize,
     lookup,
-    members,
+    member_pointers,
     places,
     tailor,
     tree,
@@ -112,6 +112,8 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
             t = composite_pointer(left, right)
             if t is None or not (isinstance(t, Pointer) or op in ("==", "!=")):
                 raise invalid(loc, op, [left, right])
+            if op not in ("==", "!=") and not (isinstance(a, Pointer) and isinstance(b, Pointer)):
+                scope.unit.overlook(loc, f"'{op}' cannot order a pointer and a null constant")
             left, right = (_comparable(scope, e, t) for e in (left, right))
         return tree.Binary(loc, ty.BOOL, PRVALUE, op, left, right)
     return _pointer_arithmetic(scope, loc, op, left, right)
@@ -136,9 +138,13 @@ def composite_pointer(left: Expr, right: Expr) -> Type | None:
         return a
     if conversions.is_null(left) and (isinstance(b, pointers) or b is ty.NULLPTR):
         return b
+    if isinstance(a, ty.MemberPointer) and isinstance(b, ty.MemberPointer):
+        return a if conversions.standard(right, a) else b if conversions.standard(left, b) else None
     if not (isinstance(a, Pointer) and isinstance(b, Pointer)):
-        return a if a is b and isinstance(a, pointers) else None
+        return None
     x, y = a.target, b.target
+    if isinstance(x, ty.FunctionType) != isinstance(y, ty.FunctionType):
+        return None
     if x.bare is y.bare or x.bare is ty.VOID or lookup.derivation(y, x, left.loc):
         target = x
     elif y.bare is ty.VOID or ty.drops_noexcept(x, y) or lookup.derivation(x, y, left.loc):
@@ -179,6 +185,9 @@ def _pointer_arithmetic(
             and isinstance(b, Pointer)
             and conversions.similar(a.target, b.target, any_cv=True)
         ):
+            x, y = a.target.bare, b.target.bare
+            if not (conversions.similar(x, y) and conversions.similar(y, x)):
+                scope.unit.overlook(loc, f"{quoted(a)} and {quoted(b)} point to different types")
             return tree.Binary(loc, ty.LONG, PRVALUE, op, left, right)
     elif op == "+" and isinstance(b, Pointer) and _is_offset(a):
         _require_sized(b, loc)
@@ -217,7 +226,7 @@ def _index(scope: Scope, loc: Location, op: str, base: Expr, index: Expr) -> Exp
 
 def _member_pointer(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Expr:
     on = left if op == ".*" else unary(scope, loc, "*", left)
-    return members.through_pointer(scope, loc, on, right)
+    return member_pointers.apply(scope, loc, on, right)
 
 
 _SPECIAL = {

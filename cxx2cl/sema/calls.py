@@ -18,6 +18,7 @@ from cxx2cl.sema import (
     library,
     linkage,
     lookup,
+    member_pointers,
     members,
     names,
     nothrow,
@@ -58,7 +59,8 @@ def check_call(scope: Scope, node: nodes.Call) -> Expr:
         t = names.type_named(scope, entities[0], part)
         if t is not None:
             names.check_typename(scope, inner, written=False, is_type=True)
-            return casts.functional(scope, loc, t, expressions.check_list(scope, node.args))
+            built = casts.functional(scope, loc, t, expressions.check_list(scope, node.args))
+            return special.check_temporary(scope, built)
     args = expressions.check_list(scope, node.args)
     if not entities or lookup.is_function(entities[0]):
         if inner is callee and found.inside is None and found.naming is None:
@@ -103,13 +105,18 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
             return _never_called(scope, loc, t.target.result)
     if not scope.unit.unevaluated:
         raise run_time_pointer(loc, "function pointer")
-    if len(args) != len(t.target.params):
-        raise SourceError(loc, f"{quoted(t)} takes {len(t.target.params)} arguments")
-    # A stand-in, of which `noexcept` and the traits can know only the type.
-    state = FunctionState(Signature(t.target, [], [], scope, None), defaults=[None] * len(args))
-    unknown = Function("(function)", loc, None, t.target, "function", state)
+    count = len(t.target.params)
+    if len(args) < count or (len(args) > count and not t.target.variadic):
+        raise SourceError(loc, f"{quoted(t)} takes {count} arguments")
+    unknown = stand_in(scope, loc, t.target)
     shape = expressions.result_shape(t.target.result, loc, scope)
     return tree.Call(loc, *shape, unknown, None, convert_arguments(scope, loc, unknown, args))
+
+
+def stand_in(scope: Scope, loc: Location, t: FunctionType) -> Function:
+    """What an unevaluated pointer names: `noexcept` and the traits can know only its type."""
+    state = FunctionState(Signature(t, [], [], scope, None), defaults=[None] * len(t.params))
+    return Function("(function)", loc, None, ty.with_noexcept(t, False), "function", state)
 
 
 def _never_called(scope: Scope, loc: Location, result: Type) -> Expr:
@@ -272,6 +279,7 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
                 e.loc, f"the method '{e.name}' must be called", f"write '{e.name}(...)'"
             )
         assert isinstance(function.parent, Class)
+        member_pointers.check_unique(scope, e.naming, function.parent, e.loc)
         t = ty.member_pointer(function.parent.type, nothrow.type_of(function))
         return tree.EntityRef(e.loc, t, PRVALUE, function)
     named = tree.EntityRef(e.loc, nothrow.type_of(function), LVALUE, function)

@@ -13,6 +13,7 @@ from cxx2cl.sema import (
     initialize,
     layout,
     lookup,
+    member_pointers,
     places,
     ranks,
     tree,
@@ -87,6 +88,8 @@ def functional(scope: Scope, loc: Location, t: Type, args: list[Expr]) -> Expr:
         raise SourceError(loc, f"{quoted(t)} cannot be the type of a cast")
     if len(args) == 1 and not isinstance(args[0], Braced):
         return cast(scope, loc, "c", args[0], t)
+    if isinstance(t, ty.Array):
+        scope.unit.overlook(loc, f"the array {quoted(t)} is made with braces")
     if t.bare is ty.VOID and not args:
         return places.convert(places.literal(loc, ty.INT, 0), ty.VOID, explicit=True)
     return _categorized(initialize.parenthesized(scope, loc, args, t), t)
@@ -109,6 +112,8 @@ def _categorized(e: Expr, t: Type) -> Expr:
 def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
     if isinstance(e, Overloads):
         e = calls.require_function(scope, e, t)
+    if kind == "const_cast" and not _refers_to_object(t):
+        scope.unit.overlook(loc, "const_cast takes a pointer or a reference to an object")
     made: Expr | None
     if isinstance(t, Reference):
         made = _to_reference(scope, kind, e, t)
@@ -124,6 +129,11 @@ def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
     if made is None:
         raise _refusal(loc, kind, e, t)
     return made
+
+
+def _refers_to_object(t: Type) -> bool:
+    indirect = (Pointer, Reference, ty.MemberPointer)
+    return isinstance(t, indirect) and not isinstance(t.target, ty.FunctionType)
 
 
 def _refusal(loc: Location, kind: str, e: Expr, t: Type) -> SourceError:
@@ -150,6 +160,16 @@ def _keeps_cv(kind: str, have: Type, want: Type) -> bool:
     return kind in ("c", "const_cast") or ranks.covers(want, have)
 
 
+def _check_inner_cv(scope: Scope, have: Type, want: Type, loc: Location) -> None:
+    """reinterpret_cast may not cast const away at any level of a pointer to a pointer."""
+    const_so_far = want.const
+    while isinstance(have, Pointer) and isinstance(want, Pointer):
+        have, want = have.target, want.target
+        if not ranks.covers(want, have) or not (const_so_far or ranks.covers(have, want)):
+            scope.unit.overlook(loc, "reinterpret_cast cannot cast away const or volatile")
+        const_so_far = const_so_far and want.const
+
+
 def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None:
     target, have, loc = t.target, e.type, e.loc
     static = kind in ("c", "static_cast")
@@ -157,10 +177,14 @@ def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None
     fits = (
         glvalue
         and _keeps_cv(kind, have, target)
-        and (t.rvalue or e.category == LVALUE or target.const)
+        and (t.rvalue or e.category == LVALUE or target.const or kind in ("c", "reinterpret_cast"))
     )
+    if kind == "const_cast" and not t.rvalue and e.category != LVALUE:
+        scope.unit.overlook(loc, "const_cast makes an lvalue only of an lvalue")
     if fits:
         _check_space(have.space, target, loc)
+        if kind == "reinterpret_cast":
+            _check_inner_cv(scope, have, target, loc)
         if have.bare is target.bare or (
             kind != "static_cast" and conversions.similar(have, target, True)
         ):
@@ -172,7 +196,8 @@ def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None
             return _to_derived(e, target, initialize.base_path(rights, target, have, loc))
     if static and t.rvalue and e.category != PRVALUE and not glvalue:
         e = places.load(e)  # a bit-field or a lane, which has no address
-    if static and (kind != "c" or conversions.implicit(scope, e, t) or not fits):
+    found = conversions.implicit(scope, e, t) if kind == "c" and fits else None
+    if static and (kind != "c" or not fits or (found and not found.excuse)):
         return initialize.parenthesized(scope, loc, [e], t)
     if kind == "const_cast" and t.rvalue and have.bare is target.bare:
         return places.materialize(e)
@@ -207,13 +232,20 @@ def _to_value(scope: Scope, kind: str, e: Expr, t: Type) -> Expr | None:
     if isinstance(source, Pointer) and isinstance(t, Pointer):
         return _between_pointers(scope, kind, e, source.target, t)
     if source is t:
+        if kind == "reinterpret_cast" and (ty.is_floating(t) or t is ty.NULLPTR):
+            scope.unit.overlook(e.loc, f"reinterpret_cast cannot make {quoted(t)}")
         return e
+    if isinstance(source, ty.MemberPointer) and isinstance(t, ty.MemberPointer):
+        return member_pointers.cast(scope, kind, e, t)
     if static and source is ty.NULLPTR and t is ty.BOOL:
         return places.literal(e.loc, t, 0)
     if static and (conversions.standard(e, t) or (_is_numeric(source) and _is_numeric(t))):
         return initialize.converted(scope, e, t, explicit=True)
     if kind == "reinterpret_cast" and _same_bits(source, t):
         return tree.BitCast(e.loc, t, PRVALUE, e)
+    pointer = isinstance(source, Pointer) or source is ty.NULLPTR
+    if raw and pointer and ty.is_integer(t) and layout.size_of(t) < layout.size_of(source):
+        scope.unit.overlook(e.loc, f"{quoted(t)} is too small for a pointer")
     if raw and isinstance(source, Pointer) and ty.is_integer(t):
         return places.convert(e, t, explicit=True)
     if raw and source is ty.NULLPTR and ty.is_integer(t):
@@ -228,6 +260,8 @@ def _between_pointers(scope: Scope, kind: str, e: Expr, have: Type, t: Pointer) 
     _check_space(have.space, want, loc)
     if not _keeps_cv(kind, have, want):
         return None
+    if kind == "reinterpret_cast":
+        _check_inner_cv(scope, have, want, loc)
     if kind in ("c", "static_cast"):
         rights = None if kind == "c" else scope
         if lookup.derivation(have, want, loc):
@@ -243,6 +277,7 @@ def _between_pointers(scope: Scope, kind: str, e: Expr, have: Type, t: Pointer) 
             return tree.PointerCast(loc, t, PRVALUE, e, path, down=True)
     alike = conversions.similar(have, want, any_cv=kind != "static_cast")
     voids = kind == "static_cast" and ty.VOID in (have.bare, want.bare)
+    voids = voids and not any(isinstance(x, ty.FunctionType) for x in (have, want))
     if alike or voids or kind in ("c", "reinterpret_cast"):
         return places.convert(e, t, explicit=True)
     return None

@@ -9,6 +9,7 @@ from cxx2cl.sema import (
     initialize,
     lambdas,
     operators,
+    overload,
     places,
     ranks,
     tree,
@@ -94,7 +95,8 @@ def _build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Ex
 def _one_object(a: Expr, b: Expr) -> bool:
     if a.type.bare is not b.type.bare or not a.category == b.category != PRVALUE:
         return False
-    return not isinstance(a.type, ty.Opaque)
+    ordered = ranks.covers(a.type, b.type) or ranks.covers(b.type, a.type)
+    return ordered and not isinstance(a.type, ty.Opaque)
 
 
 def _mismatch(loc: Location, a: Expr, b: Expr) -> SourceError:
@@ -111,6 +113,11 @@ def _target_like(scope: Scope, e: Expr, other: Expr) -> Type | None:
     if other.category != PRVALUE and e.category == other.category:
         reference = ty.reference_to(t, other.category == XVALUE)
         if conversions.related(e, t) is not None and conversions.implicit(scope, e, reference):
+            return reference
+    if other.category != PRVALUE and ty.class_of(e.type) and conversions.related(e, t) is None:
+        reference = ty.reference_to(t, other.category == XVALUE)
+        found = overload.user_conversion(scope, e, reference)
+        if found and conversions.gives(found, e, t, other.category):
             return reference
     if conversions.related(other, e.type) is not None:
         return None

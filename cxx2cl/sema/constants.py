@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cxx2cl.record import fields
-from cxx2cl.sema import expressions, functions, places, tree, variables
+from cxx2cl.sema import conversions, expressions, functions, places, tree, variables
 from cxx2cl.sema.entities import Entity, Function, Variable
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.unit import AlreadyReported
@@ -106,6 +106,8 @@ def integer_of(scope: Scope, node: nodes.TemplateArg, what: str) -> int:
 def bound(scope: Scope, node: nodes.Expr) -> tuple[int, tree.Expr | None]:
     """An array's length, and its expression if a kept macro can change it."""
     written = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
+    if not conversions.is_number(written.type):
+        scope.unit.overlook(node.loc, "an enum class needs a cast to be an array's length")
     try:
         folded = fold(scope, written, "an array's length")
     except (FatalError, AlreadyReported):

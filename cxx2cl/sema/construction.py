@@ -34,15 +34,23 @@ def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direc
     if shortcut is not None:
         return shortcut
     resolution = _candidates(scope, loc, t.decl, args, direct)
-    if direct and not resolution.viable and len(args) == 1 and ty.class_of(args[0].type):
-        # Here an explicit conversion function may make the object too.
-        found = overload.user_conversion(scope, args[0], t, direct=True)
-        if found and found.function and found.function.kind == "conversion":
-            return initialize.through(scope, args[0], t, found)
+    if direct and (converted := _by_conversion(scope, t, resolution)):
+        return converted
     if not resolution.viable and t.decl.state.aggregate and len(args) > 0 and not scope.unit.sfinae:
         error = resolution.failure(f"the constructor of {quoted(t)}", [])
         raise error.help("it has no constructors of its own: initialise it with braces")
     return with_constructor(scope, loc, t, _chosen(resolution, t), args, None)
+
+
+def _by_conversion(scope: Scope, t: ClassType, resolution: overload.Resolution) -> Expr | None:
+    """If no one constructor is best, even an explicit conversion function may make the object."""
+    args = resolution.args
+    if len(args) != 1 or not ty.class_of(args[0].type) or len(resolution.finalists()) == 1:
+        return None
+    found = overload.user_conversion(scope, args[0], t, direct=True)
+    if found and found.function and found.function.kind == "conversion":
+        return initialize.through(scope, args[0], t, found)
+    return None
 
 
 def _without_constructor(scope: Scope, t: ClassType, args: list[Expr]) -> Expr | None:
@@ -52,6 +60,8 @@ def _without_constructor(scope: Scope, t: ClassType, args: list[Expr]) -> Expr |
     if e.type.bare is t and e.category == PRVALUE:
         return e
     if t.decl.state.plain and conversions.related(e, t) is not None:
+        if e.type.volatile:
+            scope.unit.overlook(e.loc, f"no constructor copies {quoted(e.type)}")
         return places.load(places.to_base(e, initialize.base_path(scope, e.type, t, e.loc)))
     return None
 
@@ -120,6 +130,8 @@ def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
         if shortcut is not None:
             return shortcut
         resolution = _candidates(scope, loc, cls, e.items, True, listed=True)
+        if direct and resolution.viable and (converted := _by_conversion(scope, t, resolution)):
+            return converted
     function = _chosen(resolution, t)
     if function.state.explicit and not direct:
         error = SourceError(loc, f"this constructor of {quoted(t)} is explicit")

@@ -297,11 +297,21 @@ def _reference(scope: Scope, e: Expr, t: Reference, user: bool) -> Conversion | 
     if not binds_rvalues(t) or target.space not in (None, "private"):
         return None
     found = implicit(scope, e, target, user)
+    if found is not None and t.rvalue and gives(found, e, target, LVALUE):
+        return None
     if found is not None:
         last = found.after or found
         last.binds = binds
         last.target = last.target if isinstance(target, Pointer) else target
     return found
+
+
+def gives(found: Conversion, e: Expr, target: Type, category: str) -> bool:
+    """Whether a conversion function returns a `target` as it is, in this category."""
+    if found.function is None or found.function.kind != "conversion":
+        return False
+    result = places.dummy(e.loc, found.function.type.result)
+    return result.category == category and related(result, target) is not None
 
 
 def for_object(e: Expr, function: Function) -> Conversion | None:

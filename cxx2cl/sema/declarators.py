@@ -192,6 +192,7 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
         elif isinstance(op, nodes.ReferenceOp):
             if t.bare is ty.VOID:
                 raise SourceError(op.loc, "there is no reference to void")
+            _refuse_method_type(t, op.loc)
             t = ty.reference_to(t, op.rvalue)
         elif isinstance(op, nodes.ArrayOp):
             t = _array(scope, t, op)
@@ -200,14 +201,26 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
     return t
 
 
+def _refuse_method_type(t: Type, loc: Location) -> None:
+    if isinstance(t, FunctionType) and (t.this_const or t.this_volatile or t.ref):
+        raise SourceError(
+            loc,
+            f"only a method has the type {quoted(t)}, so no plain pointer or reference can",
+            "use a pointer to a member, or drop the qualifier after the parameters",
+        )
+
+
 def _pointer(scope: Scope, t: Type, op: nodes.PointerOp) -> Type:
     if isinstance(t, Reference):
         raise SourceError(op.loc, f"there is no pointer to the reference {quoted(t)}")
     if op.member_of is None:
+        _refuse_method_type(t, op.loc)
         return ty.pointer_to(t)
     owner = names.as_type(scope, op.member_of).bare
     if not (owner.dependent or isinstance(owner, ty.ClassType)):
         raise SourceError(op.loc, f"{quoted(owner)} is not a class")
+    if t.bare is ty.VOID:
+        raise SourceError(op.loc, "no member is void, so there is no pointer to one")
     return ty.member_pointer(owner, t)
 
 

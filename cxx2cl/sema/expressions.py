@@ -32,6 +32,7 @@ from cxx2cl.sema import (
     placement,
     places,
     ranks,
+    special,
     statements,
     tree,
     variables,
@@ -65,7 +66,20 @@ _SINGLE = "-cl-single-precision-constant"
 
 def check(scope: Scope, node: nodes.Expr) -> Expr:
     """The result may be an Overloads or a Braced, which need a target."""
-    return _HANDLERS[type(node)](scope, node)
+    e = _HANDLERS[type(node)](scope, node)
+    return special.check_temporary(scope, e) if scope.unit.sfinae else e
+
+
+def _decltype_operand(scope: Scope, node: nodes.Expr) -> Expr:
+    """The outermost call makes no object, so its class may be incomplete or indestructible."""
+    if isinstance(node, nodes.Paren):
+        return _paren(scope, node, _decltype_operand)
+    if isinstance(node, nodes.Binary) and node.op == ",":
+        left, right = check(scope, node.left), _decltype_operand(scope, node.right)
+        return operators.binary(scope, node.loc, ",", left, right, node)
+    if isinstance(node, (nodes.Call, nodes.Unary, nodes.Postfix, nodes.Binary, nodes.Index)):
+        return _HANDLERS[type(node)](scope, node)
+    return check(scope, node)
 
 
 def typed(scope: Scope, node: nodes.Expr) -> Expr:
@@ -114,7 +128,7 @@ def check_list(scope: Scope, items: Sequence[nodes.Expr]) -> list[Expr]:
                 raise SourceError(item.loc, "a value is needed here, not a type")
             checked += [check(step, pattern) for step in packs.scopes(scope, pattern, True)]
         else:
-            checked.append(_HANDLERS[type(item)](scope, item))
+            checked.append(check(scope, item))
     return checked
 
 
@@ -132,7 +146,7 @@ def declared_type(scope: Scope, node: nodes.Expr, checked: Expr | None = None) -
         entity = next(iter(names.find(scope, node).entities), None)
         if isinstance(entity, (Part, Captured)):
             return ty.without_space(entity.type)
-    e = settled(scope, checked or check(scope, node))
+    e = settled(scope, checked or _decltype_operand(scope, node))
     if isinstance(node, (nodes.Name, nodes.Member)):
         e = e.right if isinstance(e, tree.Comma) else e
         if isinstance(e, tree.VarRef):
@@ -315,12 +329,17 @@ def _string_literal(scope: Scope, node: nodes.StringLiteral) -> Expr:
     return made
 
 
-def _paren(scope: Scope, node: nodes.Paren) -> Expr:
+def _paren(
+    scope: Scope, node: nodes.Paren, last: Callable[[Scope, nodes.Expr], Expr] = check
+) -> Expr:
     if not node.items or any(isinstance(item, nodes.PackExpansion) for item in node.items):
         raise SourceError(node.loc, "a value is needed between these parentheses")
+    if len(node.items) == 1:
+        return last(scope, node.items[0])
     e = check(scope, node.items[0])
     for item in node.items[1:]:
-        e = operators.binary(scope, item.loc, ",", e, check(scope, item))
+        right = last(scope, item) if item is node.items[-1] else check(scope, item)
+        e = operators.binary(scope, item.loc, ",", e, right)
     return e
 
 

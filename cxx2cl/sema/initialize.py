@@ -15,9 +15,11 @@ from cxx2cl.sema import (
     lambdas,
     library,
     lookup,
+    member_pointers,
     members,
     overload,
     places,
+    special,
     tailor,
     tree,
     vectors,
@@ -86,6 +88,8 @@ def parenthesized(scope: Scope, loc: Location, args: list[Expr], t: Type) -> Exp
     if len(args) > 1:
         raise SourceError(loc, f"{quoted(t)} is initialised from one value, not {len(args)}")
     e = args[0]
+    if isinstance(e, Braced) and not isinstance(t, Vector):
+        scope.unit.overlook(loc, f"{quoted(t)} takes braces without parentheses around them")
     if isinstance(e.type, ClassType) and conversions.related(e, ty.non_reference(t)) is None:
         found = overload.user_conversion(scope, e, t.bare, direct=True)
         if found is not None or not isinstance(t, Reference):
@@ -188,8 +192,8 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
     if isinstance(t, (Pointer, ty.MemberPointer, ty.Opaque)) or t is ty.NULLPTR:
         if conversions.is_null(e) and t is not ty.opaque("sampler_t"):
             return members.after_evaluating(e, tree.Zero(e.loc, t, PRVALUE))
-        if isinstance(t, ty.MemberPointer) and isinstance(source, ty.MemberPointer):
-            e = e if source.owner is t.owner else _constant_member(scope, e, t)
+        if isinstance(t, ty.MemberPointer):
+            e = member_pointers.in_derived(scope, e, t, checked=not explicit)
         if isinstance(e, tree.EntityRef):
             return tree.EntityRef(e.loc, t, PRVALUE, e.entity)
         if isinstance(source, ty.Opaque):
@@ -205,13 +209,6 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
         return tree.PointerCast(e.loc, t, PRVALUE, e, path)
     made = places.convert(e, t, explicit)
     return tailor.decided(scope, made, source) if t is ty.BOOL else made
-
-
-def _constant_member(scope: Scope, e: Expr, t: ty.MemberPointer) -> Expr:
-    """A base's member as a derived class's has another offset, which is worked out only once."""
-    assert isinstance(e.type, ty.MemberPointer)
-    base_path(None, t.owner, e.type.owner, e.loc)
-    return constants.fold(scope, e, "a pointer to a member that changes its class")
 
 
 def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> list[Base]:
@@ -267,7 +264,14 @@ def reference(scope: Scope, e: Expr, t: Reference) -> Expr:
         return through(scope, e, t, found)
     if not conversions.binds_rvalues(t) or target.space not in (None, "private"):
         raise _failure(e, t)
-    return _viewed(places.materialize(copy(scope, e, target)), target)
+    if (
+        isinstance(e.type, ClassType)
+        and scope.unit.sfinae
+        and not conversions.implicit(scope, e, t)
+    ):
+        raise _failure(e, t)
+    made = special.check_temporary(scope, copy(scope, e, target))
+    return _viewed(places.materialize(made), target)
 
 
 def _bind_related(scope: Scope, e: Expr, t: Reference, distance: int) -> Expr:
@@ -327,7 +331,10 @@ def from_list(scope: Scope, e: Braced, t: Type, direct: bool) -> Expr:
     item = e.items[0]
     if direct and isinstance(t, EnumType) and t.decl.fixed and ty.is_integer(item.type):
         return places.convert(listed(scope, item, t.decl.underlying), t, explicit=True)
-    if direct and isinstance(item.type, ClassType):
+    if isinstance(item, Braced):
+        scope.unit.overlook(item.loc, f"{quoted(t)} takes one pair of braces")
+    if direct and (isinstance(item.type, ClassType) or item.type.bare is ty.NULLPTR):
+        check_narrowing(scope, item, t)
         return parenthesized(scope, e.loc, [item], t)
     return listed(scope, item, t)
 
@@ -361,6 +368,11 @@ def check_narrowing(scope: Scope, e: Expr, t: Type) -> None:
 
 def narrows(scope: Scope, e: Expr, t: Type) -> bool:
     source = e.type.bare
+    if isinstance(source, ClassType) and ty.is_arithmetic(t) and scope.unit.sfinae:
+        made = parenthesized(scope, e.loc, [e], t)
+        return isinstance(made, tree.Convert) and narrows(scope, made.operand, t)
+    if t is ty.BOOL and isinstance(places.decayed_type(source), (Pointer, ty.MemberPointer)):
+        return scope.unit.sfinae
     if isinstance(source, EnumType):
         source = source.decl.underlying if source.decl.fixed else enums.promoted(source.decl)
     if source is t or not (isinstance(source, Scalar) and isinstance(t, Scalar)):

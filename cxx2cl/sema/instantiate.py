@@ -155,9 +155,10 @@ def _fit(primary: Template, partial: Template, args: Arguments, loc: Location) -
 
     def prove() -> Arguments | None:
         bound = arguments.complete(partial, deduction.result(partial), loc)
-        again = specialized_arguments(
-            arguments.bind_clause(partial.declared, bound), primary, partial.declared
-        )
+        inside = arguments.bind_clause(partial.declared, bound)
+        if isinstance(cls := primary.instances.get(args), Class):
+            inside.owner = cls  # the arguments may name what the class may, as someone's friend
+        again = specialized_arguments(inside, primary, partial.declared)
         return bound if again == args or _alike(again, args) else None
 
     outcome = scope.unit.attempt(prove)

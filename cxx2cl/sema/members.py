@@ -7,7 +7,6 @@ from cxx2cl.sema import (
     advice,
     calls,
     classes,
-    constants,
     declarators,
     deduce,
     expressions,
@@ -27,7 +26,7 @@ from cxx2cl.sema.entities import Class, Entity, Field, Function
 from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import Indirect, Overloads, Scope, Template
 from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import ClassType, Pointer, Type, Vector
+from cxx2cl.sema.types import ClassType, Pointer, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
@@ -163,6 +162,8 @@ def conversions_to(scope: Scope, entities: list[Entity], written: nodes.TypeId) 
 def destructor_call(scope: Scope, node: nodes.Member) -> Expr:
     on, part = object_of(scope, node), node.name.parts[-1]
     t, name = on.type, part.text[1:]
+    if isinstance(t, (ty.Array, ty.FunctionType)) or t.bare is ty.VOID:
+        scope.unit.overlook(part.loc, f"{quoted(t)} has no destructor")
     if not (isinstance(t, ClassType) and name == t.decl.name):
         written = names.as_type(
             scope, nodes.Name(part.loc, [nodes.NamePart(part.loc, name, part.args)])
@@ -192,51 +193,3 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
             functions.use(cls.destructor, loc, scope)
             return tree.Call(loc, ty.VOID, PRVALUE, cls.destructor, places.materialize(on), [])
     return tree.Convert(loc, ty.VOID, PRVALUE, on, True)
-
-
-def pointer_to_member(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | None:
-    """`&X::m`, if that is what the operand of `&` makes it."""
-    if not isinstance(node, nodes.Name) or len(node.parts) == 1:
-        return None
-    found = names.require(scope, node)
-    entity = found.entities[0]
-    if isinstance(entity, Field):
-        if entity.bits is not None or isinstance(entity.type, ty.Reference):
-            raise SourceError(loc, "no pointer to a member can name a bit-field or a reference")
-        return tree.EntityRef(
-            loc, ty.member_pointer(entity.parent.type, entity.type), PRVALUE, entity
-        )
-    return None
-
-
-def through_pointer(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
-    """`on.*pointer`."""
-    pointer = places.value(pointer)
-    t = pointer.type
-    if not isinstance(t, ty.MemberPointer) or _unrelated(on, t.owner, loc):
-        raise SourceError(loc, f"{quoted(t)} is not a pointer to a member of {quoted(on.type)}")
-    if constants.try_fold(scope, pointer) is None:
-        if ty.is_field_pointer(t):
-            return _at_offset(loc, on, pointer, t)
-        if not scope.unit.unevaluated:
-            raise calls.run_time_pointer(loc, "pointer to a method")
-        return places.dummy(loc, ty.reference_to(t.target))
-    entity = constants.entity(scope, pointer, "a pointer to a member")
-    if isinstance(entity, Field):
-        return field_of(on, entity, None, loc)
-    if entity is None:
-        raise SourceError(loc, "this pointer to a member is null")
-    return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)
-
-
-def _at_offset(loc: Location, on: Expr, pointer: Expr, t: ty.MemberPointer) -> Expr:
-    """A field that is chosen at run time."""
-    assert isinstance(t.owner, ClassType)
-    whole = as_owner(on, None, t.owner.decl, loc)
-    one = places.literal(loc, ty.LONG, 1)
-    offset = tree.Binary(loc, ty.LONG, PRVALUE, "-", places.convert(pointer, ty.LONG), one)
-    return places.at_offset(loc, whole, offset, ty.qualified_like(t.target, whole.type))
-
-
-def _unrelated(on: Expr, owner: Type, loc: Location) -> bool:
-    return on.type.bare is not owner and not lookup.derivation(on.type, owner, loc)

@@ -22,6 +22,7 @@ def cannot_throw(e: Expr) -> bool:
         return False
     called = [x.function for x in parts if isinstance(x, (tree.Call, tree.Construct))]
     made = [ty.class_of(x.type) for x in parts if isinstance(x, tree.Materialize)]
+    made += [ty.class_of(t) for function in called for t in function.type.params]
     called += [cls.destructor for cls in made if cls and cls.destructor]
     return all(is_noexcept(function) for function in called)
 

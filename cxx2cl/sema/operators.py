@@ -15,7 +15,7 @@ from cxx2cl.sema import (
     initialize,
     lambdas,
     lookup,
-    members,
+    member_pointers,
     overload,
     places,
     ranks,
@@ -46,6 +46,8 @@ def binary(
     t = left.type
     plain = op == "=" and isinstance(t, ClassType) and t.decl.state.plain
     if plain and (isinstance(right, Braced) or conversions.related(right, t) is not None):
+        if t.volatile or right.type.volatile:
+            scope.unit.overlook(loc, "the implicit 'operator=' takes nothing volatile")
         return arithmetic.assign(scope, loc, places.materialize(left), right, temporary=True)
     return _operator(scope, loc, op, [left, right], node)
 
@@ -60,10 +62,12 @@ def check_index(scope: Scope, node: nodes.Index) -> Expr:
 
 def check_unary(scope: Scope, node: nodes.Unary) -> Expr:
     operand = node.operand
-    if node.op == "&" and (pointer := members.pointer_to_member(scope, operand, node.loc)):
+    if node.op == "&" and (pointer := member_pointers.to_field(scope, operand, node.loc)):
         return pointer
     e = expressions.check(scope, operand)
     if node.op == "&" and isinstance(e, Overloads):
+        if isinstance(operand, nodes.Paren) and all(_is_method(f) for f in e.entities):
+            scope.unit.overlook(node.loc, "a pointer to a method is written without parentheses")
         e.address = True
         return e
     if (
@@ -73,6 +77,10 @@ def check_unary(scope: Scope, node: nodes.Unary) -> Expr:
     ):
         return places.address(node.loc, places.materialize(e))  # C's compound literal is an lvalue
     return unary(scope, node.loc, node.op, expressions.settled(scope, e), node)
+
+
+def _is_method(entity: Entity) -> bool:
+    return isinstance(entity, Function) and entity.this is not None
 
 
 def unary(scope: Scope, loc: Location, op: str, e: Expr, node: nodes.Expr | None = None) -> Expr:

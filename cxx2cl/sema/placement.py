@@ -17,6 +17,7 @@ from cxx2cl.sema import (
     layout,
     lookup,
     places,
+    special,
     tree,
 )
 from cxx2cl.sema import types as ty
@@ -64,8 +65,15 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
     if init:
         build = partial(initialize.from_arguments, scope, init, args, t)
     else:
-        build = partial(initialize.default, scope, t, loc)
+        build = partial(_default, scope, t, loc)
     return _construct(place, t, scope.unit.constructing(t.space, build))
+
+
+def _default(scope: Scope, t: Type, loc: Location) -> Expr:
+    made = initialize.default(scope, t, loc)
+    if t.const and isinstance(made, tree.Uninitialized) and not initialize.is_empty(t):
+        scope.unit.overlook(loc, f"a new {quoted(t)} needs a value")
+    return made
 
 
 def _construct(place: Expr, t: Type, value: Expr) -> Expr:
@@ -109,6 +117,8 @@ def _array(
             "'new' of an array takes only a pointer: an allocator's size is the compiler's own",
             "allocate first, and then write new (pointer) T[n]",
         )
+    if scope.unit.sfinae:
+        special.use_destructor(scope, element, loc)
     braces = args[0] if args else Braced(loc, UNTYPED, PRVALUE, [])
     if not isinstance(braces, Braced) or len(args or ()) > 1 or not (count or braces.items):
         raise SourceError(loc, "'new' of an array takes a length, and its values in braces")
@@ -134,7 +144,7 @@ def _array(
         raise SourceError(loc, f"an array of {known} elements cannot take {given} values")
     if known != given:
         if args is None:
-            each = initialize.default(scope, element, loc)
+            each = _default(scope, element, loc)
         else:
             each = initialize.copy(scope, Braced(loc, UNTYPED, PRVALUE, []), element)
         index = Variable("i", loc, scope.owner, ty.ULONG, "auto")

@@ -186,7 +186,10 @@ def examine(function: Function) -> None:
         return
     scope = state.signature.scope
     steps = scope.unit.attempt(lambda: steps_of(function, with_initializers=False))
-    if isinstance(steps, SourceError):
+    if isinstance(steps, SourceError) or (
+        function.kind == "constructor"
+        and not scope.unit.succeeds(lambda: use_subobject_destructors(scope, cls, function.loc))
+    ):
         state.deleted = True
         return
     state.trivial = all(_is_plain(step) for step in steps)
@@ -194,6 +197,29 @@ def examine(function: Function) -> None:
         state.trivial = False
     elif cls.key == "union" and not state.trivial:
         state.deleted = True
+    elif cls.key == "union" and state.special == "default" and cls.name and scope.unit.cxx:
+        constant = bool(cls.fields) and all(field.type.const for field in cls.fields)
+        state.deleted = constant or not all(map(starts_trivially, subobjects(cls)))
+
+
+def starts_trivially(cls: Class) -> bool:
+    """Whether it has a default constructor that does nothing, even if that is deleted."""
+    if cls.state.plain:
+        return True
+    declare_implicit(cls)
+    defaults = _declared(cls).get("default", [])
+    return (
+        bool(defaults)
+        and not (any(f.state.user_provided for f in defaults) or cls.state.initializers)
+        and all(map(starts_trivially, subobjects(cls)))
+    )
+
+
+def ends_trivially(cls: Class) -> bool:
+    """Whether its destructor does nothing, even if that is deleted."""
+    return cls.destructor is None or (
+        not cls.destructor.state.user_provided and all(map(ends_trivially, subobjects(cls)))
+    )
 
 
 def has_initializers(cls: Class) -> bool:
@@ -286,6 +312,17 @@ def use_destructor(scope: Scope, t: Type, loc: Location) -> None:
             functions.use(destructor, loc, scope)
 
 
+def check_temporary(scope: Scope, e: tree.Expr) -> tree.Expr:
+    """A substitution fails on a new object that could not be destroyed."""
+    unit = scope.unit
+    if unit.sfinae and not unit.ranking and e.category == tree.PRVALUE:
+        cls = ty.class_of(ty.innermost(e.type))
+        if cls and not cls.state.defining:
+            classes.require_complete(cls.type, e.loc)
+            use_destructor(scope, cls.type, e.loc)
+    return e
+
+
 def use_subobject_destructors(scope: Scope, cls: Class, loc: Location) -> None:
     if cls.key != "union":
         for part in subobjects(cls):
@@ -301,4 +338,4 @@ def is_trivially_copyable(cls: Class) -> bool:
     for function in copies:
         examine(function)
     usable = [f for f in copies if not f.state.deleted]
-    return cls.destructor is None and bool(usable) and all(f.state.trivial for f in usable)
+    return ends_trivially(cls) and bool(usable) and all(f.state.trivial for f in usable)

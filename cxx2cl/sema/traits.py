@@ -106,9 +106,7 @@ def _standard_layout(cls: Class) -> bool:
 
 
 def _trivial_class(cls: Class) -> bool:
-    scope = cls.state.scope
-    made = scope.unit.attempt(lambda: initialize.default(scope, cls.type, cls.loc))
-    return isinstance(made, tree.Uninitialized) and special.is_trivially_copyable(cls)
+    return special.starts_trivially(cls) and special.is_trivially_copyable(cls)
 
 
 def _builds_constants(constructor: Entity) -> bool:
@@ -120,14 +118,13 @@ def _builds_constants(constructor: Entity) -> bool:
 
 
 def _literal_class(cls: Class) -> bool:
-    scope, loc = cls.state.scope, cls.loc
-    end = scope.unit.attempt(lambda: _destroy(scope, loc, [cls.type]))
-    if isinstance(end, SourceError) or not _is_trivial(end):
+    if not special.ends_trivially(cls):
         return False
     special.declare_implicit(cls)
-    makers = scope.names.get(CONSTRUCTOR, [])
+    makers = cls.state.scope.names.get(CONSTRUCTOR, [])
     parts = [base.decl.type for base in cls.bases] + [field.type for field in cls.fields]
-    return all(_is_literal(t) and not t.volatile for t in parts) and (
+    enough = any if cls.key == "union" and parts else all
+    return enough(_is_literal(t) and not t.volatile for t in parts) and (
         cls.state.aggregate or cls.closure or any(map(_builds_constants, makers))
     )
 

@@ -169,6 +169,11 @@ class Unit:
         if self.cxx:
             self.reporter.warn(flag, loc, message)
 
+    def overlook(self, loc: Location, message: str) -> None:
+        """For invalid C++ whose meaning is plain. Only a substitution must not take it."""
+        if self.sfinae and self.cxx and not self.ranking:
+            raise SourceError(loc, message)
+
     def unsupported(self, loc: Location, message: str, way_out: str) -> SourceError:
         """For valid C++. A substitution must not take it for invalid, and go on in silence."""
         return (FatalError if self.sfinae else SourceError)(loc, message, way_out)
