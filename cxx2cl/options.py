@@ -10,7 +10,7 @@ class Limits:
     """Bounds on runaway input. The flag `--max-<name>`, with dashes, raises each."""
 
     input_bytes: int = 64 << 20
-    tokens: int = 4_000_000  # about what 2 GiB can compile
+    tokens: int = 4_000_000  # about what 2 GiB can compile, and a few seconds can make
     include_depth: int = 200
     macro_tokens: int = 2_000_000  # tokens produced while expanding one macro use
     nesting: int = 10_000

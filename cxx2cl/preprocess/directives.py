@@ -65,7 +65,6 @@ class Preprocessor:
         self._device = DeviceTests(self._macros, options, reporter)
         self._readers: list[Reader] = []
         self._output: list[Token] = []
-        self._scanned = 0  # tokens as written, but for those of standard headers
         self._predefined: MacroTable = {}
         self._library: Library | None = None  # from the first standard header on
         self._handlers: dict[str, Handler] = {
@@ -125,11 +124,11 @@ class Preprocessor:
         self._drain()
 
     def _scan(self, file: SourceFile) -> list[list[Token]]:
-        limits = self._options.limits
-        if has_more_tokens(file.text, max(0, limits.tokens - self._scanned)):
-            raise too_many_tokens(file.included_from, limits)
+        expander = self._expander
+        if has_more_tokens(file.text, expander.reserve):
+            raise too_many_tokens(file.included_from, self._options.limits)
         groups = scan(file)
-        self._scanned += sum(map(len, groups))
+        expander.reserve = max(0, expander.reserve - sum(map(len, groups)))
         return groups
 
     def _drain(self) -> None:

@@ -21,7 +21,6 @@ Refill = Callable[[], list[Token] | None]
 
 _MARKER = made_at(NOWHERE, END, "")
 _COST_OF_A_USE = 4  # in tokens, so that the limit also bounds macros that give nothing
-_ALLOWANCE = 2000  # what each use in the source wins back of the limit
 
 
 def new_table() -> MacroTable:
@@ -34,7 +33,7 @@ def is_defined(macros: MacroTable, name: str) -> bool:
 
 
 def too_many_tokens(where: Location | None, limits: Limits) -> FatalError:
-    message = f"the program is longer than the limit of {limits.tokens} tokens"
+    message = f"the program and its macros' results pass the limit of {limits.tokens} tokens"
     return FatalError(where, message, "raise the limit with --max-tokens")
 
 
@@ -46,9 +45,11 @@ class Expander:
         self._active: list[Macro] = []
         self._depth = 0  # of arguments within arguments
         self._in_condition = False
-        self._budget = limits.macro_tokens
         self._outermost: Location = NOWHERE
-        self.room = limits.tokens  # how many more the program may have
+        self._budget = self._granted = limits.macro_tokens  # for the outermost use
+        # Each use fills its budget up from here, which bounds the time that all of them take.
+        self.reserve = limits.tokens
+        self.room = limits.tokens  # how many more tokens the result may have
 
     def expand(self, tokens: list[Token], refill: Refill | None = None) -> list[Token]:
         """Expand `tokens`, which are used up. `refill` gives more, if arguments run past them."""
@@ -92,7 +93,9 @@ class Expander:
             return False  # it takes effect where the argument lands
         if not self._active and not self._depth:
             self._outermost = name
-            self._budget = min(self._budget + _ALLOWANCE, self._limits.macro_tokens)
+            drawn = min(self._limits.macro_tokens - self._budget, self.reserve)
+            self.reserve -= drawn
+            self._budget = self._granted = self._budget + drawn
         arguments: list[list[Token]] = []
         if macro.parameters is not None:
             following = self._peek(pending)
@@ -211,6 +214,8 @@ class Expander:
     def _spend(self, tokens: int) -> None:
         self._budget -= tokens
         if self._budget < 0:
+            if self._granted < self._limits.macro_tokens:
+                raise too_many_tokens(self._outermost, self._limits)
             raise FatalError(
                 self._outermost,
                 f"macro expansion passes the limit of {self._limits.macro_tokens} tokens",

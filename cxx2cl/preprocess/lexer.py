@@ -41,7 +41,6 @@ _PUNCTUATORS = (
     "+= -= *= /= %= ^= &= |= <<= >>= <= >= == != ##"
 )
 _RESPELLED = {"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##", "#": "#"}
-_NO_TOKEN = frozenset(("", "\n", "//", "/*"))
 _COMMON = {text: (PUNCT, sys.intern(text)) for text in _PUNCTUATORS.split()}
 
 
@@ -70,8 +69,10 @@ def has_more_tokens(text: str, most: int) -> bool:
     """Whether `text` has over `most` tokens. It makes none, so it needs no memory."""
     if len(text) <= most:
         return False
-    tokens = (found for found in _TOKEN.finditer(text) if found[2][:2] not in _NO_TOKEN)
-    return any(islice(tokens, most, None))
+    # One match takes a token with all that precedes it, and the end of the text is the last one.
+    gap = rf"(?:[\n{_SPACE}]++|//.*+|/\*(?s:.*?)(?:\*/|\Z))*+"
+    matches = re.finditer(gap + _TOKEN.pattern, text, re.VERBOSE)
+    return any(found[2] for found in islice(matches, most, None))
 
 
 def scan_fragment(text: str, where: Location) -> list[Token]:

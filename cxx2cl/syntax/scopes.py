@@ -44,6 +44,7 @@ class Scope:
     links: dict[Scope, int] = fresh(factory=dict)
     name: str = ""
     borrowed: bool = False  # entered by a qualified declarator, as in `int A::f(B b)`
+    controls: int = 0  # how many `if`s, `switch`es and loops are open
 
 
 DEPENDENT = 1 << 62  # the position of a base that unqualified lookup skips
@@ -75,6 +76,7 @@ class Scopes:
         if outer.kind == LOCAL and not outer.names and not outer.links and outer.parent:
             parent = outer.parent
         scope = self.current = Scope(kind, parent, outer)
+        scope.controls = outer.controls
         return scope
 
     def pop(self) -> None:

@@ -78,6 +78,26 @@ def test_tokens_count_wherever_they_come_from(folder, source):
     assert "limit of 2000 tokens" in harness.errors(source, "--max-tokens 2000")
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("if (*out) ", ""),
+        ("if (*out) { ", "}"),
+        ("if (*out) ; else ", ""),
+        ("while (*out) ", ""),
+        ("for (int i = 0; i < 1; ++i) ", ""),
+        ("switch (*out) default: ", ""),
+        ("do ", " while (*out);"),
+    ],
+)
+def test_statements_nest_up_to_the_limit(before, after):
+    def nested(depth):
+        return kernel((before * depth + "--*out;" + after * depth) * 2)
+
+    assert harness.transpile(nested(28), "--max-nesting 30")
+    assert "more than 30 levels deep" in harness.errors(nested(31), "--max-nesting 30")
+
+
 def test_comments_and_line_ends_are_no_tokens():
     assert harness.transpile("// a b c\n/* d */\n\n" * 2000, "--max-tokens 2000")
 

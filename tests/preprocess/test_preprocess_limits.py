@@ -20,9 +20,8 @@ def doubling(first, step):
         doubling("#define A0(x) x\n", "#define A{n}(x) A{m}(x x)") + "A60(x)",
         doubling("#define A0(x) x\n", "#define A{n}(x) A{m}(x ## x)") + "A60(x)",
         doubling("#define A0(x) x\n", "#define A{n}(x) A{m}(#x)") + "A60(x)",
-        doubling("#define A0 x\n", "#define A{n} A{m} A{m}") + "A10 " * 100,
     ],
-    ids=["tokens", "nothing", "if", "pragma", "arguments", "paste", "string", "many uses"],
+    ids=["tokens", "nothing", "if", "pragma", "arguments", "paste", "string"],
 )
 def test_runaway_macros(source):
     message = report(source, limits=Limits(macro_tokens=50_000))
@@ -34,6 +33,22 @@ def test_runaway_macros(source):
 def test_many_small_uses_are_no_runaway():
     source = "#define F(x) (x + 1)\n" + "F(F(2))\n" * 2000
     assert len(words(source, limits=Limits(macro_tokens=100))) == 9 * 2000
+
+
+@pytest.mark.parametrize("first", ["x", ""])
+def test_all_uses_together_are_bounded(first):
+    macros = doubling(f"#define A0 {first}\n", "#define A{n} A{m} A{m}")
+    limits = Limits(tokens=200_000, macro_tokens=50_000)
+    assert report(macros + "A10 " * 10, limits=limits) == ""
+    message = report(macros + "A10 " * 100, limits=limits)
+    assert message.startswith("k.clpp:62:")
+    assert "limit of 200000 tokens" in message
+    assert "--max-tokens" in message
+
+
+def test_one_use_needs_only_its_own_limit_raised():
+    source = doubling("#define A0\n", "#define A{n} A{m} A{m}") + "A12 x"
+    assert words(source, limits=Limits(tokens=5000, macro_tokens=100_000)) == ["x"]
 
 
 def test_a_long_chain_of_macros_needs_no_stack():

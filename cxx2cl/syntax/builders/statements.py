@@ -34,7 +34,7 @@ from cxx2cl.syntax.nodes import (
     While,
 )
 from cxx2cl.syntax.scopes import LOCAL
-from cxx2cl.syntax.stream import STORED
+from cxx2cl.syntax.stream import STORED, too_deep
 
 
 def _first_token(expr: Expr) -> Location:
@@ -89,7 +89,18 @@ class Statements:
         return ExprStmt(_first_token(expr) if expr else semicolon, expr)
 
     def control(self, children: Children) -> None:
-        self._scopes.push(LOCAL)
+        self._open_control(children[0])
+
+    def do_keyword(self, children: Children) -> Location:
+        keyword: Location = children[0]
+        self._open_control(keyword)
+        return keyword
+
+    def _open_control(self, where: Location) -> None:
+        scope = self._scopes.push(LOCAL)
+        scope.controls += 1
+        if scope.controls > self._state.max_nesting:
+            raise too_deep(where, self._state.max_nesting)
 
     def condition_declaration(self, children: Children) -> SimpleDecl:
         decl: SimpleDecl = children[0]
@@ -113,6 +124,7 @@ class Statements:
         return While(keyword, condition, body)
 
     def do_statement(self, children: Children) -> Stmt:
+        self._scopes.pop()
         return DoWhile(children[0], children[1], children[4])
 
     def for_statement(self, children: Children) -> Stmt:
