@@ -19,14 +19,21 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
-# Byte pairs that Western text does not have: a control or rare sign of Windows-1252 before a
-# letter, or two high bytes that are no letters.
-_JAPANESE = (
-    rb"[\x81-\x84\x87-\x89\x8b\x8d\x8f\x90\x95\x98\x9b\x9d][\x40-\x7e]"
+# Shift-JIS must be told from Western text, because a character's second byte may be a backslash.
+# Western text never has these: a kana, or a control or rare sign that begins two kanji.
+_SURELY_JAPANESE = (
+    rb"\x82[\x9f-\xf1]|\x83[\x40-\x96]"
+    rb"|[\x81\x88-\x90\x95\x98\x9b\x9d][\x40-\xfc][\x81-\x83\x88-\x9f][\x40-\xfc]"
+)
+# It seldom has these: such a sign before a letter, or two high bytes that are no letters.
+_LIKELY_JAPANESE = (
+    rb"[\x81-\x84\x87-\x89\x8b\x8d\x8f\x90\x95\x98\x9b\x9d][\x40-\x7e\xc0-\xfc]"
     rb"|[\x81-\x9f][\x80-\xbf]"
 )
+# As in "café\n". In Shift-JIS this would be one of the rarest kanji.
+_ACCENT_AND_BACKSLASH = rb"(?<![\x81-\x9f])[\xe0-\xfc]\\(?![\x80-\xff])"
 # Read as Western text, this would join the next line to a comment.
-_FINAL_BACKSLASH = rb"[\x81-\x9f\xe0-\xfc]\\[ \t]*(?:[\r\n]|\Z)"
+_FINAL_BACKSLASH = rb"[\x81-\x9f\xe0-\xfc]\\[ \t]*$"
 _SHIFT_JIS_CHARACTER = rb"(?s)[\x81-\x9f\xe0-\xfc][\x40-\x7e\x80-\xfc]|."
 
 
@@ -71,7 +78,9 @@ def decode_source(name: str, data: bytes, included_from: Location | None = None)
     if "\r" in text:
         # "\r\r\n" is what a second conversion to CRLF leaves.
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return SourceFile(name, text, included_from, False, encoding)
+    file = SourceFile(name, text, included_from, False, encoding)
+    _refuse_doubtful_splices(file)
+    return file
 
 
 def source_line(location: Location) -> str | None:
@@ -90,6 +99,8 @@ def _lines(text: str) -> list[str]:
 def _decode(data: bytes) -> tuple[str, str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
+            if len(data) % 2 and data.endswith((b"\0", b"\x1a")):
+                data = data[:-1]  # padding from a tool that took the file for narrow text
             return data.decode(encoding), "utf-8"  # a kernel's strings are never wide
     if data.startswith(codecs.BOM_UTF8):
         return data.decode("utf-8-sig", "surrogateescape"), "utf-8"
@@ -97,11 +108,38 @@ def _decode(data: bytes) -> tuple[str, str]:
         return data.decode("utf-8"), "utf-8"
     except UnicodeDecodeError:
         pass
-    # Shift-JIS must be told apart, because the second byte of a character may be a backslash.
-    japanese = re.search(_JAPANESE, data) and "\ufffd" not in data.decode("cp932", "replace")
-    if japanese or re.search(_FINAL_BACKSLASH, data):
+    if _is_shift_jis(data):
         return _shift_jis(data), "cp932"
     return data.decode("cp1252", "surrogateescape"), "cp1252"
+
+
+def _is_shift_jis(data: bytes) -> bool:
+    valid = "\ufffd" not in data.decode("cp932", "replace")
+    if valid and re.search(_SURELY_JAPANESE, data):
+        return True
+    lines = [line.partition(b"//") for line in data.splitlines() if b"\\" in line]
+    if any(re.search(_ACCENT_AND_BACKSLASH, code) for code, _, _ in lines):
+        return False
+    if any(re.search(_FINAL_BACKSLASH, comment) for _, _, comment in lines):
+        return True
+    unopened_quote = b"\x94\\" in data and b"\x93" not in data  # so it is a common kanji
+    return valid and bool(unopened_quote or re.search(_LIKELY_JAPANESE, data))
+
+
+def _refuse_doubtful_splices(file: SourceFile) -> None:
+    """In Big5 or GBK too, a comment's last character may look as if it hid the next line."""
+    if file.text.isascii():
+        return
+    guessed = r"[\udc80-\udcff]" if file.encoding == "utf-8" else r"[^\x00-\x7f\xa0]"
+    for found in re.finditer(guessed + r"\\[ \t]*\n", file.text):
+        start = file.text.rfind("\n", 0, found.start()) + 1
+        if "//" in file.text[start : found.start()]:
+            line, column = file.text.count("\n", 0, start) + 1, found.start() - start + 2
+            raise FatalError(
+                Location(file, line, column, None, None),
+                "this may be a backslash that makes the next line a comment, or half a character",
+                "save the file as UTF-8",
+            )
 
 
 def _shift_jis(data: bytes) -> str:

@@ -55,6 +55,13 @@ def test_the_same_output(compiled, name):
     assert compiled(SAVED[name]) == compiled(KERNEL.encode())
 
 
+@pytest.mark.parametrize("name", SAVED)
+def test_a_header_may_be_saved_in_another_way(folder, compiled, name):
+    (folder / "en tête").mkdir()
+    (folder / "en tête" / "k.h").write_bytes(SAVED[name])
+    assert compiled('#include "en tête\\k.h"\r\n'.encode("latin-1")) == compiled(KERNEL.encode())
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
 def test_strings_keep_their_bytes_and_names_become_ascii(compiled, encoding):
     source = """kernel void test(global int* out, global uchar* heap) {

@@ -4,7 +4,7 @@ import pytest
 from preprocessing import report, split, tokens, words
 
 from cxx2cl.source.diagnostics import FatalError
-from cxx2cl.source.files import read_source
+from cxx2cl.source.files import decode_source, read_source
 
 KERNEL = "#define N \\\n  4\n// {}\nint a = N;\n/* {} */\nint b;\n"
 PLAIN = KERNEL.format("x", "y")
@@ -17,6 +17,8 @@ SAVED = {
     "utf-8 with a mark": WESTERN.encode("utf-8-sig"),
     "utf-16 little": codecs.BOM_UTF16_LE + WESTERN.replace("\n", "\r\n").encode("utf-16-le"),
     "utf-16 big": codecs.BOM_UTF16_BE + WESTERN.encode("utf-16-be"),
+    "utf-16 and one byte of ctrl-z": WESTERN.encode("utf-16") + b"\x1a",
+    "utf-16 and one byte of nul": WESTERN.encode("utf-16") + b"\0",
     "utf-32": WESTERN.encode("utf-32"),
     "latin-1": WESTERN.encode("latin-1"),
     "windows-1252": TYPOGRAPHIC.encode("cp1252"),
@@ -55,6 +57,12 @@ def test_comments_read_the_same(text, encoding):
         ('"é\\n"'.encode("latin-1"), 1),
         ('"\u201cx\u201d\\n"'.encode("cp1252"), 1),
         ('"これは表"'.encode("cp932"), 0),
+        ('"\u2022x café\\n"'.encode("cp1252"), 1),
+        ('"\u201eWort\u201cs ä\\n"'.encode("cp1252"), 1),
+        ('"可能\\n"'.encode("cp932"), 1),
+        ('"能n"'.encode("cp932"), 0),
+        ('"饅頭"'.encode("cp932"), 0),
+        ('"お 饅n"'.encode("cp932"), 0),
         (b'"\x82\xa0\xfb\xfc"', 0),  # a character with two codes
         (b'"\x81"', 0),
     ],
@@ -63,6 +71,19 @@ def test_strings_keep_their_bytes(string, escapes):
     (token,) = tokens(string)
     assert token.text.encode(token.file.encoding, "surrogateescape") == string
     assert token.text.count("\\") == escapes
+
+
+def test_a_line_may_be_continued_after_an_accent():
+    assert words("#define A café\\\n + 1\nA".encode("latin-1")) == ["café", "+", "1"]
+
+
+@pytest.mark.parametrize(
+    ("mark", "last"), [(b"", "功".encode("big5")), (codecs.BOM_UTF8, "表".encode("cp932"))]
+)
+def test_a_comment_in_another_encoding_hides_no_line(mark, last):
+    with pytest.raises(FatalError, match="may be a backslash") as refusal:
+        decode_source("k.clpp", mark + b"int a;\r\n// " + last + b"\r\nint b;\r\n")
+    assert str(refusal.value.diagnostic.location) == "k.clpp:2:5"
 
 
 def test_stringifying_keeps_the_bytes_of_the_argument():
