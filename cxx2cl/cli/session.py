@@ -98,7 +98,8 @@ class Session:
 
             colour = wants_colour(sys.stderr)
             for diagnostic in diagnostics:
-                program = "cxx2cl: " if diagnostic.location is None else ""
+                placed = diagnostic.location is not None and diagnostic.location.site.line > 0
+                program = "" if placed else "cxx2cl: "
                 click.echo(program + render(diagnostic, colour), err=True, color=colour)
 
     def stop(self, status: int) -> NoReturn:

@@ -53,6 +53,11 @@ def test_one_clear_line(folder, args, message):
     assert only_the_old_files(folder)
 
 
+def test_an_error_in_a_flag_names_the_program(folder):
+    done = cxx2cl(*FILL, "-include", "no.h", status=1)
+    assert done.stderr.startswith("cxx2cl: error: cannot find the header 'no.h'")
+
+
 def test_a_write_that_stops_halfway(folder):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
