@@ -3,6 +3,7 @@ import random
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import lark
@@ -128,6 +129,14 @@ class TestStorage:
         stored.write_bytes(damage(whole))
         assert tables.read_or_build(str(grammar), folders) == first
         assert stored.read_bytes() == whole
+
+    def test_sixteen_first_runs_leave_one_whole_file(self, grammar, builds, tmp_path):
+        folders = [str(tmp_path / "cache")]
+        with ThreadPoolExecutor(16) as pool:
+            made = list(pool.map(lambda _: tables.read_or_build(str(grammar), folders), range(16)))
+        builds.clear()
+        assert made == [tables.read_or_build(str(grammar), folders)] * 16
+        assert (len(list((tmp_path / "cache").iterdir())), builds) == (1, [])
 
     def test_an_unwritable_folder_is_passed_over(self, grammar, builds, tmp_path):
         unwritable, spare = str(grammar / "below a file"), str(tmp_path / "spare")
