@@ -98,6 +98,7 @@ REFUSED = [
     ("struct A { int value; };", "A a; a.valeu = 1;", "did you mean 'value'"),
     ("struct A { int v; };", "A a = {1, 2};", "too many initialisers"),
     ("struct A { int v; };", "auto [x, y] = A{};", "has 1 parts"),
+    ("", "auto [x] = int2(1, 2);", "has 2 parts"),
     ("", "int x = 1; [] { return x; }();", "not captured"),
     ("", "int x = 1; [=] { x = 2; }();", "mutable"),
     ("", "constexpr int k = heap[0];", "constant expression"),
