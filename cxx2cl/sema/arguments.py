@@ -317,6 +317,8 @@ def _convert(
         target = value.type.bare
     converted = scope.unit.without_evaluation(lambda: initialize.copy(context, value, target))
     if isinstance(target, (Pointer, MemberPointer, Reference)) or target is NULLPTR:
+        if is_integer(value.type) and not isinstance(target, Reference):
+            scope.unit.overlook(loc, "a null pointer as a template argument is 'nullptr'")
         entity = constants.entity(context, converted, "a template argument")
         owner = class_of(target.owner) if isinstance(target, MemberPointer) else None
         if scope.unit.sfinae and entity and owner and entity.parent is not owner:

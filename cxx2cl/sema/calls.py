@@ -88,6 +88,7 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
         if made is not None:
             return made
         pointers = [t for t in operators.conversion_targets(callee) if tailor.is_code(t)]
+        pointers = _fitting_pointers(scope, loc, pointers, args) if len(pointers) > 1 else pointers
         callee = initialize.copy(scope, callee, pointers[0]) if len(pointers) == 1 else callee
     t = places.decayed_type(callee.type)
     if not (isinstance(t, Pointer) and isinstance(t.target, FunctionType)):
@@ -111,6 +112,18 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
     unknown = stand_in(scope, loc, t.target)
     shape = expressions.result_shape(t.target.result, loc, scope)
     return tree.Call(loc, *shape, unknown, None, convert_arguments(scope, loc, unknown, args))
+
+
+def _fitting_pointers(
+    scope: Scope, loc: Location, types: list[Type], args: list[Expr]
+) -> list[Type]:
+    """An object that converts to several function pointers is called as the best of them."""
+    resolution, meaning = overload.Resolution(scope, loc, args), {}
+    for t in types:
+        if isinstance(t, Pointer) and isinstance(t.target, FunctionType):
+            meaning[function := stand_in(scope, loc, t.target)] = t
+            resolution.add(function)
+    return [meaning[c.function] for c in resolution.finalists() if c.function]
 
 
 def stand_in(scope: Scope, loc: Location, t: FunctionType) -> Function:

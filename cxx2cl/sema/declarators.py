@@ -252,7 +252,7 @@ def _elements(t: Type) -> int:
 
 def has_auto(t: Type) -> bool:
     while isinstance(t, (Pointer, Reference)):
-        t = t.target
+        t = ty.innermost(t.target)
     return t.bare is AUTO or t.bare is DECLTYPE_AUTO
 
 

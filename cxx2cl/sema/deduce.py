@@ -430,6 +430,8 @@ def auto_type(scope: Scope, declared: Type, value: tree.Expr) -> Type:
 def _filled(t: Type, found: Type) -> Type:
     if isinstance(t, Reference):
         return ty.reference_to(_filled(t.target, found), t.rvalue)
+    if isinstance(t, ty.Array):
+        return ty.array_of(_filled(t.element, found), t.length, t.bound)
     inner = ty.pointer_to(_filled(t.target, found)) if isinstance(t, Pointer) else found
     return ty.qualified_like(inner, t)
 

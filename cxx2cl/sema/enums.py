@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import attributes, classes, constants, declarators, expressions, lookup, names
+from cxx2cl.sema import (
+    attributes,
+    classes,
+    constants,
+    declarators,
+    expressions,
+    instantiate,
+    lookup,
+    names,
+)
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
 from cxx2cl.sema.entities import Enum, Enumerator
@@ -35,7 +44,24 @@ def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:
         _define(
             scope, home, enum, node.enumerators, bool(attributes.find(node.attributes, "packed"))
         )
+    elif scope.templated and scope.cls and scope.unit.deferred is not None:
+        # Its values may name any member, so it waits for the closing brace.
+        scope.unit.deferred.append(lambda: _define_out_of_line(home, enum))
     return enum.type
+
+
+def _define_out_of_line(home: Scope, enum: Enum) -> None:
+    """A class template's member enum may have its enumerators outside the class."""
+    for found, inside in instantiate.out_of_line(enum, None):
+        syntax = found.syntax
+        spec = syntax.specifiers.type if isinstance(syntax, nodes.SimpleDecl) else None
+        if isinstance(spec, nodes.EnumSpec) and spec.enumerators is not None:
+            if enum.enumerators:
+                raise lookup.redefinition(enum.name, spec.loc, enum)
+            enum.scope.parent, enum.scope.horizon = inside, inside.horizon
+            _define(home, home, enum, spec.enumerators, False)
+    if home.cls and (level := home.cls.state.access.get(enum)):
+        home.cls.state.access.update(dict.fromkeys(enum.enumerators, level))
 
 
 def _underlying(scope: Scope, node: nodes.EnumSpec) -> Scalar | None:

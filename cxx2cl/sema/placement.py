@@ -22,7 +22,7 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Variable
+from cxx2cl.sema.entities import Class, Variable
 from cxx2cl.sema.patterns import UNTYPED, Undeduced
 from cxx2cl.sema.state import Braced, Overloads, Scope
 from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
@@ -57,11 +57,12 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
         t = deduce.auto_type(scope, t, items[0]) if len(items) == 1 else t
     if isinstance(t, Reference) or t.dependent:
         raise SourceError(loc, f"'new' of {quoted(t)} is not supported", "write an object's type")
+    own = None if node.rooted else ty.class_of(ty.innermost(t))  # whose allocators come first
     if isinstance(t, Array):
         count = count or (places.length_of(loc, t, ty.ULONG) if t.length else None)
-        return _array(scope, loc, t.element, count, placement, args if init else None)
+        return _array(scope, loc, t.element, own, count, placement, args if init else None)
     classes.require_complete(t, loc)
-    place = _allocate(scope, loc, t, placement)
+    place = _allocate(scope, loc, t, own, placement)
     if init:
         build = partial(initialize.from_arguments, scope, init, args, t)
     else:
@@ -87,8 +88,9 @@ def _is_plain(placement: list[Expr]) -> bool:
     return len(placement) == 1 and isinstance(places.decayed_type(placement[0].type), Pointer)
 
 
-def _allocate(scope: Scope, loc: Location, t: Type, placement: list[Expr]) -> Expr:
-    cls = ty.class_of(t)
+def _allocate(
+    scope: Scope, loc: Location, t: Type, cls: Class | None, placement: list[Expr]
+) -> Expr:
     entities = lookup.member(cls, "operator new", loc) if cls else []
     if not entities:
         if _is_plain(placement):
@@ -104,13 +106,13 @@ def _array(
     scope: Scope,
     loc: Location,
     element: Type,
+    cls: Class | None,
     count: Expr | None,
     placement: list[Expr],
     args: list[Expr] | None,
 ) -> Expr:
     """The listed elements, and then a loop over the rest, since `count` need not be constant."""
     classes.require_complete(element, loc)
-    cls = ty.class_of(ty.innermost(element))
     if not _is_plain(placement) or (cls and lookup.member(cls, "operator new[]", loc)):
         raise scope.unit.unsupported(
             loc,

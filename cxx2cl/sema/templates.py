@@ -36,6 +36,12 @@ def declare(scope: Scope, node: nodes.TemplateDecl) -> None:
         declare_guide(scope, syntax, clauses[-1])
         return
     kind, name = _subject(syntax)
+    if kind == "enum":
+        if not _defer_member(scope, [clause for clause in clauses if clause], syntax, name):
+            raise SourceError(
+                name.loc, "an enum cannot be a template", "make it a member of a class template"
+            )
+        return
     if _is_friend(syntax):
         _befriend(scope, kind, name, Clause(clauses[-1], syntax, scope.frozen()))
         return
@@ -73,6 +79,10 @@ def _subject(syntax: nodes.Decl) -> tuple[str, nodes.Name]:
         syntax.specifiers.type, nodes.ClassSpec
     ):
         kind, name = "class", syntax.specifiers.type.name
+    elif isinstance(syntax, nodes.SimpleDecl) and isinstance(
+        syntax.specifiers.type, nodes.EnumSpec
+    ):
+        kind, name = "enum", syntax.specifiers.type.name
     if name is None:
         raise SourceError(syntax.loc, "a template declares one class, function, variable or alias")
     return kind, name

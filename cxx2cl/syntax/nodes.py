@@ -353,6 +353,7 @@ class New(Expr):
     placement: list[Expr]
     type: TypeId
     init: Paren | BraceList | None
+    rooted: bool = False  # `::new`
 
 
 @record

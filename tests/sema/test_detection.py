@@ -26,6 +26,8 @@ struct ToAny { template <class T> operator T() const; };
 struct Fixed { const int c; };
 struct Built { Built(); };
 union Either { int a; Built b; };
+struct Pooled { void* operator new(decltype(sizeof 0)) = delete; };
+template <class T, T> struct Constant {};
 enum class Scoped { one = 1 };
 """
 
@@ -42,7 +44,9 @@ QUESTIONS = [
     ("sizeof(make<T>())", "A", "Undying"),
     ("true ? make<T>() : make<T>()", "A", "Guarded"),
     ("take<const T&>(0)", "FromInt", "Undying"),
-    ("new T", "int; Undying", "const int; Holder"),
+    ("new T", "int; Undying", "const int; Holder; Pooled"),
+    ("::new T", "Pooled", "Holder"),
+    ("Constant<T, 0>()", "int", "int*"),
     ("new T[2]", "A", "Guarded"),
     ("val<T&>().~T()", "int; A", "int[2]; int(int)"),
     ("val<T*>()", "int()", "int() const; int() &"),

@@ -16,6 +16,7 @@ REFUSED = [
     ("int f(...); int g() { return f(1); } int f(...) { return 1; }", "g();", "before its calls"),
     ("struct S { void f(...) {} };", "S s[2]; int i = 0; s[i++].f(i++);", "side effects"),
     ("", "int* p = new int[4];", "no heap"),
+    ("template <class T> enum E { a };", "", "enum cannot be a template"),
     ("template <int> struct F {}; template <> int F<0>() { return 1; }", "", "no template fits"),
     ("", "new (out, 1) int[4];", "takes only a pointer"),
     ("", "new (out) int[1]{1, 2};", "cannot take 2 values"),

@@ -51,7 +51,7 @@ CASTS = [
     ("sizeof -a + __alignof__(a)", "(SizeQuery(sizeof Unary(- a)) + SizeQuery(alignof a))"),
     ("vec_step(int4)", "SizeQuery(vec_step «int4»)"),
     ("addrspace_cast<X<T>*>(a)", "Cast(addrspace_cast «X<T>*» a)"),
-    ("::new (a) T[2]{}", "New(a «T[2]» BraceList())"),
+    ("::new (a) T[2]{}", "New(a «T[2]» BraceList() True)"),
     ("new (T*)", "New(«T*»)"),
 ]
 

@@ -180,8 +180,8 @@ def noexcept_query(children: Children) -> Expr:
 
 
 def new(children: Children) -> Expr:
-    _, keyword, placement, target, init = children
-    return New(keyword, placement.items if placement else [], target, init)
+    root, keyword, placement, target, init = children
+    return New(keyword, placement.items if placement else [], target, init, root is not None)
 
 
 def new_type(children: Children) -> TypeId:
