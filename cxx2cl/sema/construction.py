@@ -14,6 +14,7 @@ from cxx2cl.sema import (
     lookup,
     overload,
     places,
+    ranks,
     tailor,
     tree,
 )
@@ -43,14 +44,30 @@ def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direc
 
 
 def _by_conversion(scope: Scope, t: ClassType, resolution: overload.Resolution) -> Expr | None:
-    """If no one constructor is best, even an explicit conversion function may make the object."""
+    """Even an explicit conversion function may make the object, if no one constructor is best."""
     args = resolution.args
-    if len(args) != 1 or not ty.class_of(args[0].type) or len(resolution.finalists()) == 1:
+    source = ty.class_of(args[0].type) if len(args) == 1 else None
+    if source is None or not classes.conversion_functions(source, resolution.loc):
+        return None
+    finalists = resolution.finalists()
+    constructed = (
+        args[0] in scope.unit.base_arguments or conversions.related(args[0], t) is not None
+    )
+    if len(finalists) == 1 and constructed:
         return None
     found = overload.user_conversion(scope, args[0], t, direct=True)
-    if found and found.function and found.function.kind == "conversion":
-        return initialize.through(scope, args[0], t, found)
-    return None
+    if not (found and found.function and found.function.kind == "conversion"):
+        return None
+    if len(finalists) == 1 and not _beats(found.function, finalists[0], args[0], t):
+        return None
+    return initialize.through(scope, args[0], t, found)
+
+
+def _beats(conversion: Function, constructor: overload.Candidate, e: Expr, t: ClassType) -> bool:
+    """C++17 would call the constructor, but g++ and Clang both choose what fits `e` better."""
+    own, other = conversions.for_object(e, conversion), constructor.conversions[-1]
+    exact = conversion.type.result.bare is t
+    return bool(exact and own and other and ranks.compare(own, other) > 0)
 
 
 def _without_constructor(scope: Scope, t: ClassType, args: list[Expr]) -> Expr | None:

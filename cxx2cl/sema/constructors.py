@@ -8,7 +8,7 @@ from cxx2cl.sema import classes, initialize, lookup, names, packs, special, tree
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import qualified_name
 from cxx2cl.sema.entities import Base, Class, Field, MemberInit, Variable
-from cxx2cl.sema.state import Indirect, Invalid, Scope
+from cxx2cl.sema.state import Braced, Indirect, Invalid, Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -31,7 +31,7 @@ def member_inits(
         return _in_order(scope, cls, written, loc, True)
     if len(written) > 1:
         raise SourceError(items[0].loc, "a constructor that delegates initialises nothing else")
-    return [MemberInit(None, _from_syntax(*written[None], cls.type))]
+    return [MemberInit(None, _from_syntax(*written[None], cls.type, base=True))]
 
 
 def defaults(scope: Scope, cls: Class, loc: Location, with_initializers: bool) -> list[MemberInit]:
@@ -58,9 +58,11 @@ def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
     )
 
 
-def _from_syntax(scope: Scope, item: nodes.MemberInit, t: ty.Type) -> tree.Expr:
+def _from_syntax(scope: Scope, item: nodes.MemberInit, t: ty.Type, base: bool = False) -> tree.Expr:
     init = nodes.Initializer(item.loc, item.value, False)
     args = initialize.written_arguments(scope, init)
+    if base:
+        scope.unit.base_arguments.update(*[a.items if isinstance(a, Braced) else [a] for a in args])
     return _in_place(scope, lambda: initialize.from_arguments(scope, init, args, t))
 
 
@@ -80,7 +82,7 @@ def _in_order(
     inits = []
     for base in cls.bases:
         if base in written:
-            inits.append(MemberInit(base, _from_syntax(*written[base], base.decl.type)))
+            inits.append(MemberInit(base, _from_syntax(*written[base], base.decl.type, base=True)))
         else:
             inits.append(MemberInit(base, _default(scope, base.decl.type, loc)))
 

@@ -77,6 +77,7 @@ class Unit:
         self.sfinae = False  # an error only removes a candidate
         self.unevaluated = False
         self.destination: Space | None = "private"  # of the object being constructed
+        self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor
         self.privileged = False  # in a member's or friend's declaration outside its class
         self.friend_names: set[str] = set()
         self.ranking = False  # a brace list is only being tried against a parameter
