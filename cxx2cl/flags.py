@@ -49,11 +49,17 @@ def _expand_files(args: list[str]) -> list[str]:
         if files > _MAX_RESPONSE_FILES:
             raise click.UsageError(f"'{arg}' names itself, or too many other files of flags")
         try:
-            with open(arg[1:], encoding="utf-8-sig", errors="surrogateescape") as file:
-                waiting += reversed(split(file.read()))
+            with open(arg[1:], "rb") as file:
+                waiting += reversed(split(_decoded(file.read())))
         except OSError as error:
             raise click.UsageError(f"cannot read '{arg}': {error.strerror}") from None
     return expanded
+
+
+def _decoded(data: bytes) -> str:
+    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell's `>` writes
+    text = data.decode("utf-16", "replace") if wide else data.decode("utf-8-sig", "surrogateescape")
+    return text.replace("\r\n", "\n")
 
 
 def split(text: str) -> list[str]:

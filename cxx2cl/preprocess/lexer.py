@@ -34,7 +34,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_SPLICE = re.compile(r"(\\[ \t]*(?:\n|\Z))")
+_SPLICE = re.compile(rf"(\\[{_SPACE}]*(?:\n|\Z))")
 
 _PUNCTUATORS = (
     "( ) [ ] { } , ; . ... -> ->* .* : :: ? ~ ! + - * / % ^ & | < > = ++ -- && || << >> "

@@ -46,6 +46,12 @@ def test_limits_kept_macros_and_instantiations():
     assert options.instantiate == {"f": "g<a, b == 1>"}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_of_flags_as_people_save_them(folder, encoding):
+    (folder / "flags").write_bytes('-I "caf\xe9 x"\r\n-I y\r\n'.encode(encoding))
+    assert parse("@flags").include_dirs == ["caf\xe9 x", "y"]
+
+
 def test_files_of_flags_nest(folder):
     (folder / "outer").write_text('-DA\n@inner -I "x y"\n')
     (folder / "inner").write_text("-DB")

@@ -30,6 +30,7 @@ SAVED = {
     "cr": PLAIN.replace("\n", "\r").encode(),
     "tabs and form feeds": PLAIN.replace(" ", "\t\f").encode(),
     "no-break spaces": PLAIN.replace(" ", "\xa0").encode(),
+    "a no-break space after a backslash": PLAIN.replace("\\", "\\\xa0").encode(),
     "no-break spaces in latin-1": PLAIN.replace(" ", "\xa0").encode("latin-1"),
     "nul": PLAIN.encode() + b"\0",
     "ctrl-z": PLAIN.encode() + b"\x1a\r\n",
