@@ -68,6 +68,16 @@ def test_a_write_that_stops_halfway(folder):
     assert only_the_old_files(folder)
 
 
+def test_bytecode_that_a_full_disk_cut_short(folder):
+    env = {"PYTHONPYCACHEPREFIX": folder / "bytecode", "PYTHONDONTWRITEBYTECODE": ""}
+    whole = cxx2cl(*FILL, env=env).stdout
+    stored = list(folder.glob("bytecode/**/cxx2cl/*/*.pyc"))
+    assert stored
+    for file in stored:
+        os.truncate(file, file.stat().st_size // 2)
+    assert cxx2cl(*FILL, env=env).stdout == whole
+
+
 def test_an_interrupt_just_before_the_rename(folder, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
