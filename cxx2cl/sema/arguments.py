@@ -21,6 +21,7 @@ from cxx2cl.sema import (
 from cxx2cl.sema.describe import argument_name, quoted
 from cxx2cl.sema.entities import Class, Entity, TemplateArgument, Value
 from cxx2cl.sema.patterns import (
+    DECLTYPE_AUTO,
     Expansion,
     Placeholder,
     Undeduced,
@@ -52,6 +53,7 @@ class Unconverted(Value):
 
     expr: tree.Expr
     scope: Scope
+    syntax: nodes.Expr
 
 
 def evaluate(scope: Scope, written: Sequence[nodes.TemplateArg]) -> list[TemplateArgument]:
@@ -98,7 +100,7 @@ def _one(scope: Scope, node: nodes.TemplateArg) -> TemplateArgument:
         return packs.unknown(scope, node)
     syntax = node
     value = scope.unit.without_evaluation(lambda: expressions.check(scope, syntax))
-    return Unconverted(value.type, None, value, scope)
+    return Unconverted(value.type, None, value, scope, syntax)
 
 
 def kind_of(param: nodes.TemplateParam) -> str:
@@ -309,7 +311,9 @@ def _convert(
         value, context = argument.expr, argument.scope
     else:
         value, context = expressions.of_value(argument, loc), scope
-    if declarators.has_auto(target):
+    if target is DECLTYPE_AUTO and isinstance(argument, Unconverted):
+        target = expressions.declared_type(context, argument.syntax, value).bare
+    elif declarators.has_auto(target):
         target = deduce.auto_type(context, target, value).bare
     elif target.dependent:
         if not (is_integer(value.type) or isinstance(value.type, EnumType)):

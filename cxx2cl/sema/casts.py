@@ -110,7 +110,7 @@ def _categorized(e: Expr, t: Type) -> Expr:
 
 
 def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
-    if isinstance(e, Overloads):
+    if isinstance(e, Overloads) and not isinstance(t, ClassType):
         e = calls.require_function(scope, e, t)
     if kind == "const_cast" and not _refers_to_object(t):
         scope.unit.overlook(loc, "const_cast takes a pointer or a reference to an object")

@@ -57,7 +57,7 @@ def implicit(scope: Scope, e: Expr, t: Type, user: bool = True) -> Conversion | 
     if isinstance(e, Braced):
         return _list(scope, e, t, user)
     if isinstance(e, Overloads):
-        return _overloads(scope, e, t)
+        return _overloads(scope, e, t, user)
     source = e.type
     if not isinstance(t, ClassType) and not isinstance(source, ClassType):
         return standard(e, t) or as_in_c(scope, e, t)
@@ -70,12 +70,19 @@ def implicit(scope: Scope, e: Expr, t: Type, user: bool = True) -> Conversion | 
     return overload.user_conversion(scope, e, t) if user else None
 
 
-def _overloads(scope: Scope, e: Overloads, t: Type) -> Conversion | None:
+def _overloads(scope: Scope, e: Overloads, t: Type, user: bool) -> Conversion | None:
+    if isinstance(t, ClassType):
+        return overload.user_conversion(scope, e, t) if user else None
+    if t is ty.BOOL:
+        only = scope.unit.attempt(lambda: calls.sole_function(scope, e))
+        return standard(only, t) if isinstance(only, Expr) else None
     function = calls.function_for(scope, e, t)
     if function is None:
         return None
     wanted = t.target if isinstance(t, (Pointer, MemberPointer)) else t
-    return Conversion(EXACT, added=ty.drops_noexcept(nothrow.type_of(function), wanted))
+    dropped = ty.drops_noexcept(nothrow.type_of(function), wanted)
+    # Either kind of reference binds a function, and `&` is the nearer.
+    return Conversion(EXACT, added=dropped, distance=isinstance(t, Reference) and t.rvalue)
 
 
 def is_null(e: Expr) -> bool:
@@ -276,8 +283,8 @@ def binds_rvalues(t: Reference) -> bool:
 
 def _reference(scope: Scope, e: Expr, t: Reference, user: bool) -> Conversion | None:
     target, binds = t.target, "&&" if t.rvalue else "&"
-    if isinstance(e, Overloads):
-        return _overloads(scope, e, t)
+    if isinstance(e, Overloads) and isinstance(target, ty.FunctionType):
+        return _overloads(scope, e, t, user)
     if isinstance(e, Braced) and len(e.items) == 1 and related(e.items[0], target) is not None:
         e = e.items[0]
     distance = related(e, target)

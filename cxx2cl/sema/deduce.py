@@ -512,4 +512,5 @@ def _reference_vote(a: TemplateArgument, b: TemplateArgument) -> int:
     b = b.pattern if isinstance(b, Expansion) else b
     if not (isinstance(a, Reference) and isinstance(b, Reference)):
         return 0
-    return (b.rvalue - a.rvalue) or (a.target.const - b.target.const)
+    x, y = a.target, b.target
+    return (b.rvalue - a.rvalue) or (x.const - y.const) or (x.volatile - y.volatile)

@@ -146,6 +146,9 @@ def declared_type(scope: Scope, node: nodes.Expr, checked: Expr | None = None) -
         entity = next(iter(names.find(scope, node).entities), None)
         if isinstance(entity, (Part, Captured)):
             return ty.without_space(entity.type)
+        argument = entity.argument if isinstance(entity, Binding) else None
+        if isinstance(argument, Value) and isinstance(argument.type, Reference):
+            return argument.type
     e = settled(scope, checked or _decltype_operand(scope, node))
     if isinstance(node, (nodes.Name, nodes.Member)):
         e = e.right if isinstance(e, tree.Comma) else e

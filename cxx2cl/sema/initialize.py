@@ -66,7 +66,7 @@ def copy(scope: Scope, e: Expr, t: Type) -> Expr:
         return places.convert(places.value(e), t)
     if isinstance(e, Braced):
         return from_list(scope, e, t, direct=False)
-    if isinstance(e, Overloads):
+    if isinstance(e, Overloads) and not isinstance(t, ClassType):
         return _standard(scope, calls.require_function(scope, e, t), t)
     if isinstance(t, Array):
         return aggregates.array_from(e, t)
@@ -249,7 +249,7 @@ def through(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
 def reference(scope: Scope, e: Expr, t: Reference) -> Expr:
     """The glvalue that a reference binds to."""
     target = t.target
-    if isinstance(e, Overloads):
+    if isinstance(e, Overloads) and not isinstance(target, ClassType):
         e = calls.require_function(scope, e, t)
     if (
         isinstance(e, Braced)

@@ -69,7 +69,7 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
     if static and conversions.standard(e, t):
         _check_base(scope, t.owner, source.owner, loc, kind != "c")
         return initialize.converted(scope, e, t, explicit=True)
-    if not scope.unit.unevaluated or ty.is_field_pointer(source) != ty.is_field_pointer(t):
+    if ty.is_field_pointer(source) != ty.is_field_pointer(t):
         return None
     if kind in ("static_cast", "reinterpret_cast") and not ranks.covers(t.target, source.target):
         return None
@@ -80,6 +80,13 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
         kind == "const_cast" and not (alike and source.owner is t.owner)
     ):
         return None
+    if not scope.unit.unevaluated:
+        raise scope.unit.unsupported(
+            loc,
+            f"a cast from {quoted(source)} to {quoted(t)} is not supported:"
+            " a pointer to a member converts only as it does without a cast",
+            "keep the pointer's type, and cast the object that you apply it to",
+        )
     return places.dummy(loc, t)
 
 

@@ -17,7 +17,7 @@ def check_operator(scope: Scope, node: nodes.Noexcept) -> Expr:
 
 
 def cannot_throw(e: Expr) -> bool:
-    parts = list(places.walk(e))
+    parts = list(places.walk(e, statements=True))
     if any(isinstance(x, tree.Call) and x.may_throw for x in parts):
         return False
     called = [x.function for x in parts if isinstance(x, (tree.Call, tree.Construct))]

@@ -260,8 +260,8 @@ def extend_lifetimes(e: Expr) -> None:
             extend_lifetimes(part.array if listed and isinstance(part, tree.Decay) else part)
 
 
-def walk(root: Expr) -> Iterator[Expr]:
-    """Every expression in `root`, outside statements."""
+def walk(root: Expr, statements: bool = False) -> Iterator[Expr]:
+    """Every expression in `root`; those inside its statements only if asked."""
     stack: list[object] = [root]
     while stack:
         node = stack.pop()
@@ -270,6 +270,8 @@ def walk(root: Expr) -> Iterator[Expr]:
             stack += [getattr(node, name) for name in fields(node)[3:]]
         elif isinstance(node, (list, tuple)):
             stack += node
+        elif statements and isinstance(node, tree.Stmt):
+            stack += [getattr(node, name) for name in fields(node)]
 
 
 def has_effects(e: Expr) -> bool:

@@ -317,8 +317,11 @@ def _deduced(
         args = args[0].items
     if len(args) != 1:
         raise SourceError(init.loc, "'auto' takes its type from exactly one value")
-    if t.bare is DECLTYPE_AUTO and init.equals and not isinstance(args[0], Braced):
-        return expressions.declared_type(scope, init.value, args[0]), args
+    if t.bare is DECLTYPE_AUTO and not isinstance(args[0], Braced):
+        written = init.value
+        if not init.equals and isinstance(written, (nodes.Paren, nodes.BraceList)):
+            written = written.items[0]
+        return expressions.declared_type(scope, written, args[0]), args
     return deduce.auto_type(scope, t, args[0]), args
 
 

@@ -27,6 +27,11 @@ REFUSED = [
     ),
     ("int f(int x) { return x; }", "auto p = f; p = nullptr; out[0] = p(1);", "function pointer"),
     ("struct S { void a(), b(); };", "S s; (s.*(heap[0] ? &S::a : &S::b))();", "method is not a"),
+    (
+        "struct A {}; struct B : A { int m; };",
+        "auto p = static_cast<int A::*>(&B::m);",
+        "converts only as it does without a cast",
+    ),
     ("kernel void k(read_only pipe int p) {}", "", "pipes"),
     ("struct S { ~S() {} operator int() { return 1; } };", "S() ?: S();", "middle operand"),
     ("auto make(int& n) { ++n; return [] {}; }", "int n = 0; (+make(n))();", "not a compile-time"),

@@ -1,0 +1,38 @@
+"""Questions that have a constant answer. g++ and Clang both hold each of these true."""
+
+import harness
+import pytest
+
+PRELUDE = """
+#include <new>
+template <class T> T&& val() noexcept;
+struct Throwing { Throwing(); };
+struct Quiet { Quiet() noexcept; };
+template <const long& V> struct Named { using type = decltype(V); };
+template <decltype(auto) V> struct Deduced { using type = decltype(V); };
+constexpr long one = 1;
+template <class T> char by_cv(T&);
+template <class T> long by_cv(volatile T&);
+void function();
+decltype(auto) in_parentheses(int x) { decltype(auto) y(x); return y; }
+decltype(auto) in_braces(int x) { decltype(auto) y{x}; return y; }
+decltype(auto) in_both(int& x) { decltype(auto) y{(x)}; return y; }
+"""
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        "!noexcept(new (val<void*>()) Throwing[2])",
+        "noexcept(new (val<void*>()) Quiet[2])",
+        "__is_same(Named<one>::type, const long&)",
+        "__is_same(Deduced<(one)>::type, const long&)",
+        "__is_same(Deduced<one>::type, long)",
+        "__is_same(decltype(by_cv(function)), long)",
+        "__is_same(decltype(in_parentheses(1)), int)",
+        "__is_same(decltype(in_braces(1)), int)",
+        "__is_same(decltype(in_both(val<int&>())), int&)",
+    ],
+)
+def test_the_answer_is_that_of_other_compilers(truth):
+    harness.transpile(f"{PRELUDE} static_assert({truth}); kernel void test() {{}}")
