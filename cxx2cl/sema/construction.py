@@ -90,11 +90,15 @@ def _candidates(
     resolution.naming = cls
     for entity in overload.constructors_of(cls, loc):
         if direct or not overload.is_explicit(entity):
-            # `X{{...}}` must not convert its list to an X only to copy that.
+            # `X{{...}}` may copy an X, but must not convert its list to one only to copy that.
             copies = isinstance(entity, Function) and entity.state.special in ("copy", "move")
-            nested = listed and len(args) == 1 and isinstance(args[0], Braced)
-            if not (copies and nested and len(args[0].items) < 2):  # type: ignore[attr-defined]
-                resolution.add(entity, user=not (copies and nested))
+            inner = args[0] if copies and listed and len(args) == 1 else None
+            if not isinstance(inner, Braced):
+                resolution.add(entity)
+            elif (
+                len(inner.items) == 1 and conversions.related(inner.items[0], cls.type) is not None
+            ):
+                resolution.add(entity, user=False)
     if (
         len(args) == 1
         and lookup.base_paths(ty.class_of(args[0].type) or cls, cls)

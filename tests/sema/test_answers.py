@@ -14,6 +14,9 @@ constexpr long one = 1;
 template <class T> char by_cv(T&);
 template <class T> long by_cv(volatile T&);
 void function();
+struct Copied { int n = 0; constexpr Copied() {}
+    constexpr Copied(const Copied& o) : n(o.n + 1) {} };
+constexpr Copied original;
 decltype(auto) in_parentheses(int x) { decltype(auto) y(x); return y; }
 decltype(auto) in_braces(int x) { decltype(auto) y{x}; return y; }
 decltype(auto) in_both(int& x) { decltype(auto) y{(x)}; return y; }
@@ -32,6 +35,7 @@ decltype(auto) in_both(int& x) { decltype(auto) y{(x)}; return y; }
         "__is_same(decltype(in_parentheses(1)), int)",
         "__is_same(decltype(in_braces(1)), int)",
         "__is_same(decltype(in_both(val<int&>())), int&)",
+        "Copied{{original}}.n == 1",
     ],
 )
 def test_the_answer_is_that_of_other_compilers(truth):
