@@ -11,6 +11,7 @@ from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.hoisting import hoist_addresses
+from cxx2cl.emit.mixed_results import wrap_mixed_results
 from cxx2cl.emit.names import Named, choose_names
 from cxx2cl.emit.narrow_products import hide_narrow_factors
 from cxx2cl.emit.page import Page
@@ -70,6 +71,7 @@ def _avoid_nvidia_faults(module: Module, survey: Survey) -> list[Function]:
     """Returns the functions that changed. The survey says whether any can."""
     copying = [function for function, body in survey.bodies.items() if body.copies_structs]
     changed = separate_copies(module, copying) if copying else []
+    changed += wrap_mixed_results(survey)
     if survey.narrow_values:
         changed += hide_narrow_factors(module, survey.addressed)
     names = {call.name for call in survey.builtins if through_int(call)}

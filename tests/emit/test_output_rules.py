@@ -483,6 +483,28 @@ def test_only_an_argument_straight_behind_a_pointer_gets_a_temporary(argument, s
     assert ("Vec copy = " in output(body, before)) == separated
 
 
+@pytest.mark.parametrize(
+    "fields, wrapped",
+    [
+        ("global int* far; Own own;", True),
+        ("Own own; global int* far;", False),
+        ("Own own; alignas(32) global int* far;", True),
+        ("int n; global int* far; Own own;", False),
+        ("int n; global int* far; Own own; private int* more[2];", True),
+    ],
+)
+def test_only_a_result_whose_pointers_can_be_confused_is_wrapped(fields, wrapped):
+    before = f"""struct Own {{ int* p; }}; struct Both {{ {fields} }};
+    Both both(global int* far, int* p) {{
+        Both result = {{}}; result.far = far; result.own.p = p;
+        switch (*far) {{ case 0: return result; }}
+        return Both{{}};
+    }}"""
+    code = output("int own = 7; both(out, &own); out[0] = *both(out, &own).own.p;", before)
+    assert ("Both_result" in code) == wrapped
+    assert run_c(code) == [7]
+
+
 def test_a_char_becomes_a_ushort_through_int():
     code = output(
         """char c = heap[0] - 38;

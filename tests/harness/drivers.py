@@ -68,6 +68,8 @@ class Driver:
             self.stop()
             answer = "reported a fault" if answer is not None else "crashed or timed out"
         if isinstance(answer, str):
+            if "OUT_OF_RESOURCES" in answer:  # after a bad address, NVIDIA's context is lost
+                self.stop()
             return Failure(f"{self.platform}: {answer}\n{self.printed}")
         return answer
 
