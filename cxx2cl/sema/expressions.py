@@ -39,7 +39,7 @@ from cxx2cl.sema import (
 )
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Entity, Enumerator, Field, Value, Variable
+from cxx2cl.sema.entities import Class, Entity, Enumerator, Field, Value, Variable
 from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import (
     Binding,
@@ -223,10 +223,11 @@ def named(scope: Scope, found: names.Found, part: nodes.NamePart) -> Expr:
     elif part.args is not None and not lookup.is_type_like(entity):
         raise SourceError(loc, f"'{part.text}' is not a template")
     if isinstance(entity, (Field, Indirect)):
-        assert found.naming is not None
-        return members.field_of(
-            members.implicit_object(scope, found.naming, entity, loc), entity, found.naming, loc
-        )
+        # A deduction guide sees the members of its class through a stand-in for its scope.
+        naming = found.naming or entity.parent
+        assert isinstance(naming, Class)
+        on = members.implicit_object(scope, naming, entity, loc)
+        return members.field_of(on, entity, naming, loc)
     return of_entity(scope, entity, loc)
 
 

@@ -163,6 +163,11 @@ REFUSED = [
         "",
         "two whole reads",
     ),
+    (
+        "template <int M> struct A {}; template <class T> struct B { int n; B(T, A<n>); };",
+        "B b(1, A<2>());",
+        "constant|needs an object",
+    ),
     # Limits
     (
         "template <int N> struct A; template <int N, int> struct B : A<N - 1> {};"
