@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
-    from cxx2cl.sema import declarations, functions, kernels, linkage, recursion
+    from cxx2cl.sema import bodies, declarations, kernels, linkage, recursion
     from cxx2cl.sema.unit import Unit
 
     unit = Unit(options, reporter)
     declarations.declare_all(unit.top, syntax.decls)
     kernels.instantiate_requested(unit.top, syntax.parse_name)
     kernels.export_requested(unit.top)
-    functions.check_used(unit)
+    bodies.check_used(unit)
     linkage.check(unit)
     recursion.fold_calls(unit)
     return unit.program

@@ -8,12 +8,12 @@ from functools import partial
 from cxx2cl.sema import (
     access,
     advice,
+    bodies,
     builtins,
     casts,
     constants,
     deduce,
     expressions,
-    functions,
     initialize,
     library,
     linkage,
@@ -23,6 +23,7 @@ from cxx2cl.sema import (
     names,
     nothrow,
     operators,
+    ordering,
     overload,
     places,
     special,
@@ -232,7 +233,7 @@ def finish(
     """The call of a function that has been chosen."""
     if function.state.builtin:
         return builtins.finish(scope, loc, function, args)
-    functions.check_callable(scope, function, naming, loc)
+    bodies.check_callable(scope, function, naming, loc)
     converted = convert_arguments(scope, loc, function, args)
     if on is not None:
         assert isinstance(function.parent, Class)
@@ -247,7 +248,7 @@ def finish(
             return tree.Assign(loc, on.type, LVALUE, on, places.load(converted[0]))
     if not library.is_std(function, *_CASTS):
         function, converted = tailor.call(scope, function, args, converted)
-    t, category = expressions.result_shape(functions.result_of(function, loc), loc, scope)
+    t, category = expressions.result_shape(bodies.result_of(function, loc), loc, scope)
     if len(converted) == 1 and function.loc.site.file.system:
         # These are casts, and a call would only clutter the output.
         if library.is_std(function, *_CASTS):
@@ -256,7 +257,7 @@ def finish(
             )
         if library.is_std(function, "addressof"):
             return places.address(loc, converted[0])
-    functions.use(function, loc, scope)
+    bodies.use(function, loc, scope)
     return without_extras(tree.Call(loc, t, category, function, on, converted, order))
 
 
@@ -284,8 +285,8 @@ def without_extras(made: tree.Call | tree.Construct) -> Expr:
 
 
 def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
-    functions.check_callable(scope, function, e.naming, e.loc)
-    functions.result_of(function, e.loc)
+    bodies.check_callable(scope, function, e.naming, e.loc)
+    bodies.result_of(function, e.loc)
     if function.this is not None:
         if not e.address or e.object is not None:
             raise SourceError(
@@ -340,10 +341,10 @@ def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
             found += [made] if isinstance(made, Function) else []
     for function in found:
         if function.type.params == wanted.params:
-            functions.result_of(function, e.loc)
+            bodies.result_of(function, e.loc)
     fitting = [f for f in found if f.type is ty.with_noexcept(wanted, False)]
     fitting = [f for f in fitting if not wanted.noexcept or nothrow.is_noexcept(f)]
-    return deduce.most_specialized(scope, fitting)
+    return ordering.most_specialized(scope, fitting)
 
 
 def require_function(scope: Scope, e: Overloads, t: Type | None) -> Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cxx2cl.record import fields
-from cxx2cl.sema import conversions, expressions, functions, places, tree, variables
+from cxx2cl.sema import bodies, conversions, expressions, places, tree, variables
 from cxx2cl.sema.entities import Entity, Function, Variable
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.unit import AlreadyReported
@@ -28,7 +28,7 @@ def _evaluator(scope: Scope) -> Evaluator:
                 raise AlreadyReported
 
         def require_body(function: Function, loc: Location) -> None:
-            functions.check_body(function, loc)
+            bodies.check_body(function, loc)
             if function.state.failed:
                 raise AlreadyReported
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from cxx2cl.sema import (
     aggregates,
+    bodies,
     calls,
     classes,
     conversions,
-    functions,
     initialize,
     instantiate,
     library,
@@ -193,7 +193,7 @@ def _call(
     args: list[Expr],
     order: str | None,
 ) -> Expr:
-    functions.check_callable(rights, function, t.decl, loc)
+    bodies.check_callable(rights, function, t.decl, loc)
     converted = calls.convert_arguments(scope, loc, function, args)
     if function.state.special in ("copy", "move") and (
         made := _converted_in_place(converted[0], t)
@@ -202,7 +202,7 @@ def _call(
     if function.state.trivial:
         return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
     function, converted = tailor.call(scope, function, args, converted)
-    functions.use(function, loc, scope)
+    bodies.use(function, loc, scope)
     return calls.without_extras(tree.Construct(loc, t, PRVALUE, function, converted, order=order))
 
 

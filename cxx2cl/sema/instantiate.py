@@ -14,6 +14,7 @@ from cxx2cl.sema import (
     functions,
     intrinsics,
     names,
+    ordering,
     templates,
     variables,
 )
@@ -134,7 +135,10 @@ def choose(template: Template, args: Arguments, loc: Location) -> tuple[Template
     for partial, bound in fitting:
         if all(
             other is partial
-            or (deduce.covers(scope, other, partial) and not deduce.covers(scope, partial, other))
+            or (
+                ordering.covers(scope, other, partial)
+                and not ordering.covers(scope, partial, other)
+            )
             for other, _ in fitting
         ):
             return partial, bound

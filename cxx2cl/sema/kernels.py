@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 
 from cxx2cl.record import replace
-from cxx2cl.sema import attributes, calls, expressions, functions, literals, names
+from cxx2cl.sema import attributes, bodies, calls, expressions, functions, literals, names
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import arguments, qualified_name, quoted
 from cxx2cl.sema.entities import Class, Function
@@ -67,12 +67,12 @@ def _publish(scope: Scope, function: Function, name: str, loc: Location) -> None
     if function.kernel_name is None:
         function.kernel_name = name
     elif function.kernel_name != name:  # one instantiation under a second name
-        functions.check_body(function, loc)
+        bodies.check_body(function, loc)
         function = replace(function, kernel_name=name)
     else:
         return
     unit.program.kernels.append(function)
-    functions.use(function, loc, scope)
+    bodies.use(function, loc, scope)
 
 
 def note_specialization(scope: Scope, function: Function, syntax: nodes.Decl) -> None:
@@ -105,7 +105,7 @@ def export_requested(scope: Scope) -> None:
     unit = scope.unit
     if unit.options.all_spaces or not unit.program.kernels:
         for function, loc in unit.requested:
-            functions.check_body(function, loc)
+            bodies.check_body(function, loc)
             if function.body is not None and function not in unit.program.functions:
                 unit.program.functions.append(function)
     for _, template in unit.order if not unit.program.kernels else ():

@@ -9,6 +9,7 @@ from __future__ import annotations
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.record import replace
 from cxx2cl.sema import (
+    bodies,
     classes,
     declarations,
     deduce,
@@ -359,7 +360,7 @@ def as_function(scope: Scope, e: Expr, t: Type) -> Function | None:
         return None
     if wanted.noexcept and not nothrow.is_noexcept(found):
         return None
-    fits = functions.result_of(found, e.loc) is wanted.result
+    fits = bodies.result_of(found, e.loc) is wanted.result
     return tailor.without_object(scope, found) if fits else None
 
 
@@ -368,5 +369,5 @@ def decayed(scope: Scope, e: Expr) -> Expr:
     found = _converting_operator(e)
     if not isinstance(found, Function):
         return e
-    t = ty.function_type(functions.result_of(found, e.loc), found.type.params)
+    t = ty.function_type(bodies.result_of(found, e.loc), found.type.params)
     return initialize.copy(scope, e, ty.pointer_to(ty.with_noexcept(t, nothrow.is_noexcept(found))))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from cxx2cl.sema import (
     access,
     advice,
+    bodies,
     calls,
     classes,
     declarators,
     deduce,
     expressions,
-    functions,
     initialize,
     lambdas,
     lookup,
@@ -188,8 +188,8 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
                 [],
             )
         if cls.state.destructor:
-            functions.check_callable(scope, cls.state.destructor, cls, loc)
+            bodies.check_callable(scope, cls.state.destructor, cls, loc)
         if cls.destructor:
-            functions.use(cls.destructor, loc, scope)
+            bodies.use(cls.destructor, loc, scope)
             return tree.Call(loc, ty.VOID, PRVALUE, cls.destructor, places.materialize(on), [])
     return tree.Convert(loc, ty.VOID, PRVALUE, on, True)

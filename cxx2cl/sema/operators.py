@@ -7,11 +7,11 @@ import itertools
 from cxx2cl.sema import (
     advice,
     arithmetic,
+    bodies,
     calls,
     classes,
     conversions,
     expressions,
-    functions,
     initialize,
     lambdas,
     lookup,
@@ -202,7 +202,7 @@ def conversion_targets(e: Expr) -> list[Type]:
     found: dict[Type, None] = {}
     for entity in classes.conversion_functions(e.type.decl, e.loc):
         if isinstance(entity, Function) and not entity.state.explicit:
-            t = places.decayed_type(ty.non_reference(functions.result_of(entity, e.loc)))
+            t = places.decayed_type(ty.non_reference(bodies.result_of(entity, e.loc)))
             if not isinstance(t, ClassType):
                 found[t] = None
     return list(found)

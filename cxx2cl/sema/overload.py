@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cxx2cl.record import record
 from cxx2cl.sema import (
+    bodies,
     builtins,
     classes,
     conversions,
@@ -14,6 +15,7 @@ from cxx2cl.sema import (
     functions,
     instantiate,
     lookup,
+    ordering,
     places,
     ranks,
     special,
@@ -230,9 +232,9 @@ class Resolution:
             return g is None and f is not None
         if mine and theirs and mine is not theirs:
             count = len(self.args) - (self.operator and bool(f.this) and bool(g.this))
-            if deduce.more_specialized(self.scope, mine, theirs, count or None):
+            if ordering.more_specialized(self.scope, mine, theirs, count or None):
                 return True
-            if deduce.more_specialized(self.scope, theirs, mine, count or None):
+            if ordering.more_specialized(self.scope, theirs, mine, count or None):
                 return False
         if f.state.builtin != g.state.builtin:
             return g.state.builtin
@@ -398,7 +400,7 @@ def _add_conversion_function(
         function = scope.unit.attempt(lambda: deduce.for_conversion(scope, entity, t, e.loc))
     if not isinstance(function, Function):
         return
-    result = places.dummy(e.loc, functions.result_of(function, e.loc))
+    result = places.dummy(e.loc, bodies.result_of(function, e.loc))
     if isinstance(t, Reference) and conversions.related(result, t.target) is None:
         return
     after = conversions.implicit(scope, result, t, user=False)

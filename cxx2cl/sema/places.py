@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.record import fields
-from cxx2cl.sema import functions, library, tree
+from cxx2cl.sema import bodies, library, tree
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.entities import Base, Field, Variable
 from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
@@ -111,7 +111,7 @@ def materialize(e: Expr) -> Expr:
         return e
     cls = ty.class_of(ty.innermost(e.type))
     if cls and cls.destructor:
-        functions.use(cls.destructor, e.loc, cls.state.scope)
+        bodies.use(cls.destructor, e.loc, cls.state.scope)
     return tree.Materialize(e.loc, e.type, XVALUE, e)
 
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 from cxx2cl.sema import (
     access,
+    bodies,
     classes,
     constructors,
-    functions,
     initialize,
     operators,
     places,
@@ -307,9 +307,9 @@ def use_destructor(scope: Scope, t: Type, loc: Location) -> None:
     """Note that an object of type `t` will be destroyed."""
     inner = ty.innermost(t)
     if isinstance(inner, ClassType) and (destructor := inner.decl.state.destructor):
-        functions.check_callable(scope, destructor, inner.decl, loc)
+        bodies.check_callable(scope, destructor, inner.decl, loc)
         if inner.decl.destructor:
-            functions.use(destructor, loc, scope)
+            bodies.use(destructor, loc, scope)
 
 
 def check_temporary(scope: Scope, e: tree.Expr) -> tree.Expr:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.sema import (
     arguments,
+    bodies,
     classes,
     declarations,
     deduce,
@@ -12,6 +13,7 @@ from cxx2cl.sema import (
     kernels,
     lookup,
     names,
+    ordering,
     tailor,
     variables,
 )
@@ -243,7 +245,7 @@ def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: 
         functions.specialize(function, syntax, signature)
         if isinstance(syntax, nodes.FunctionDef):
             kernels.note_specialization(scope, function, syntax)
-            functions.use(function, part.loc, scope)
+            bodies.use(function, part.loc, scope)
         return
     if part.args is None:  # a member of one instance of a class template
         declarations.declare(scope, syntax)
@@ -284,7 +286,7 @@ def specialization(
     kernel = any(isinstance(e, Template) and kernels.is_kernel(e.declared.syntax) for e in entities)
     signature = functions.signature_of(home, syntax, scope, kernel)
     fitting = [f for e in entities if (f := _fitting(scope, e, explicit, signature, part))]
-    if function := deduce.most_specialized(scope, fitting):
+    if function := ordering.most_specialized(scope, fitting):
         return function, signature
     problem = "several templates fit" if fitting else "no template fits"
     error = SourceError(part.loc, f"{problem} '{template_signature(part.text, signature.type)}'")
