@@ -16,7 +16,7 @@ def check_operator(scope: Scope, node: nodes.Noexcept) -> Expr:
     return places.literal(node.loc, ty.BOOL, int(cannot_throw(e)))
 
 
-def cannot_throw(e: Expr) -> bool:
+def cannot_throw(e: Expr | tree.Stmt) -> bool:
     parts = list(places.walk(e, statements=True))
     if any(isinstance(x, tree.Call) and x.may_throw for x in parts):
         return False
@@ -42,9 +42,7 @@ def is_noexcept(function: Function) -> bool:
     steps = signature.scope.unit.without_evaluation(
         lambda: special.steps_of(function, with_initializers=True)
     )
-    return all(
-        cannot_throw(step.value) for step in steps if isinstance(step, (MemberInit, tree.Evaluate))
-    )
+    return all(cannot_throw(step.value if isinstance(step, MemberInit) else step) for step in steps)
 
 
 def _holds(scope: Scope, node: nodes.Expr) -> bool:

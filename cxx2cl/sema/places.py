@@ -260,7 +260,7 @@ def extend_lifetimes(e: Expr) -> None:
             extend_lifetimes(part.array if listed and isinstance(part, tree.Decay) else part)
 
 
-def walk(root: Expr, statements: bool = False) -> Iterator[Expr]:
+def walk(root: Expr | tree.Stmt, statements: bool = False) -> Iterator[Expr]:
     """Every expression in `root`; those inside its statements only if asked."""
     stack: list[object] = [root]
     while stack:

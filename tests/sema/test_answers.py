@@ -8,6 +8,9 @@ PRELUDE = """
 template <class T> T&& val() noexcept;
 struct Throwing { Throwing(); };
 struct Quiet { Quiet() noexcept; };
+struct Assigned { Assigned& operator=(Assigned&&); };
+struct Safe { Safe& operator=(Safe&&) noexcept; };
+template <class T> struct Two { T items[2]; };
 template <const long& V> struct Named { using type = decltype(V); };
 template <decltype(auto) V> struct Deduced { using type = decltype(V); };
 constexpr long one = 1;
@@ -28,6 +31,8 @@ decltype(auto) in_both(int& x) { decltype(auto) y{(x)}; return y; }
     [
         "!noexcept(new (val<void*>()) Throwing[2])",
         "noexcept(new (val<void*>()) Quiet[2])",
+        "!noexcept(val<Two<Assigned>&>() = val<Two<Assigned>>())",
+        "noexcept(val<Two<Safe>&>() = val<Two<Safe>>())",
         "__is_same(Named<one>::type, const long&)",
         "__is_same(Deduced<(one)>::type, const long&)",
         "__is_same(Deduced<one>::type, long)",
