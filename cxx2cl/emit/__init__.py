@@ -5,12 +5,14 @@ The survey finds what the module mentions, the namer names it, and the rest prin
 
 from __future__ import annotations
 
+from cxx2cl.emit.aliasing import aliased_arguments
 from cxx2cl.emit.alignment import align_local_memory
 from cxx2cl.emit.builtin_calls import through_int
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.hoisting import hoist_addresses
+from cxx2cl.emit.labels import scope_after_labels
 from cxx2cl.emit.mixed_results import wrap_mixed_results
 from cxx2cl.emit.names import Named, choose_names
 from cxx2cl.emit.narrow_products import hide_narrow_factors
@@ -69,11 +71,14 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
 
 def _avoid_nvidia_faults(module: Module, survey: Survey) -> list[Function]:
     """Returns the functions that changed. The survey says whether any can."""
-    copying = [function for function, body in survey.bodies.items() if body.copies_structs]
-    changed = separate_copies(module, copying) if copying else []
+    aliased = aliased_arguments(survey)
+    passing = set(aliased.values())
+    copying = [f for f, body in survey.bodies.items() if body.copies_structs or f in passing]
+    changed = separate_copies(module, copying, aliased) if copying else []
     changed += wrap_mixed_results(survey)
     if survey.narrow_values:
         changed += hide_narrow_factors(module, survey.addressed)
+    changed += [f for f, body in survey.bodies.items() if body.has_labels and scope_after_labels(f)]
     names = {call.name for call in survey.builtins if through_int(call)}
     changed += [f for f, body in survey.bodies.items() if not names.isdisjoint(body.builtins)]
     return list(dict.fromkeys(changed))

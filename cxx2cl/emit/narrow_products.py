@@ -1,9 +1,10 @@
-"""Bytes and bit-fields that may be multiplied are widened by a built-in.
+"""Bytes, shorts and bit-fields that may be multiplied are widened by a built-in.
 
     pixel.x * 5 + pixel.z * 9           convert_int(pixel.x) * 5 + convert_int(pixel.z) * 9
 
 NVIDIA makes one dot-product instruction of such a sum, and when the values start at bits 0 and 16
-of one register it reads 16 bits for each. It cannot see through `convert_int`.
+of one register it reads 16 bits for each. It does the same with shorts, and cuts a 64-bit sum
+of their products to 32 bits. It cannot see through `convert_int`.
 
 The multiplication may be far from the widening, so this follows integers through the whole module.
 """
@@ -11,6 +12,7 @@ The multiplication may be far from the widening, so this follows integers throug
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Final
 
 from cxx2cl.emit.conversions import arithmetic
@@ -19,26 +21,35 @@ from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector
 from cxx2cl.ir.walk import Node, children, rewrite
 from cxx2cl.reach import reached_from
 
-# Where a value goes: a variable, a function's result, memory, or a product.
-Sink = ir.Variable | ir.Function | str | None
+# Where a value goes: a variable, a function's result, memory, a product or a 64-bit sum.
+Sink = ir.Variable | ir.Function | str | ir.Expr | None
 _MEMORY: Final = "memory"
-_PRODUCT: Final = "product"
 _PASSING: Final = frozenset(("+", "-", "&", "|", "^", "<<", ">>", ","))
 
 
 def is_narrow(e: ir.Expr) -> bool:
     """Whether `e` widens a byte, or sign-extends fewer than 16 bits."""
+    return 0 < _extended_bits(e) < 16
+
+
+def is_short(e: ir.Expr) -> bool:
+    return _extended_bits(e) == 16
+
+
+def _extended_bits(e: ir.Expr) -> int:
+    """How many bits `e` widens, or 0."""
     if type(e) is ir.Cast:
         source, target = _integer(e.operand.type), _integer(e.type)
-        widens = source and target and source.size == 1 < target.size
-        return bool(widens) and type(e.type) is not Vector and type(e.operand) is not ir.Literal
+        if type(e.type) is Vector or type(e.operand) is ir.Literal:
+            return 0
+        return 8 * source.size if source and target and source.size < target.size else 0
     if type(e) is not ir.Binary or e.op != ">>" or type(e.right) is not ir.Literal:
-        return False
+        return 0
     raised = e.left.operand if type(e.left) is ir.Cast else e.left
     word = arithmetic(e.type)
     if type(raised) is not ir.Binary or raised.op != "<<" or not word or word.kind != "signed":
-        return False
-    return 8 * word.size - 16 < e.right.value < 8 * word.size
+        return 0
+    return 8 * word.size - int(e.right.value)
 
 
 def hide_narrow_factors(module: ir.Module, addressed: set[ir.Variable]) -> list[ir.Function]:
@@ -46,8 +57,10 @@ def hide_narrow_factors(module: ir.Module, addressed: set[ir.Variable]) -> list[
     flows = _Flows(addressed)
     for function in module.functions:
         flows.read(function)
-    multiplied = flows.reaching(_PRODUCT)
+    multiplied = flows.reaching(flows.products)
+    summed = flows.reaching(flows.reaching(flows.wide_sums).intersection(flows.products))
     factors = {e: function for e, function, sink in flows.narrow if sink in multiplied}
+    factors |= {e: function for e, function, sink in flows.shorts if sink in summed}
     changed = list(dict.fromkeys(factors.values()))
     for function in changed:
         assert function.body is not None
@@ -70,6 +83,9 @@ def _integer(t: Type) -> Scalar | None:
 class _Flows:
     def __init__(self, addressed: set[ir.Variable]) -> None:
         self.narrow: list[tuple[ir.Expr, ir.Function, Sink]] = []
+        self.shorts: list[tuple[ir.Expr, ir.Function, Sink]] = []
+        self.products: list[Sink] = []
+        self.wide_sums: list[Sink] = []
         self._addressed = addressed
         self._sources: dict[Sink, list[Sink]] = defaultdict(list)
 
@@ -78,8 +94,8 @@ class _Flows:
         if function.body is not None:
             self._statement(function.body)
 
-    def reaching(self, goal: Sink) -> set[Sink]:
-        return reached_from([goal], self._sources.__getitem__)
+    def reaching(self, goals: Iterable[Sink]) -> set[Sink]:
+        return reached_from(goals, self._sources.__getitem__)
 
     def _statement(self, s: Node) -> None:
         if type(s) is ir.Declare and s.init is not None:
@@ -103,6 +119,8 @@ class _Flows:
         if sink is not None and is_narrow(e):
             self.narrow.append((e, self._function, sink))
             sink = None
+        elif sink is not None and is_short(e):
+            self.shorts.append((e, self._function, sink))
         if type(e) is ir.Assign:
             self._assign(e, sink)
         elif type(e) is ir.Call:
@@ -111,7 +129,8 @@ class _Flows:
             for argument in e.args:
                 self._value(argument, next(homes, None))
         else:
-            onward = _operand_sink(e, sink)
+            onward = self._junction(e, e.op, sink) if type(e) is ir.Binary else None
+            onward = onward or _operand_sink(e, sink)
             for child in children(e):
                 assert isinstance(child, ir.Expr)
                 count = type(e) is ir.Binary and e.op in ("<<", ">>") and child is e.right
@@ -120,10 +139,24 @@ class _Flows:
                 self._sources[sink].append(self._storage(e))
 
     def _assign(self, e: ir.Assign, sink: Sink) -> None:
-        if e.op == "*=":
-            sink = _PRODUCT
-        self._value(e.target, sink)
-        self._value(e.value, _PRODUCT if e.op == "*=" else self._storage(e.target))
+        storage = self._storage(e.target)
+        junction = self._junction(e, e.op[:-1], storage)
+        if junction is not None:
+            self._sources[sink].append(junction)
+        self._value(e.target, junction or sink)
+        self._value(e.value, junction or storage)
+
+    def _junction(self, e: ir.Expr, op: str, sink: Sink) -> Sink:
+        """`e` itself, if it is a product or a 64-bit sum. Its operands then go to it."""
+        integer = _integer(e.type)
+        if op == "*":
+            self.products.append(e)
+        elif op in ("+", "-") and integer and integer.size == 8:
+            self.wide_sums.append(e)
+        else:
+            return None
+        self._sources[sink].append(e)
+        return e
 
     def _storage(self, place: ir.Expr) -> Sink:
         while type(place) is ir.Swizzle:
@@ -137,5 +170,5 @@ class _Flows:
 def _operand_sink(e: ir.Expr, sink: Sink) -> Sink:
     """Where the operands of `e` go, if it goes to `sink`."""
     if type(e) is ir.Binary:
-        return _PRODUCT if e.op == "*" else sink if e.op in _PASSING else None
+        return sink if e.op in _PASSING else None
     return None if type(e) in (ir.Builtin, ir.Member, ir.Index, ir.Deref) else sink

@@ -1,4 +1,4 @@
-"""Two kinds of struct copy go through a temporary, because NVIDIA's optimiser fails on them.
+"""Three kinds of struct copy go through a temporary, because NVIDIA's optimiser fails on them.
 
     hit.point = nearest.point;          Vec copy = nearest.point;
                                         hit.point = copy;
@@ -11,10 +11,13 @@ takes the copy for one of the whole variable, and drops what the rest of `hit` h
 
 It may never finish if an argument is read straight through a pointer, outside private memory, and
 the kernel also walks a private array with a pointer.
+
+The third is an argument that the function may change through another; see `aliasing`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
@@ -25,17 +28,21 @@ from cxx2cl.ir.walk import Node, map_children, walk
 _LOSES_MEMBERS: Final = "NVIDIA miscompiles a direct copy between the first members of two objects."
 _SEQUENCING: Final = (",", "&&", "||")
 _HANGS: Final = "NVIDIA's compiler can hang if this struct is passed straight from memory."
+_SHARED: Final = "NVIDIA would not copy this argument, which the call may change."
 
 
-def separate_copies(module: ir.Module, functions: list[ir.Function]) -> list[ir.Function]:
+def separate_copies(
+    module: ir.Module, functions: list[ir.Function], aliased: Container[ir.Expr]
+) -> list[ir.Function]:
     """Change those of `functions` that need it in place, and return them."""
     takes_structs = any(type(p.type) is Struct for f in functions for p in f.params)
-    copies = _Copies(_leading_parameters(module) if takes_structs else set())
+    copies = _Copies(_leading_parameters(module) if takes_structs else set(), aliased)
     return [function for function in functions if copies.separate(function)]
 
 
 class _Copies:
-    def __init__(self, leading: set[ir.Variable]) -> None:
+    def __init__(self, leading: set[ir.Variable], aliased: Container[ir.Expr]) -> None:
+        self._aliased = aliased
         self._leading = leading
         self._explained: set[str] = set()
         self._changed = False
@@ -78,7 +85,12 @@ class _Copies:
         elif type(node) is ir.Declare and type(node.init) is ir.Braces:
             self._braces(node.init)
         elif type(node) is ir.Call:
-            node.args = [self._through_copy(a, _HANGS) if _hangs(a) else a for a in node.args]
+            node.args = [self._argument(argument) for argument in node.args]
+
+    def _argument(self, e: ir.Expr) -> ir.Expr:
+        if e in self._aliased:
+            return self._through_copy(e, _SHARED)
+        return self._through_copy(e, _HANGS) if _hangs(e) else e
 
     def _braces(self, braces: ir.Braces) -> None:
         """Clang clears an object first if three quarters of it are zero. That too is dropped."""

@@ -474,6 +474,62 @@ def test_only_a_narrow_value_that_may_be_multiplied_is_hidden(use, hidden):
 
 
 @pytest.mark.parametrize(
+    "use, hidden",
+    [
+        ("sum += s * 5", True),
+        ("sum = sum - s * 5L", True),
+        ("int n = twice(s); sum += n", True),
+        ("int n = s; n *= 3; sum += n", True),
+        ("sum += (out[1] << 16 >> 16) * 3", True),
+        ("sum += s", False),
+        ("sum = s * 5 + 1", False),
+        ("sum += out[s * 5]", False),
+    ],
+)
+def test_a_short_is_hidden_only_if_its_product_may_join_a_wide_sum(use, hidden):
+    body = f"short s = out[3]; long sum = out[2]; {use}; out[0] = sum;"
+    assert ("convert_int(" in output(body, "int twice(int n) { return n * 2; }")) == hidden
+
+
+@pytest.mark.parametrize(
+    "call, separated",
+    [
+        ("a.add(a)", True),
+        ("rays[1].to.add(rays[out[0]].to)", True),
+        ("Vec* p = &a; b.add(*p)", True),
+        ("Vec* p = &a; through(&p, a)", True),
+        ("a.add(b); b.add(a)", False),
+        ("Vec* p = &a; p->add(b)", False),
+        ("out[0] = a.dot(a)", False),
+    ],
+)
+def test_only_an_argument_that_the_call_may_change_gets_a_temporary(call, separated):
+    before = """struct Vec {
+        int x, y;
+        void add(Vec v) { x += v.y; y += v.x; }
+        int dot(Vec v) const { return x * v.x + y * v.y; }
+    };
+    struct Ray { Vec from, to; };
+    void bump(Vec* p) { ++p->x; }
+    int through(Vec** p, Vec v) { bump(*p); return v.x; }"""
+    code = output(f"Vec a = {{1, 2}}, b = {{3, 4}}; Ray rays[2] = {{}}; {call};", before)
+    assert ("Vec copy = " in code) == separated
+
+
+def test_an_array_after_a_label_is_declared_in_a_block():
+    code = output(
+        """int i = 0;
+        again: int own[2] = {i, 5}; local int shared[1]; shared[0] = own[i & 1];
+        if (++i < 2) goto again;
+        if (out[1]) goto last;
+        out[0] = shared[0];
+        last: int more[2] = {own[0], 7}; out[1] = more[0] + more[1];"""
+    )
+    assert len(re.findall(r"(again|last):\s+\{", code)) == 2
+    assert run_c(code) == [5, 8]
+
+
+@pytest.mark.parametrize(
     "argument, separated",
     [("*at(vecs, 1)", True), ("at(vecs, 1)[0]", True), ("vecs[out[0]]", False), ("own", False)],
 )
