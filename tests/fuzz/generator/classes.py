@@ -108,6 +108,7 @@ def _special_members(s, cls, generic):
 
 def define(s):
     generic = type_parameter(s.name("T")) if s.chance(0.2) else None
+    s = s.but(in_class_template=bool(generic))
     empty = s.chance(0.12)
     cls = Class(s.name("C"), *([] if empty else [_bases(s), _fields(s, generic)]))
     inner = [*cls.bases, *(element(f.type) for f in cls.fields if is_class(element(f.type)))]

@@ -35,26 +35,26 @@ def literal(s):
     return Value(f"{number}{suffix}", type, number)
 
 
-def _read(place):
+def _read(s, place):
     if not place.width:
         return Value.any(place.text, place.type)
     # A bit-field promotes by its width. Compilers differ on whether that holds through a comma
     # or a conditional, so the promotion is done here.
     bits = place.width - place.type.signed
     type = INT if bits < 32 else UINT if place.width == 32 else place.type
-    # In a template, g++ and Clang can both forget that `long x : 7` promotes to int.
-    promotion = f"({type.name})" if place.type.bits > type.bits else "+"
+    # In a template, g++ and Clang can both forget that `long x : 7` or `uint x : 7` promotes to int.
+    promotion = f"({type.name})" if place.type.bits > type.bits or s.in_class_template else "+"
     return Value(f"({promotion}{place})", type, 1 << bits)
 
 
 @rule("value", 12, leaf=True)
 def variable(s):
-    return _read(path(s, is_int, fields=True, read=True))
+    return _read(s, path(s, is_int, fields=True, read=True))
 
 
 @rule("value", 3, READS)
 def load(s):
-    return _read(s.lvalue())
+    return _read(s, s.lvalue())
 
 
 def _bound(operator, a, b):
@@ -177,7 +177,7 @@ def _result(text, place):
 def assignment(s):
     """The right side comes first, so both may write."""
     place = _target(s)
-    old = _read(place)
+    old = _read(s, place)
     operators = ["", "", "", *"+-*/%&|^", ">>"] + ["<<"] * (not old.type.promoted.signed)
     operator = s.pick(operators)
     value = _made_safe(s, operator, old, s.value()) if operator else s.value()
@@ -187,7 +187,7 @@ def assignment(s):
 @rule("value", 2, WRITES)
 def increment(s):
     place = _target(s)
-    require(place.type != BOOL and not _overflows("+", _read(place), Value("1", INT, 1)))
+    require(place.type != BOOL and not _overflows("+", _read(s, place), Value("1", INT, 1)))
     return _result(s.pick(["(++{})", "(--{})", "({}++)", "({}--)"]).format(place), place)
 
 

@@ -77,6 +77,7 @@ class Scope:
     nesting: int = 2  # of statements
     constexpr: bool = False
     numbered: bool = False  # the template parameter N is in sight
+    in_class_template: bool = False
     copyable: bool = False  # a lambda may capture *this
     function: object = None  # the one that `return` leaves
     exits: tuple = ()  # the other jumps that are valid here
