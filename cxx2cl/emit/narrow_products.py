@@ -108,7 +108,12 @@ class _Flows:
             for child in children(s):
                 self._statement(child)
 
-    def _value(self, e: ir.Expr, sink: Sink) -> None:
+    def _value(self, e: ir.Expr, sink: Sink, cut: bool = False) -> None:
+        """`cut` says that `e` becomes a short on its way, which is met again where it is widened.
+
+        That spares the old bits around a new bit-field, which may be unset: PoCL assumes that no
+        such value reaches a built-in.
+        """
         if type(e) is ir.Literal or (type(e) is ir.Var and sink is None):
             return
         integer = _integer(e.type)
@@ -119,7 +124,7 @@ class _Flows:
         if sink is not None and is_narrow(e):
             self.narrow.append((e, self._function, sink))
             sink = None
-        elif sink is not None and is_short(e):
+        elif sink is not None and not cut and is_short(e):
             self.shorts.append((e, self._function, sink))
         if type(e) is ir.Assign:
             self._assign(e, sink)
@@ -131,10 +136,11 @@ class _Flows:
         else:
             onward = self._junction(e, e.op, sink) if type(e) is ir.Binary else None
             onward = onward or _operand_sink(e, sink)
+            cut = onward is sink and (cut or (integer is not None and integer.size == 2))
             for child in children(e):
                 assert isinstance(child, ir.Expr)
                 count = type(e) is ir.Binary and e.op in ("<<", ">>") and child is e.right
-                self._value(child, None if count else onward)
+                self._value(child, None if count else onward, cut)
             if sink is not None and type(e) in (ir.Var, ir.Member, ir.Index, ir.Deref):
                 self._sources[sink].append(self._storage(e))
 

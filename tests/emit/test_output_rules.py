@@ -482,6 +482,7 @@ def test_only_a_narrow_value_that_may_be_multiplied_is_hidden(use, hidden):
         ("int n = s; n *= 3; sum += n", True),
         ("sum += (out[1] << 16 >> 16) * 3", True),
         ("sum += s", False),
+        ("struct { ushort a : 9; } bits; bits.a = 1; sum += out[1] * 3", False),
         ("sum = s * 5 + 1", False),
         ("sum += out[s * 5]", False),
     ],

@@ -42,7 +42,7 @@ def _read(s, place):
     # or a conditional, so the promotion is done here.
     bits = place.width - place.type.signed
     type = INT if bits < 32 else UINT if place.width == 32 else place.type
-    # In a template, g++ and Clang can both forget that `long x : 7` or `uint x : 7` promotes to int.
+    # In a template, g++ and Clang can forget that `long x : 7` or `uint x : 7` promotes to int.
     promotion = f"({type.name})" if place.type.bits > type.bits or s.in_class_template else "+"
     return Value(f"({promotion}{place})", type, 1 << bits)
 
