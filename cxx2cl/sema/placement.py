@@ -41,7 +41,6 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
             "a device has no heap, so 'new' cannot allocate",
             "declare a variable, or construct in memory that you have: new (pointer) T(...)",
         )
-    placement = placement or [tree.Zero(loc, ty.pointer_to(ty.VOID), PRVALUE)]
     declarator, count = written.declarator, None
     if declarator.ops and isinstance(last := declarator.ops[-1], nodes.ArrayOp) and last.size:
         count = expressions.integral(scope, last.size)
@@ -85,7 +84,19 @@ def _construct(place: Expr, t: Type, value: Expr) -> Expr:
 
 
 def _is_plain(placement: list[Expr]) -> bool:
+    """Whether C++'s own allocators take these arguments."""
+    if not placement:
+        return True
     return len(placement) == 1 and isinstance(places.decayed_type(placement[0].type), Pointer)
+
+
+def _memory(scope: Scope, loc: Location, placement: list[Expr]) -> Expr:
+    """The given pointer. Without one the heap is meant, which `noexcept` must see may throw."""
+    if placement:
+        return places.value(placement[0])
+    result = ty.pointer_to(ty.VOID)
+    heap = calls.stand_in(scope, loc, ty.function_type(result, ()))
+    return tree.Call(loc, result, PRVALUE, heap, None, [])
 
 
 def _allocate(
@@ -94,7 +105,7 @@ def _allocate(
     entities = lookup.member(cls, "operator new", loc) if cls else []
     if not entities:
         if _is_plain(placement):
-            return places.value(placement[0])
+            return _memory(scope, loc, placement)
         cls, entities = None, lookup.qualified(scope, scope.unit.top, "operator new", loc)
     callee = Overloads(loc, UNTYPED, LVALUE, "operator new", entities, naming=cls)
     return calls.call(
@@ -124,7 +135,7 @@ def _array(
     braces = args[0] if args else Braced(loc, UNTYPED, PRVALUE, [])
     if not isinstance(braces, Braced) or len(args or ()) > 1 or not (count or braces.items):
         raise SourceError(loc, "'new' of an array takes a length, and its values in braces")
-    place = places.value(placement[0])
+    place = _memory(scope, loc, placement)
     assert isinstance(place.type, Pointer)
     pointer = ty.pointer_to(ty.qualified(element, space=place.type.target.space))
     first = Variable("first", loc, scope.owner, pointer, "auto")
