@@ -31,8 +31,9 @@ class Robustness:
             return Verdict.passed("refused")
         if outcome.kind != "accepted":
             return Verdict.of_translation(outcome)
+        version = "2.0" if "// Needs OpenCL C 2.0" in outcome.text else "1.2"
         try:
-            harness.build(outcome.text, on=self.platforms)
+            harness.build(outcome.text, f"-cl-std=CL{version}", self.platforms)
         except harness.Failure as failure:
             if "OCLGRIND FATAL ERROR" in str(failure):  # it compiled, but cannot be simulated
                 return Verdict.passed("accepted, and beyond Oclgrind")
