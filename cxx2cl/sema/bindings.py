@@ -45,6 +45,7 @@ def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
         declared = declarators.apply(scope, declared, [node.reference] if node.reference else [])
         t = deduce.auto_type(scope, declared, value)
         init = initialize.copy(scope, value, t)
+    _check_storage(scope, node, t, init)
     whole, code = variables.hidden(scope, "_".join([p.text for p in node.names[:3]]), loc, t, init)
     t = ty.non_reference(t)
     size = _tuple_size(scope, t, loc)
@@ -68,6 +69,19 @@ def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
             access.check(scope, t.decl, field, part.loc)
             lookup.declare(scope, _field(part, whole, field))
     return code
+
+
+def _check_storage(scope: Scope, node: nodes.Bindings, t: Type, init: Expr) -> None:
+    """The object is private, and made anew each time. Only a constant cannot show that."""
+    word = next((w for w in node.specifiers.words if w in ("static", "thread_local")), None)
+    if word and ty.non_reference(t).const and constants.try_fold(scope, init):
+        word = None
+    if word or t.space == "local":
+        raise SourceError(
+            node.loc,
+            f"a structured binding cannot be '{word or '__local'}'",
+            "declare the object as a variable, and bind to it with 'auto&'",
+        )
 
 
 def _require_count(node: nodes.Bindings, t: Type, count: int) -> None:

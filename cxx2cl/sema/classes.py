@@ -103,7 +103,7 @@ def _declared(scope: Scope, node: nodes.ClassSpec) -> tuple[Class, Scope]:
 
 
 def _define_out_of_line(cls: Class, loc: Location) -> None:
-    for found, scope in instances.out_of_line(cls, None):
+    for found, scope in instances.out_of_line(cls, "class", None):
         assert isinstance(found.syntax, nodes.SimpleDecl)
         spec = found.syntax.specifiers.type
         if isinstance(spec, nodes.ClassSpec) and spec.members is not None:

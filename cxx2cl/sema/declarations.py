@@ -124,6 +124,7 @@ def _typedef(
         raise SourceError(declarator.loc, "a typedef needs a plain name")
     t = declarators.declared(scope, base, specifiers, declarator)
     declarators.refuse_undeduced(t, declarator.loc)
+    declarators.refuse_auto(t, specifiers)
     name = declarator.name.parts[-1].text
     fresh = isinstance(t, (ClassType, EnumType)) and not t.decl.name
     if isinstance(t, (ClassType, EnumType)) and fresh:

@@ -21,7 +21,15 @@ from cxx2cl.sema import (
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import quoted
 from cxx2cl.sema.entities import Alias, Class, Entity, Variable
-from cxx2cl.sema.patterns import AUTO, DECLTYPE_AUTO, Expansion, Sized, Undeduced, dependent
+from cxx2cl.sema.patterns import (
+    AUTO,
+    DECLTYPE_AUTO,
+    Expansion,
+    Sized,
+    Undeduced,
+    dependent,
+    placeholders_in,
+)
 from cxx2cl.sema.state import Pack, Scope, Signature, VariableState
 from cxx2cl.sema.types import Array, FunctionType, Opaque, Pointer, Reference, Scalar, Type
 from cxx2cl.source.diagnostics import SourceError
@@ -164,9 +172,11 @@ def is_restrict(specifiers: nodes.Specifiers, declarator: nodes.Declarator) -> b
     return isinstance(last, (nodes.PointerOp, nodes.ReferenceOp)) and "restrict" in last.qualifiers
 
 
-def type_id(scope: Scope, node: nodes.TypeId) -> Type:
+def type_id(scope: Scope, node: nodes.TypeId, is_result: bool = False) -> Type:
     t = declared(scope, base_type(scope, node.specifiers), node.specifiers, node.declarator)
     refuse_undeduced(t, node.loc)
+    if t.dependent and not is_result:
+        refuse_auto(t, node.specifiers)
     return t
 
 
@@ -175,6 +185,20 @@ def refuse_undeduced(t: Type, loc: Location) -> None:
         t = t.target
     if isinstance(t, Undeduced):
         raise SourceError(loc, f"the template {quoted(t.bare)} needs its arguments here")
+
+
+def refuse_auto(t: Type, specifiers: nodes.Specifiers) -> None:
+    """For a type that no value comes with. A trailing return type replaces the `auto`."""
+    named = specifiers.type
+    written = "auto" in specifiers.words or (
+        isinstance(named, nodes.Decltype) and not named.operand
+    )
+    if written and any(p is AUTO or p is DECLTYPE_AUTO for p in placeholders_in(t)):
+        raise SourceError(
+            specifiers.loc,
+            "'auto' has no value here to take its type from",
+            "write the type, or decltype of an expression",
+        )
 
 
 def declared(
@@ -343,7 +367,7 @@ def signature(
     for param in op.params:
         found.add(param)
     if op.trailing is not None:
-        result = type_id(prototype, op.trailing)
+        result = type_id(prototype, op.trailing, is_result=True)
     refuse_undeduced(result, op.loc)
     if isinstance(result, (Array, FunctionType)):
         raise SourceError(

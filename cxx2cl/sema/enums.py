@@ -52,7 +52,7 @@ def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:
 
 def _define_out_of_line(home: Scope, enum: Enum) -> None:
     """A class template's member enum may have its enumerators outside the class."""
-    for found, inside in instantiate.out_of_line(enum, None):
+    for found, inside in instantiate.out_of_line(enum, "enum", None):
         syntax = found.syntax
         spec = syntax.specifiers.type if isinstance(syntax, nodes.SimpleDecl) else None
         if isinstance(spec, nodes.EnumSpec) and spec.enumerators is not None:

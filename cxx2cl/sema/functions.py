@@ -73,7 +73,7 @@ def signature_of(
     assert isinstance(op, nodes.FunctionOp)
     result: Type = ty.VOID
     if part.type:
-        result = declarators.type_id(scope, part.type)
+        result = declarators.type_id(scope, part.type, is_result=True)
     elif kind == "function":
         base = declarators.base_type(outer or scope, specifiers)
         result = declarators.apply(outer or scope, base, declarator.ops[:-1])

@@ -113,7 +113,7 @@ def _define_class(cls: Class, template: Template, args: Arguments, loc: Location
     if chosen.defined:
         clause = chosen.defined
         scope = arguments.bind_clause(clause, bound)
-    elif found := next(out_of_line(cls, bound), None):
+    elif found := next(out_of_line(cls, "class", bound), None):
         clause, scope = Clause([], found[0].syntax, found[1]), found[1]
     else:
         return
@@ -275,7 +275,7 @@ def find_body(function: Function) -> None:
         functions.attach(function, syntax, functions.signature_of(scope, syntax))
         return
     matches = []
-    for found, scope in out_of_line(function, function.args):
+    for found, scope in out_of_line(function, "function", function.args):
         scope.owner = function
         signature = scope.unit.attempt(
             lambda: functions.signature_of(scope, found.syntax)  # noqa: B023  # called at once
@@ -294,7 +294,7 @@ def find_body(function: Function) -> None:
 
 
 def out_of_line(
-    entity: Entity, own: Arguments | None, partials: bool = False
+    entity: Entity, kind: str, own: Arguments | None, partials: bool = False
 ) -> Iterator[tuple[OutOfLine, Scope]]:
     """The definitions outside a class template that could be `entity`'s, each with its scope."""
     levels = arguments.levels(entity)
@@ -309,7 +309,7 @@ def out_of_line(
         clauses = found.clauses[:-1] if partials else found.clauses
         if found.partial != partials or [*map(len, clauses)] != [*map(len, bound)]:
             continue
-        if own is not None and not _same_kinds(found.clauses[-1], own):
+        if found.kind != kind or (own is not None and not _same_kinds(found.clauses[-1], own)):
             continue
         outside = found.scope
         for clause, args in zip(clauses, bound, strict=True):

@@ -151,7 +151,7 @@ def after_evaluating(on: Expr, e: Expr) -> Expr:
 
 def conversions_to(scope: Scope, entities: list[Entity], written: nodes.TypeId) -> list[Entity]:
     """The conversion functions that `operator T` names."""
-    t = declarators.type_id(scope, written)
+    t = declarators.type_id(scope, written, is_result=True)
     found: list[Entity] = [e for e in entities if isinstance(e, Function) and e.type.result is t]
     for template in [] if found else entities:
         if isinstance(template, Template):

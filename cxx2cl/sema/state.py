@@ -233,6 +233,7 @@ class Template(Entity):
 class OutOfLine:
     """The definition of a class template's member, outside the class."""
 
+    kind: str  # class, enum, function or variable
     clauses: list[list[nodes.TemplateParam]]
     syntax: nodes.Decl
     name: nodes.Name

@@ -205,7 +205,7 @@ def _partial(home: Scope, name: nodes.Name, clause: Clause) -> None:
 
 def adopt_partials(template: Template) -> None:
     """Give an instance's member template the partial specialisations from outside the class."""
-    for found, scope in instantiate.out_of_line(template, None, partials=True):
+    for found, scope in instantiate.out_of_line(template, template.kind, None, partials=True):
         if found not in template.adopted:
             template.adopted.add(found)
             _partial(scope, found.name, Clause(found.clauses[-1], found.syntax, scope))
@@ -228,9 +228,9 @@ def _defer_member(
         prefix = nodes.Name(name.loc, name.parts[:count], name.rooted)
         entity = names.require(pattern, prefix, types=True).entities[0]
         if isinstance(entity, Template) and names.as_type(pattern, prefix).dependent:
-            part = name.parts[-1]
-            partial = part.args is not None and _subject(syntax)[0] != "function"
-            member = OutOfLine(clauses, syntax, name, scope.frozen(), partial)
+            part, kind = name.parts[-1], _subject(syntax)[0]
+            partial = part.args is not None and kind != "function"
+            member = OutOfLine(kind, clauses, syntax, name, scope.frozen(), partial)
             entity.members.setdefault(part.text, []).append(member)
             return True
     return False

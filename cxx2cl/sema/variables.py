@@ -227,7 +227,7 @@ def require_constant(variable: Variable) -> None:
 
 
 def _find_definition(variable: Variable, state: VariableState) -> bool:
-    for found, scope in instantiate.out_of_line(variable, variable.args):
+    for found, scope in instantiate.out_of_line(variable, "variable", variable.args):
         if isinstance(found.syntax, nodes.SimpleDecl):
             state.scope, state.init = scope, found.syntax.declarators[0].init
             return True
