@@ -268,15 +268,20 @@ def _attributed(scope: Scope, node: nodes.Attributed) -> list[Stmt]:
     loop = loop.body[-1] if isinstance(loop, tree.Block) and loop.body else loop
     if isinstance(loop, tree.Loop):
         loop.loc = declarators.commented(loop.loc, node.loc)
-        loop.pragmas += [
-            (text, _unroll_count(scope, count) if count else None) for text, count in pragmas
-        ]
+        hints = [(text, _unroll_count(scope, count) if count else None) for text, count in pragmas]
+        hints += loop.pragmas
+        # Drivers refuse two hints about unrolling, so the one nearest the loop wins.
+        beaten = [hint for hint in hints if "unroll" in hint[0]][:-1]
+        loop.pragmas = [hint for hint in hints if not any(hint is other for other in beaten)]
     return code
 
 
 def _unroll_count(scope: Scope, node: nodes.Expr) -> Expr:
     count = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
-    return constants.fold(scope, places.convert(count, ty.INT), "an unroll count")
+    folded = constants.fold(scope, places.convert(count, ty.INT), "an unroll count")
+    if isinstance(folded, tree.Literal) and folded.value < 1:
+        return places.literal(node.loc, ty.INT, 1)  # none, which older drivers cannot read as 0
+    return folded
 
 
 def _label(scope: Scope, node: nodes.Label) -> list[Stmt]:
