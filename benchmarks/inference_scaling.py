@@ -11,10 +11,10 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from cxx2cl import pipeline, spaces
-from cxx2cl.guard import guarded
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Reporter
 from cxx2cl.source.files import decode_source
+from cxx2cl.support.guard import guarded
 
 VIEW = "struct View { int* data; int size; };\n"
 KERNEL = "kernel void test(global int* out) {{\nlocal int shared[4];\n{}\n}}\n"

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from cxx2cl.options import Limits, Options
-from cxx2cl.record import fields
+from cxx2cl.support.record import fields
 
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _STANDARDS = ["CLC++", "CLC++1.0", "CLC++2021", "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cxx2cl.record import fresh, record
+from cxx2cl.support.record import fresh, record
 
 
 @record

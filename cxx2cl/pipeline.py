@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from cxx2cl.guard import guarded
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Diagnostic, Reporter, SourceError
 from cxx2cl.source.location import SourceFile
+from cxx2cl.support.guard import guarded
 
 if TYPE_CHECKING:
     from cxx2cl.emit import Output

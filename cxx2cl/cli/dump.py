@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cxx2cl.guard import guarded
 from cxx2cl.pipeline import Run
+from cxx2cl.support.guard import guarded
 
 
 def dump(run: Run, stage: str) -> str:

@@ -14,7 +14,7 @@ from cxx2cl.explain.collect import collect
 from cxx2cl.explain.decisions import Decisions, decide
 from cxx2cl.explain.model import Explanation
 from cxx2cl.flags import FlagCommand, option
-from cxx2cl.guard import guarded
+from cxx2cl.support.guard import guarded
 
 _HELP = """Show how the classes and functions in IN map to address spaces: each clone and the calls
 that need it, each struct variant, and each tagged pointer with its cause. No driver is used.

@@ -10,10 +10,10 @@ import click
 
 from cxx2cl import flags, pipeline
 from cxx2cl.cli.output import write_all
-from cxx2cl.guard import InternalError
 from cxx2cl.source.diagnostics import Diagnostic, FatalError, SourceError
 from cxx2cl.source.files import decode_source, read_source
 from cxx2cl.source.location import SourceFile
+from cxx2cl.support.guard import InternalError
 
 SOURCE_ERROR = 1
 VERIFICATION_FAILED = 3

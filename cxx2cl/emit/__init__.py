@@ -23,9 +23,9 @@ from cxx2cl.emit.struct_copies import separate_copies
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Attribute, Function, Module
 from cxx2cl.options import Options
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import Reporter
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 
 __all__ = ["Output", "emit"]
 

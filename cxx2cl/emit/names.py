@@ -22,8 +22,8 @@ from cxx2cl.opencl.reserved import (
     is_reserved_local,
     is_reserved_member,
 )
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import Reporter, SourceError
+from cxx2cl.support.record import record
 
 Named = Global | Field | str  # a string is a label
 

@@ -19,7 +19,7 @@ from cxx2cl.emit.conversions import arithmetic
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector
 from cxx2cl.ir.walk import Node, children, rewrite
-from cxx2cl.reach import reached_from
+from cxx2cl.support.reach import reached_from
 
 # Where a value goes: a variable, a function's result, memory, a product or a 64-bit sum.
 Sink = ir.Variable | ir.Function | str | ir.Expr | None

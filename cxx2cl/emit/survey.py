@@ -11,7 +11,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.places import origin
 from cxx2cl.ir.types import HALF, Array, Enum, Name, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.ir.walk import Node, children, walk
-from cxx2cl.record import fresh, record
+from cxx2cl.support.record import fresh, record
 
 Global = ir.Function | ir.Variable | Struct | Enum | Name  # a Name is an enum's constant
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from cxx2cl.record import record
+from cxx2cl.support.record import record
 
 _ASSIGNMENT: Final = -1
 _RANKS: Final = {

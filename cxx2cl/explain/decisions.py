@@ -5,10 +5,10 @@ from __future__ import annotations
 from cxx2cl.emit import Output, emit
 from cxx2cl.ir.nodes import Module
 from cxx2cl.pipeline import Run
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import Reporter
 from cxx2cl.spaces import resolve_with_report
 from cxx2cl.spaces.report import Report
+from cxx2cl.support.record import record
 
 
 @record

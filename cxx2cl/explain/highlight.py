@@ -11,7 +11,7 @@ from pygments.lexers.c_cpp import CppLexer
 from pygments.token import Comment, Keyword, Name, Number, Punctuation, String, Whitespace
 
 from cxx2cl.opencl.spaces import SPACES
-from cxx2cl.record import record
+from cxx2cl.support.record import record
 
 _KINDS: Final = (
     (Comment.Preproc, "directive"),

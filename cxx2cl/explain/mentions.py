@@ -7,8 +7,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
 from cxx2cl.ir.walk import Node, children
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import record
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 
 
 @record

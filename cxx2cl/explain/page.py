@@ -20,9 +20,9 @@ from cxx2cl.explain.highlight import Token, tokenize
 from cxx2cl.explain.marks import Marks
 from cxx2cl.explain.model import Place
 from cxx2cl.explain.sources import Sources
-from cxx2cl.guard import guarded
 from cxx2cl.pipeline import Run
 from cxx2cl.source.location import Location
+from cxx2cl.support.guard import guarded
 
 _SCRIPTS: Final = ("elements.js", "rows.js", "code.js", "grid.js", "details.js", "page.js")
 

@@ -11,13 +11,13 @@ from typing import TypeAlias
 import click
 
 from cxx2cl import flags, pipeline
-from cxx2cl.guard import InternalError
 from cxx2cl.host.process import macros_of
 from cxx2cl.host.results import CompileError, Translation, publish
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Diagnostic, SourceError
 from cxx2cl.source.files import decode_source, read_source
 from cxx2cl.source.location import SourceFile
+from cxx2cl.support.guard import InternalError
 
 Source: TypeAlias = str | bytes | os.PathLike[str]
 Flags: TypeAlias = str | Sequence[str | os.PathLike[str]]

@@ -18,10 +18,10 @@ import platformdirs
 import cxx2cl
 from cxx2cl.options import Options
 from cxx2cl.preprocess.tokens import Preprocessed
-from cxx2cl.record import fields, record
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.files import read_source
 from cxx2cl.source.location import SourceFile
+from cxx2cl.support.record import fields, record
 
 _MOST_ENTRIES = 1000
 

@@ -17,7 +17,7 @@ from typing import Any, Self
 import click
 
 import cxx2cl
-from cxx2cl.record import fresh, record
+from cxx2cl.support.record import fresh, record
 
 HOW_TO_GET_A_DRIVER = (
     "install your GPU's OpenCL driver, PoCL (apt install pocl-opencl-icd) "

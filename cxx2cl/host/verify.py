@@ -8,8 +8,8 @@ from cxx2cl.host.driver_log import refusal
 from cxx2cl.host.process import HOW_TO_GET_A_DRIVER, DriverProcess
 from cxx2cl.options import Options
 from cxx2cl.pipeline import Run
-from cxx2cl.record import fresh, record
 from cxx2cl.source.diagnostics import Diagnostic, Note
+from cxx2cl.support.record import fresh, record
 
 
 @record

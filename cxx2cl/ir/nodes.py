@@ -16,8 +16,8 @@ from __future__ import annotations
 
 from cxx2cl.ir.types import Field, Name, Struct, Type
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import fresh, record
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
 
 
 @record

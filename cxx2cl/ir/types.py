@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
-from cxx2cl.record import fresh, record
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
 
 if TYPE_CHECKING:
     from cxx2cl.ir.nodes import Expr

@@ -20,7 +20,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import places
 from cxx2cl.ir import types as it
 from cxx2cl.lower import effects, make
-from cxx2cl.record import replace
+from cxx2cl.support.record import replace
 
 if TYPE_CHECKING:
     from cxx2cl.lower.builder import Builder

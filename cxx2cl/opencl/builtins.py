@@ -9,7 +9,7 @@ from typing import Final
 from cxx2cl.opencl import builtin_table as table
 from cxx2cl.opencl.spaces import SPACES, Space
 from cxx2cl.opencl.typenames import ELEMENT_SIZES
-from cxx2cl.record import record
+from cxx2cl.support.record import record
 
 _SIGNED: Final = {1: "char", 2: "short", 4: "int", 8: "long"}
 

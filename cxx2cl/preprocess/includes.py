@@ -6,10 +6,10 @@ import os
 
 from cxx2cl.options import Options
 from cxx2cl.preprocess.tokens import STRING, Preprocessed, Token, spelling
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.files import read_source
 from cxx2cl.source.location import Location, SourceFile
+from cxx2cl.support.record import record
 
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
 

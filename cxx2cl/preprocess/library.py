@@ -18,9 +18,9 @@ from cxx2cl.preprocess.macros import MacroTable, define_operator
 from cxx2cl.preprocess.outline import Piece, outline
 from cxx2cl.preprocess.pragmas import Pragmas
 from cxx2cl.preprocess.tokens import DEFERRED, PUNCT, Token
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import Reporter
 from cxx2cl.source.location import SourceFile
+from cxx2cl.support.record import record
 
 # The compiler looks these up for braced lists and structured bindings.
 IMPLICIT = ("initializer_list", "tuple_size", "tuple_element", "get")

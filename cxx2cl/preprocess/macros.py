@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cxx2cl.preprocess.tokens import NAME, Token, spelling
-from cxx2cl.record import fresh, record
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.support.record import fresh, record
 
 Compute = Callable[[Token, list[Token]], list[Token]]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from cxx2cl.record import record
+from cxx2cl.support.record import record
 
 _COMMENT = re.compile(r"//(?! declares:).*|/\*(?s:.*?)\*/")
 _NAMESPACE = re.compile(r"(?:inline )?namespace[\w :]*\{|\}")

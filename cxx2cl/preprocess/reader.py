@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from cxx2cl.preprocess.includes import Header
 from cxx2cl.preprocess.tokens import NAME, Token
-from cxx2cl.record import record
 from cxx2cl.source.files import RenumberedFile
+from cxx2cl.support.record import record
 
 OPENING = frozenset({"if", "ifdef", "ifndef"})
 CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cxx2cl.record import fresh, record
 from cxx2cl.source.location import Location, SourceFile
+from cxx2cl.support.record import fresh, record
 
 # Token kinds. Keywords are names here; the parser tells them apart.
 NAME = "name"

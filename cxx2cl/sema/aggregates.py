@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.record import fresh, record
 from cxx2cl.sema import (
     classes,
     constructors,
@@ -24,6 +23,7 @@ from cxx2cl.sema.tree import PRVALUE, Expr
 from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
 
 Part = Base | Field
 Filler = Callable[[Scope, Type, Location], Expr]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cxx2cl.record import record
 from cxx2cl.sema import (
     constants,
     declarators,
@@ -44,6 +43,7 @@ from cxx2cl.sema.types import (
 )
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
 
 

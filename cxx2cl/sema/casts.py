@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     calls,
     classes,
@@ -28,6 +27,7 @@ from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 

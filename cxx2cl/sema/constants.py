@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cxx2cl.record import fields
 from cxx2cl.sema import bodies, conversions, expressions, places, tree, variables
 from cxx2cl.sema.entities import Entity, Function, Variable
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fields
 from cxx2cl.syntax import nodes
 
 if TYPE_CHECKING:

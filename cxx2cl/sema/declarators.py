@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from cxx2cl.opencl.spaces import SPACES, Space
-from cxx2cl.record import record, replace
 from cxx2cl.sema import (
     arguments,
     attributes,
@@ -34,6 +33,7 @@ from cxx2cl.sema.state import Pack, Scope, Signature, VariableState
 from cxx2cl.sema.types import Array, FunctionType, Opaque, Pointer, Reference, Scalar, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record, replace
 from cxx2cl.syntax import nodes
 
 _KEYWORD_TYPES = {

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     arguments,
     calls,
@@ -43,6 +42,7 @@ from cxx2cl.sema.state import Braced, Overloads, Scope, Template
 from cxx2cl.sema.types import Array, ClassType, FunctionType, Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 
 
 class Deduction:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from cxx2cl.record import fresh, record
 from cxx2cl.sema.types import VOID, ClassType, EnumType, FunctionType, Scalar, Type
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
 
 if TYPE_CHECKING:
     from cxx2cl.sema import tree

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     advice,
     arguments,
@@ -58,6 +57,7 @@ from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 _FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")

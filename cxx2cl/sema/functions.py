@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     attributes,
     bodies,
@@ -25,6 +24,7 @@ from cxx2cl.sema.entities import Alias, Class, Entity, Function, TemplateArgumen
 from cxx2cl.sema.state import CONSTRUCTOR, CONVERSION, FunctionState, Scope, Signature, Template
 from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes, unparse
 
 _ALLOCATORS = ("operator new", "operator delete", "operator new[]", "operator delete[]")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import cast
 
-from cxx2cl.record import record, replace
 from cxx2cl.sema import (
     arguments,
     classes,
@@ -28,6 +27,7 @@ from cxx2cl.sema.tree import Expr
 from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record, replace
 from cxx2cl.syntax import nodes
 
 

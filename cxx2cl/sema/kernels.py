@@ -6,7 +6,6 @@ import re
 import zlib
 from collections.abc import Callable
 
-from cxx2cl.record import replace
 from cxx2cl.sema import attributes, bodies, calls, expressions, functions, literals, names
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.describe import arguments, qualified_name, quoted
@@ -14,6 +13,7 @@ from cxx2cl.sema.entities import Class, Function
 from cxx2cl.sema.state import Overloads, Scope, Template
 from cxx2cl.source.diagnostics import Note, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 LONGEST_NAME = 61  # Intel's FPGA compiler takes no more

@@ -7,7 +7,6 @@ found from the syntax, before any checking.
 from __future__ import annotations
 
 from cxx2cl.opencl.spaces import SPACES
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     bodies,
     classes,
@@ -33,6 +32,7 @@ from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.sema.types import Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 

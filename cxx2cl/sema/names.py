@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from cxx2cl.record import record
 from cxx2cl.sema import access, advice, arguments, classes, declarators, instantiate, lookup, packs
 from cxx2cl.sema.describe import qualified_name, quoted
 from cxx2cl.sema.entities import Alias, Class, Entity, Enum, Namespace
@@ -11,6 +10,7 @@ from cxx2cl.sema.state import CONVERSION, Binding, Invalid, Pack, Scope, Templat
 from cxx2cl.sema.types import ClassType, EnumType, Type
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cxx2cl.record import record
 from cxx2cl.sema import (
     bodies,
     builtins,
@@ -31,6 +30,7 @@ from cxx2cl.sema.tree import Expr
 from cxx2cl.sema.types import ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 
 SHOWN_CANDIDATES = 8
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import cast
 
-from cxx2cl.record import fields
 from cxx2cl.sema import patterns
 from cxx2cl.sema.entities import Alias, Entity, TemplateArgument, Variable
 from cxx2cl.sema.patterns import Expansion, Unknown
@@ -12,6 +11,7 @@ from cxx2cl.sema.state import Binding, Pack, Scope
 from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fields
 from cxx2cl.syntax import nodes, unparse
 
 

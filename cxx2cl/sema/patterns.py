@@ -6,7 +6,6 @@ the template's syntax again with the parameters bound.
 
 from __future__ import annotations
 
-from cxx2cl.record import record
 from cxx2cl.sema.entities import Entity, TemplateArgument
 from cxx2cl.sema.types import (
     Array,
@@ -18,6 +17,7 @@ from cxx2cl.sema.types import (
     Type,
     new_type,
 )
+from cxx2cl.support.record import record
 
 
 @record

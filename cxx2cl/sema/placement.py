@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     calls,
     classes,
@@ -29,6 +28,7 @@ from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.sema.types import Array, Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 

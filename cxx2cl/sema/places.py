@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import fields
 from cxx2cl.sema import bodies, library, tree
 from cxx2cl.sema import types as ty
 from cxx2cl.sema.entities import Base, Field, Variable
 from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.sema.types import Array, FunctionType, Pointer, Reference, Type
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fields
 
 _EFFECTS = (
     *(tree.Call, tree.Construct, tree.BuiltinCall, tree.New, tree.StatementExpr),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     calls,
     classes,
@@ -28,6 +27,7 @@ from cxx2cl.sema.tree import LVALUE, Expr, Stmt
 from cxx2cl.sema.types import Array, ClassType, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 _CURRENT = "(current element)"

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import fresh, record, replace
 from cxx2cl.sema import tree
 from cxx2cl.sema.entities import Class, Entity, Field, Function, TemplateArgument, Variable
 from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record, replace
 from cxx2cl.syntax import nodes
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import record, replace
+from cxx2cl.support.record import record, replace
 
 if TYPE_CHECKING:
     from cxx2cl.sema.entities import Class, Enum

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from cxx2cl.record import replace
 from cxx2cl.sema import (
     attributes,
     calls,
@@ -37,6 +36,7 @@ from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 
 # A constexpr local of at least this many bytes is a table, and goes to __constant memory.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, Self
 
-from cxx2cl.record import fresh, record
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
 
 
 @record

@@ -7,9 +7,9 @@ import functools
 import os
 import re
 
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import FatalError
 from cxx2cl.source.location import Location, SourceFile
+from cxx2cl.support.record import record
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = (

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.options import Options
-from cxx2cl.record import replace
 from cxx2cl.source.diagnostics import Reporter, SourceError
 from cxx2cl.spaces.accesses import Accesses
 from cxx2cl.spaces.accessors import still_called
@@ -26,6 +25,7 @@ from cxx2cl.spaces.graph import name_of
 from cxx2cl.spaces.inference import infer
 from cxx2cl.spaces.shapes import Variants
 from cxx2cl.spaces.tags import Tags
+from cxx2cl.support.record import replace
 
 if TYPE_CHECKING:
     from cxx2cl.spaces.report import Report

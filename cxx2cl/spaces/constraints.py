@@ -9,7 +9,6 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Pointer, Scalar, Struct, Type
 from cxx2cl.ir.walk import children
 from cxx2cl.opencl.builtins import pointer_spaces
-from cxx2cl.record import record
 from cxx2cl.spaces import cells
 from cxx2cl.spaces.cells import Cell, Memory, Origin, Source, Step
 from cxx2cl.spaces.families import Families
@@ -17,6 +16,7 @@ from cxx2cl.spaces.graph import CallSite, Demand, Graph, Value, name_of
 from cxx2cl.spaces.masks import ANY, BIT, CONSTANT, GLOBAL, PRIVATE, WRITABLE
 from cxx2cl.spaces.summaries import replay
 from cxx2cl.spaces.transfers import Tracking, Transfers, is_address_sized, is_null
+from cxx2cl.support.record import record
 
 QUERIES = {f"to_{space}": bit for space, bit in BIT.items() if bit != CONSTANT}
 

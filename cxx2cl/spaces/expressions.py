@@ -7,7 +7,6 @@ from typing import Any
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, VOID, Array, Pointer, Type, pointer_to
-from cxx2cl.record import fresh, record, replace
 from cxx2cl.spaces.accesses import Accesses
 from cxx2cl.spaces.clones import Clone, usable_combinations
 from cxx2cl.spaces.constraints import QUERIES
@@ -18,6 +17,7 @@ from cxx2cl.spaces.shapes import Variants
 from cxx2cl.spaces.tags import Tags
 from cxx2cl.spaces.transfers import is_null
 from cxx2cl.spaces.variables import Variables
+from cxx2cl.support.record import fresh, record, replace
 
 
 @record

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
-from cxx2cl.record import record
+from cxx2cl.support.record import record
 
 
 @record

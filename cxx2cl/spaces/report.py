@@ -5,7 +5,6 @@ from __future__ import annotations
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.record import record
 from cxx2cl.spaces.causes import Causes, TaggedPointer
 from cxx2cl.spaces.clones import Clone
 from cxx2cl.spaces.expressions import Output
@@ -13,6 +12,7 @@ from cxx2cl.spaces.families import element_of
 from cxx2cl.spaces.functions import signature
 from cxx2cl.spaces.masks import spaces
 from cxx2cl.spaces.shapes import Shape, pointer_shape
+from cxx2cl.support.record import record
 
 
 @record

@@ -21,10 +21,10 @@ from cxx2cl.ir.types import (
     new_type,
     pointer_to,
 )
-from cxx2cl.record import fresh, record, replace
 from cxx2cl.spaces.cells import Cell
 from cxx2cl.spaces.families import Families, Family, element_of
 from cxx2cl.spaces.masks import GLOBAL, c_space, is_mixed, letter, phrase, word
+from cxx2cl.support.record import fresh, record, replace
 
 # None when all is global; a pointer's spaces and its target's shape; or a struct's variant.
 Shape: TypeAlias = "tuple[int, Shape] | Variant | None"

@@ -6,7 +6,7 @@ skipped in one step and the recursive questions are memoised, so the total work 
 
 from __future__ import annotations
 
-from cxx2cl.record import record
+from cxx2cl.support.record import record
 from cxx2cl.syntax.scopes import CONSTANT, FUNCTION, TYPE, UNKNOWN, VARIABLE, Scope, Scopes
 from cxx2cl.syntax.stream import CLOSER_OF, CLOSERS, END, WORD, Stream, too_deep
 

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from lark.parsers.lalr_analysis import Shift
 from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
-from cxx2cl.record import record
 from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.support.record import record
 from cxx2cl.syntax.stream import END
 from cxx2cl.syntax.tables import STARTS, Row, Rule, Tables
 

@@ -17,8 +17,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
-from cxx2cl.record import fresh, record
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
 
 
 @record

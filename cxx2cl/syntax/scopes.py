@@ -8,7 +8,7 @@ token stream, so a function body that is parsed late does not see what was decla
 from __future__ import annotations
 
 from cxx2cl.opencl.typenames import TYPE_NAMES, VECTOR_TYPES
-from cxx2cl.record import fresh, record
+from cxx2cl.support.record import fresh, record
 from cxx2cl.syntax.nodes import Name
 
 # Kinds of symbol. A `<` compares after the first two, and opens arguments after the next two.

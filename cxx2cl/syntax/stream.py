@@ -6,9 +6,9 @@ from functools import cache
 
 from cxx2cl.preprocess import tokens as kinds
 from cxx2cl.preprocess.tokens import Token
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 from cxx2cl.syntax import tables
 
 WORD = "WORD"  # an identifier that has not been classified yet

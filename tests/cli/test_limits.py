@@ -9,7 +9,7 @@ from harness.tools import cxx2cl
 
 from cxx2cl import cli
 from cxx2cl.options import Limits
-from cxx2cl.record import fields
+from cxx2cl.support.record import fields
 
 
 def kernel(body):

@@ -10,7 +10,7 @@ from harness.tools import ROOT
 from cxx2cl.explain.decisions import decide
 from cxx2cl.explain.highlight import tokenize
 from cxx2cl.explain.page import page
-from cxx2cl.guard import guarded
+from cxx2cl.support.guard import guarded
 
 CASES = sorted([*ROOT.glob("tests/cases/spaces/*.clpp"), *ROOT.glob("examples/*/*.clpp")])
 

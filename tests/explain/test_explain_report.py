@@ -11,7 +11,7 @@ from harness.tools import GETTER, ROOT, cxx2cl
 from cxx2cl.explain import model, narrow, text
 from cxx2cl.explain.collect import collect
 from cxx2cl.explain.decisions import decide
-from cxx2cl.guard import guarded
+from cxx2cl.support.guard import guarded
 
 HERE = Path(__file__).parent
 VIEWS = (HERE / "views.clpp").read_text()

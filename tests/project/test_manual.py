@@ -13,7 +13,7 @@ import pytest
 from harness.tools import ROOT, call, require
 
 from cxx2cl.options import Limits
-from cxx2cl.record import fields
+from cxx2cl.support.record import fields
 
 PAGES = ["README.md", "docs/command-line.md", "docs/explain.md", "docs/python.md", "docs/builds.md"]
 

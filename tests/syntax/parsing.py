@@ -2,10 +2,10 @@
 
 from cxx2cl.options import Options
 from cxx2cl.preprocess import preprocess
-from cxx2cl.record import fields
 from cxx2cl.source.diagnostics import FatalError, Reporter
 from cxx2cl.source.files import decode_source
 from cxx2cl.source.render import render
+from cxx2cl.support.record import fields
 from cxx2cl.syntax import nodes, parse
 from cxx2cl.syntax.unparse import unparse
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 from parsing import unit
 
-from cxx2cl.guard import guarded
+from cxx2cl.support.guard import guarded
 
 TEMPLATES = "template <class> struct A { template <int> int get(); }; struct T; int a, b;"
 

@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NoReturn, TypeAlias, TypeVar
 
-from cxx2cl.record import record
 from cxx2cl.sema import tree
 from cxx2cl.sema.consteval import calls, objects, places, statements, values
 from cxx2cl.sema.consteval.failure import Failure
@@ -19,6 +18,7 @@ from cxx2cl.sema.consteval.machine import Machine
 from cxx2cl.sema.consteval.memory import Storage, Value, is_compound
 from cxx2cl.sema.entities import Function, Variable
 from cxx2cl.sema.types import Reference, Type
+from cxx2cl.support.record import record
 
 T = TypeVar("T")
 

@@ -11,12 +11,12 @@ from __future__ import annotations
 
 from typing import Any, Final, TypeAlias
 
-from cxx2cl.record import record
 from cxx2cl.sema import tree
 from cxx2cl.sema.consteval.failure import Failure
 from cxx2cl.sema.entities import Base, Field, Variable
 from cxx2cl.sema.types import Array, ClassType, Type, Vector, class_of, innermost, is_floating
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 
 Value: TypeAlias = Any
 Place: TypeAlias = "tuple[Storage, int]"

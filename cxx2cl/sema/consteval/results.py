@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from cxx2cl.record import replace
 from cxx2cl.sema import tree
 from cxx2cl.sema.consteval.arithmetic import is_number, scalar_of
 from cxx2cl.sema.consteval.failure import Failure
@@ -30,6 +29,7 @@ from cxx2cl.sema.types import (
     qualified_like,
 )
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 
 _SUFFIXES: dict[Type, str] = {UINT: "u", LONG: "L", ULONG: "UL"}
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from cxx2cl.preprocess.tokens import Token
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 from cxx2cl.syntax.builders import names
 from cxx2cl.syntax.builders.state import Children, State
 from cxx2cl.syntax.machine import Marker

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from cxx2cl.preprocess.tokens import Token
-from cxx2cl.record import record
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
 from cxx2cl.syntax.nodes import Body, ClassSpec, EnumSpec, Name, Param, Pragma, Specifiers
 from cxx2cl.syntax.scopes import TYPE, VARIABLE, Scope, Scopes, Symbol
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from cxx2cl.record import replace
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes as n
 from cxx2cl.syntax.precedence import ASSIGNMENT
 from cxx2cl.syntax.unparse.expressions import ExpressionPrinter, words
