@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from cxx2cl.emit import Output
     from cxx2cl.ir.nodes import Module
     from cxx2cl.preprocess.tokens import Preprocessed
-    from cxx2cl.sema.entities import Program
     from cxx2cl.syntax.nodes import TranslationUnit
+    from cxx2cl.typed.entities import Program
 
 
 class Run:

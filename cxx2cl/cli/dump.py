@@ -24,7 +24,7 @@ def _text(run: Run, stage: str) -> str:
 
         return dump_syntax(run.syntax)
     if stage == "typed":
-        from cxx2cl.sema.dump import dump as dump_typed
+        from cxx2cl.typed.dump import dump as dump_typed
 
         return dump_typed(run.typed)
     from cxx2cl.ir.printer import dump as dump_ir

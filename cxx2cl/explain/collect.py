@@ -13,10 +13,10 @@ from cxx2cl.explain.owners import Owners
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Pointer, Struct, Type
 from cxx2cl.opencl.spaces import SPACES
-from cxx2cl.sema import describe
 from cxx2cl.source.location import Location
 from cxx2cl.spaces.causes import TaggedPointer
 from cxx2cl.spaces.report import CloneReport, PointerSpaces
+from cxx2cl.typed import describe
 
 
 def place(loc: Location) -> model.Place:

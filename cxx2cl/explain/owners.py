@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from cxx2cl.sema import describe
-from cxx2cl.sema.entities import Program
 from cxx2cl.source.location import Location
+from cxx2cl.typed import describe
+from cxx2cl.typed.entities import Program
 
 
 class Owners:

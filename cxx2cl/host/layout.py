@@ -10,11 +10,11 @@ from __future__ import annotations
 
 import re
 
-from cxx2cl.sema import describe
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Class, Field, Program
-from cxx2cl.sema.layout import size_of
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed import describe
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Class, Field, Program
+from cxx2cl.typed.layout import size_of
 
 
 @record

@@ -7,9 +7,9 @@ from cxx2cl.ir import types as it
 from cxx2cl.lower.functions import Lowered
 from cxx2cl.lower.unit import Unit
 from cxx2cl.options import Options
-from cxx2cl.sema.entities import Class, Entity, Function, Program
 from cxx2cl.source.diagnostics import Reporter
 from cxx2cl.support.reach import reached_from
+from cxx2cl.typed.entities import Class, Entity, Function, Program
 
 __all__ = ["lower"]
 

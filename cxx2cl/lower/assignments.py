@@ -17,10 +17,10 @@ from cxx2cl.ir.walk import copy, walk
 from cxx2cl.lower import bitfields, copies, effects, make, order
 from cxx2cl.lower.bitfields import BitField
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import tree
-from cxx2cl.sema.entities import Variable
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Variable
 
 Change = tree.Assign | tree.CompoundAssign | tree.Step
 Target = ir.Expr | BitField

@@ -13,10 +13,10 @@ bit-field beside an ordinary member, or in a packed class, may lie in several un
 from __future__ import annotations
 
 from cxx2cl.ir import types as it
-from cxx2cl.sema import layout
-from cxx2cl.sema.entities import Class, Field
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed import layout
+from cxx2cl.typed.entities import Class, Field
 
 _UNSIGNED = {1: it.UCHAR, 2: it.USHORT, 4: it.UINT, 8: it.ULONG}
 

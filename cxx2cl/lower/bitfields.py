@@ -16,9 +16,9 @@ from cxx2cl.ir.walk import copy
 from cxx2cl.lower import make, order
 from cxx2cl.lower.bit_layout import Piece
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema.entities import Field
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
+from cxx2cl.typed.entities import Field
 
 
 @record

@@ -20,11 +20,11 @@ from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 from cxx2cl.lower.object_bytes import bytes_of
 from cxx2cl.lower.types import is_pinned
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Base, Field
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Base, Field
 
 Part = tuple[Base | Field, tree.Expr]
 _NOTHING = (tree.Zero, tree.Uninitialized)

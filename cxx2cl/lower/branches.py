@@ -20,9 +20,9 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
 
 
 def read_conditional(b: Builder, e: tree.Conditional) -> ir.Expr:

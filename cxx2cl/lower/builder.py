@@ -22,11 +22,11 @@ from cxx2cl.lower.jumps import Jumps
 from cxx2cl.lower.lifetimes import Lifetimes
 from cxx2cl.lower.local_memory import LocalMemory
 from cxx2cl.lower.variables import Variables
-from cxx2cl.sema import tree
-from cxx2cl.sema.entities import Function
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function
 
 if TYPE_CHECKING:
     from cxx2cl.lower.functions import Lowered

@@ -19,9 +19,9 @@ from cxx2cl.lower import copies, make, order, references, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.opencl.builtins import is_pure
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Class
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Class
 
 
 def call(b: Builder, e: tree.Call, result: ir.Expr | None = None) -> ir.Expr:

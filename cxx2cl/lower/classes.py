@@ -23,13 +23,13 @@ from cxx2cl.ir import types as it
 from cxx2cl.lower import names, refusals
 from cxx2cl.lower.bit_layout import Piece, Unit, plan_units
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
-from cxx2cl.sema import layout
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Base, Class, Field
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.reach import reached_from
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed import layout
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Base, Class, Field
 
 
 @record

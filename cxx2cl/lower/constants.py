@@ -17,11 +17,11 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.lower import braces, make, names, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.variables import located
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Variable
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Variable
 
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit

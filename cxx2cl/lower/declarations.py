@@ -18,10 +18,10 @@ from cxx2cl.ir import walk
 from cxx2cl.lower import initialisers, make, references, refusals, scan
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import destructor_of
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Variable
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Variable
 
 
 def declare(b: Builder, s: tree.Declare) -> None:

@@ -22,11 +22,11 @@ from cxx2cl.lower.inheritance import upward
 from cxx2cl.lower.lifetimes import destructor_of, ends_in_jump
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.lower.variables import located
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Attribute, Base, Class, Function, MemberInit, Variable
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.support.record import record
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Attribute, Base, Class, Function, MemberInit, Variable
 
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit

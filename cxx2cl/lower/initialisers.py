@@ -29,9 +29,9 @@ from cxx2cl.lower import (
 )
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.types import is_pinned
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Base, Field
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Base, Field
 
 
 def declare(b: Builder, variable: ir.Variable, e: tree.Expr, in_place: bool = False) -> None:

@@ -21,10 +21,10 @@ from typing import TYPE_CHECKING
 from cxx2cl.ir import nodes as ir
 from cxx2cl.lower import scan
 from cxx2cl.lower.lifetimes import Cleanup
-from cxx2cl.sema import tree
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
+from cxx2cl.typed import tree
 
 if TYPE_CHECKING:
     from cxx2cl.lower.builder import Builder

@@ -19,9 +19,9 @@ from cxx2cl.ir.walk import copy
 from cxx2cl.lower import arrays, copies, make
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
-from cxx2cl.sema.entities import Field, Variable
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
+from cxx2cl.typed.entities import Field, Variable
 
 
 class HostTypes:

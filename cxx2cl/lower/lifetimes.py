@@ -23,11 +23,11 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import arrays, make, order, scan
 from cxx2cl.lower.variables import located
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Function, Variable
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Function, Variable
 
 if TYPE_CHECKING:
     from cxx2cl.lower.builder import Builder

@@ -17,8 +17,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import make
 from cxx2cl.lower.variables import Variables
-from cxx2cl.sema.entities import Variable
 from cxx2cl.source.location import Location
+from cxx2cl.typed.entities import Variable
 
 
 class LocalMemory:

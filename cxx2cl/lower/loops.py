@@ -24,8 +24,8 @@ from cxx2cl.lower import branches, make, scan, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
 from cxx2cl.lower.lifetimes import ends_in_jump
-from cxx2cl.sema import tree
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.typed import tree
 
 
 def loop(b: Builder, s: tree.Loop) -> None:

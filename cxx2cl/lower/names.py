@@ -14,8 +14,8 @@ from functools import lru_cache
 from typing import Final
 
 from cxx2cl.ir.types import Name
-from cxx2cl.sema import describe
-from cxx2cl.sema.entities import (
+from cxx2cl.typed import describe
+from cxx2cl.typed.entities import (
     Class,
     Entity,
     Enum,

@@ -13,9 +13,9 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import branches, make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
 
 
 def literal(b: Builder, e: tree.Literal) -> ir.Expr:

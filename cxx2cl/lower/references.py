@@ -13,11 +13,11 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import make, order, refusals
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Class, Field
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Class, Field
 
 
 def bind(b: Builder, e: tree.Expr) -> ir.Expr:

@@ -5,11 +5,11 @@ int (*op)(int) = fast ? half : twice;    // error: a function pointer at run tim
 
 from __future__ import annotations
 
-from cxx2cl.sema import describe
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Base, Class, Field, Function
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import describe
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Base, Class, Field, Function
 
 
 def is_code_address(t: st.Type) -> bool:

@@ -22,7 +22,7 @@ from cxx2cl.lower import (
     vectors,
 )
 from cxx2cl.lower.builder import Builder, Rules
-from cxx2cl.sema import tree
+from cxx2cl.typed import tree
 
 _Rule = Callable[[Builder, Any], ir.Expr]
 _CHANGES: Final = (tree.Assign, tree.CompoundAssign, tree.Step)

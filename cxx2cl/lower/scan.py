@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.entities import Function, Variable
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function, Variable
 
 Node = tree.Expr | tree.Stmt
 _NODES = (tree.Expr, tree.Stmt)

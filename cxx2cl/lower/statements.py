@@ -17,9 +17,9 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.lower import make, order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
 from cxx2cl.source.diagnostics import FatalError, SourceError
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
 
 
 def scope(

@@ -26,8 +26,8 @@ from cxx2cl.lower import (
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import destructor_of
 from cxx2cl.lower.types import is_pinned
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
 
 
 def _variable(b: Builder, e: tree.Expr) -> ir.Variable:

@@ -18,10 +18,10 @@ from cxx2cl.ir import types as it
 from cxx2cl.lower import names
 from cxx2cl.lower.classes import Shape, Shapes
 from cxx2cl.lower.refusals import function_pointer, handle_address
-from cxx2cl.sema import tree
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Class, Enum, Enumerator, Variable
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Class, Enum, Enumerator, Variable
 
 
 class Types:

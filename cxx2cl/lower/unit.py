@@ -17,8 +17,8 @@ from cxx2cl.lower.kernels import HostTypes
 from cxx2cl.lower.rules import RULES
 from cxx2cl.lower.types import Types
 from cxx2cl.options import Options
-from cxx2cl.sema.entities import Function, Program
 from cxx2cl.source.location import Location
+from cxx2cl.typed.entities import Function, Program
 
 
 class Unit:

@@ -16,9 +16,9 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir import walk
 from cxx2cl.lower import effects, make, scan
 from cxx2cl.lower.types import Types
-from cxx2cl.sema import types as st
-from cxx2cl.sema.entities import Function, Variable
 from cxx2cl.source.location import Location
+from cxx2cl.typed import types as st
+from cxx2cl.typed.entities import Function, Variable
 
 
 class Variables:

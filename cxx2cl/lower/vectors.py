@@ -14,7 +14,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import tree
+from cxx2cl.typed import tree
 
 
 def literal(b: Builder, e: tree.VectorLiteral) -> ir.Expr:

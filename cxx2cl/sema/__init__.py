@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cxx2cl.options import Options
-    from cxx2cl.sema.entities import Program
     from cxx2cl.source.diagnostics import Reporter
     from cxx2cl.syntax.nodes import TranslationUnit
+    from cxx2cl.typed.entities import Program
 
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from cxx2cl.sema import lookup
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import qualified_name
-from cxx2cl.sema.entities import Base, Class, Entity, Function
 from cxx2cl.sema.state import CONVERSION, Scope, Template
-from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name
+from cxx2cl.typed.entities import Base, Class, Entity, Function
+from cxx2cl.typed.types import Type
 
 
 def check(scope: Scope, naming: Class, entity: Entity, loc: Location) -> None:

@@ -7,13 +7,14 @@ import re
 from cxx2cl.opencl import builtins as table
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.typenames import TYPE_NAMES
-from cxx2cl.sema import lookup, tree
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import qualified_name, quoted
-from cxx2cl.sema.entities import Class
+from cxx2cl.sema import lookup
 from cxx2cl.sema.state import Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes, unparse
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, quoted
+from cxx2cl.typed.entities import Class
 
 _HOST = "host code cannot run on a device: do this on the host, and pass the data in a buffer"
 _VECTOR = (

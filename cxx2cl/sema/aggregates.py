@@ -4,26 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.sema import (
-    classes,
-    constructors,
-    conversions,
-    initialize,
-    lookup,
-    places,
-    special,
-    tree,
-)
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Base, Class, Field, Variable
-from cxx2cl.sema.patterns import UNTYPED
+from cxx2cl.sema import classes, constructors, conversions, initialize, lookup, places, special
 from cxx2cl.sema.state import Braced, Indirect, Scope
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Base, Class, Field, Variable
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Array, ClassType, Reference, Type
 
 Part = Base | Field
 Filler = Callable[[Scope, Type, Location], Expr]

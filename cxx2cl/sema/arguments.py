@@ -15,11 +15,16 @@ from cxx2cl.sema import (
     initialize,
     names,
     packs,
-    tree,
 )
-from cxx2cl.sema.describe import argument_name, quoted
-from cxx2cl.sema.entities import Class, Entity, TemplateArgument, Value
-from cxx2cl.sema.patterns import (
+from cxx2cl.sema.state import Binding, Clause, Pack, Scope, Template
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.support.record import record
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed.describe import argument_name, quoted
+from cxx2cl.typed.entities import Class, Entity, TemplateArgument, Value
+from cxx2cl.typed.patterns import (
     DECLTYPE_AUTO,
     Expansion,
     Placeholder,
@@ -28,8 +33,7 @@ from cxx2cl.sema.patterns import (
     dependent,
     is_dependent,
 )
-from cxx2cl.sema.state import Binding, Clause, Pack, Scope, Template
-from cxx2cl.sema.types import (
+from cxx2cl.typed.types import (
     BOOL,
     NULLPTR,
     ClassType,
@@ -41,10 +45,6 @@ from cxx2cl.sema.types import (
     class_of,
     is_integer,
 )
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
-from cxx2cl.support.record import record
-from cxx2cl.syntax import nodes
 
 
 @record

@@ -11,17 +11,17 @@ from cxx2cl.sema import (
     member_pointers,
     places,
     tailor,
-    tree,
     vectors,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import Array, EnumType, Pointer, Scalar, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import Array, EnumType, Pointer, Scalar, Type, Vector
 
 COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 SHIFTS = frozenset({"<<", ">>"})

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import (
-    arguments,
-    classes,
-    constants,
-    declarators,
-    expressions,
-    layout,
-    names,
-    packs,
-    tree,
-)
-from cxx2cl.sema.entities import Attribute, Variable
-from cxx2cl.sema.patterns import Lanes, dependent, is_dependent
+from cxx2cl.sema import arguments, classes, constants, declarators, expressions, names, packs
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.types import (
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed.entities import Attribute, Variable
+from cxx2cl.typed.patterns import Lanes, dependent, is_dependent
+from cxx2cl.typed.types import (
     ULONG,
     EnumType,
     Scalar,
@@ -28,8 +21,6 @@ from cxx2cl.sema.types import (
     qualified_like,
     vector_of,
 )
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.syntax import nodes
 
 # Each with its number of arguments.
 FOR_THE_DRIVER = {

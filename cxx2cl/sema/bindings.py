@@ -17,20 +17,20 @@ from cxx2cl.sema import (
     members,
     names,
     places,
-    tree,
     variables,
     vectors,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Field, Variable
-from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import Overloads, Part, Scope, Template
-from cxx2cl.sema.tree import LVALUE, Expr
-from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Field, Variable
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, Expr
+from cxx2cl.typed.types import Array, ClassType, Reference, Type
 
 
 def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:

@@ -11,14 +11,14 @@ from cxx2cl.sema import (
     statements,
     tailor,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import signature as shown
-from cxx2cl.sema.entities import Class, Entity, Function
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.types import Type
 from cxx2cl.sema.unit import AlreadyReported, Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import signature as shown
+from cxx2cl.typed.entities import Class, Entity, Function
+from cxx2cl.typed.types import Type
 
 _SHALLOW = 6
 

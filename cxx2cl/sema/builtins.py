@@ -18,17 +18,17 @@ from cxx2cl.sema import (
     members,
     overload,
     places,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted, type_name
-from cxx2cl.sema.entities import Alias, Entity, Function
-from cxx2cl.sema.floats import round_float
 from cxx2cl.sema.state import BuiltinConstant, BuiltinName, FunctionState, Scope, Signature
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Pointer, Scalar, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted, type_name
+from cxx2cl.typed.entities import Alias, Entity, Function
+from cxx2cl.typed.floats import round_float
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Pointer, Scalar, Type, Vector
 
 _SPELLED = ("size_t", "ptrdiff_t", "intptr_t", "uintptr_t")
 _SPACE_QUERIES: dict[str, Space] = {

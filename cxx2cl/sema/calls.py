@@ -28,18 +28,18 @@ from cxx2cl.sema import (
     places,
     special,
     tailor,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Function
-from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import BuiltinName, FunctionState, Overloads, Scope, Signature, Template
-from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import ClassType, FunctionType, MemberPointer, Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Function
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import ClassType, FunctionType, MemberPointer, Pointer, Reference, Type
 
 _CASTS = ("move", "forward", "as_const")
 

@@ -10,25 +10,24 @@ from cxx2cl.sema import (
     expressions,
     guides,
     initialize,
-    layout,
     lookup,
     member_pointers,
     places,
     ranks,
-    tree,
     vectors,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Base
-from cxx2cl.sema.patterns import Undeduced
 from cxx2cl.sema.state import Braced, Overloads, Scope
-from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
-from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Base
+from cxx2cl.typed.patterns import Undeduced
+from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
+from cxx2cl.typed.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 
 
 def check_cast(scope: Scope, node: nodes.Cast) -> Expr:

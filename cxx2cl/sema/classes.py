@@ -8,7 +8,6 @@ from cxx2cl.sema import (
     declarations,
     declarators,
     dependence,
-    layout,
     lookup,
     names,
     packs,
@@ -16,14 +15,15 @@ from cxx2cl.sema import (
     special,
 )
 from cxx2cl.sema import instantiate as instances
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import qualified_name, quoted
-from cxx2cl.sema.entities import Base, Class, Entity, Enum, Field, Function
 from cxx2cl.sema.state import CONVERSION, ClassState, Indirect, Scope, Template
-from cxx2cl.sema.types import Array, ClassType, Opaque, Type
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, quoted
+from cxx2cl.typed.entities import Base, Class, Entity, Enum, Field, Function
+from cxx2cl.typed.types import Array, ClassType, Opaque, Type
 
 MOST_BASES = 16_384  # what the C++ standard asks a compiler to take
 LARGEST_OBJECT = 1 << 60

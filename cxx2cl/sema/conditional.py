@@ -12,18 +12,18 @@ from cxx2cl.sema import (
     overload,
     places,
     ranks,
-    tree,
     vectors,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Variable
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.tree import PRVALUE, XVALUE, Expr
-from cxx2cl.sema.types import ClassType, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Variable
+from cxx2cl.typed.tree import PRVALUE, XVALUE, Expr
+from cxx2cl.typed.types import ClassType, Type, Vector
 
 
 def check(scope: Scope, node: nodes.Conditional) -> Expr:

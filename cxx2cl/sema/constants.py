@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cxx2cl.sema import bodies, conversions, expressions, places, tree, variables
-from cxx2cl.sema.entities import Entity, Function, Variable
+from cxx2cl.sema import bodies, conversions, expressions, places, variables
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Entity, Function, Variable
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval import Evaluator
+    from cxx2cl.consteval import Evaluator
 
 
 def _evaluator(scope: Scope) -> Evaluator:
     unit = scope.unit
     if unit.evaluator is None:
-        from cxx2cl.sema.consteval import Evaluator  # many kernels never need it
+        from cxx2cl.consteval import Evaluator
 
         def require_constant(variable: Variable) -> None:
             variables.require_constant(variable)

@@ -16,17 +16,17 @@ from cxx2cl.sema import (
     places,
     ranks,
     tailor,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Entity, Function
-from cxx2cl.sema.patterns import Applied
 from cxx2cl.sema.state import Braced, Scope, Template
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import ClassType
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Entity, Function
+from cxx2cl.typed.patterns import Applied
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import ClassType
 
 
 def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direct: bool) -> Expr:

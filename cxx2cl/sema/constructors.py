@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.sema import classes, initialize, lookup, names, packs, special, tree
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import qualified_name
-from cxx2cl.sema.entities import Base, Class, Field, MemberInit, Variable
+from cxx2cl.sema import classes, initialize, lookup, names, packs, special
 from cxx2cl.sema.state import Braced, Indirect, Invalid, Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name
+from cxx2cl.typed.entities import Base, Class, Field, MemberInit, Variable
 
 Written = dict[Base | Field | None, tuple[Scope, nodes.MemberInit]]
 

@@ -18,10 +18,7 @@ from cxx2cl.sema import (
     nothrow,
     overload,
     places,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Function
 from cxx2cl.sema.ranks import (
     CONVERSION,
     EXACT,
@@ -35,8 +32,11 @@ from cxx2cl.sema.ranks import (
     covers,
 )
 from cxx2cl.sema.state import Braced, Overloads, Scope
-from cxx2cl.sema.tree import LVALUE, Expr
-from cxx2cl.sema.types import (
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Function
+from cxx2cl.typed.tree import LVALUE, Expr
+from cxx2cl.typed.types import (
     Array,
     ClassType,
     EnumType,

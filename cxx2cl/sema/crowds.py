@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cxx2cl.sema.entities import Entity, Function
-from cxx2cl.sema.types import Type
+from cxx2cl.typed.entities import Entity, Function
+from cxx2cl.typed.types import Type
 
 MANY = 16
 

@@ -21,14 +21,14 @@ from cxx2cl.sema import (
     names,
     packs,
     templates,
-    tree,
     variables,
 )
-from cxx2cl.sema.entities import Alias, Class, Enum, Namespace
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.types import ClassType, EnumType, FunctionType, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Alias, Class, Enum, Namespace
+from cxx2cl.typed.types import ClassType, EnumType, FunctionType, Type
 
 Statements = list[tree.Stmt]
 

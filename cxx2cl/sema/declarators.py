@@ -15,12 +15,17 @@ from cxx2cl.sema import (
     names,
     nothrow,
     packs,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Alias, Class, Entity, Variable
-from cxx2cl.sema.patterns import (
+from cxx2cl.sema.state import Pack, Scope, Signature, VariableState
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.support.record import record, replace
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Alias, Class, Entity, Variable
+from cxx2cl.typed.patterns import (
     AUTO,
     DECLTYPE_AUTO,
     Expansion,
@@ -29,12 +34,7 @@ from cxx2cl.sema.patterns import (
     dependent,
     placeholders_in,
 )
-from cxx2cl.sema.state import Pack, Scope, Signature, VariableState
-from cxx2cl.sema.types import Array, FunctionType, Opaque, Pointer, Reference, Scalar, Type
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
-from cxx2cl.support.record import record, replace
-from cxx2cl.syntax import nodes
+from cxx2cl.typed.types import Array, FunctionType, Opaque, Pointer, Reference, Scalar, Type
 
 _KEYWORD_TYPES = {
     "void": ty.VOID,

@@ -20,12 +20,16 @@ from cxx2cl.sema import (
     library,
     packs,
     places,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import argument_name, quoted
-from cxx2cl.sema.entities import Class, Function, TemplateArgument, Value
-from cxx2cl.sema.patterns import (
+from cxx2cl.sema.state import Braced, Overloads, Scope, Template
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import argument_name, quoted
+from cxx2cl.typed.entities import Class, Function, TemplateArgument, Value
+from cxx2cl.typed.patterns import (
     AUTO,
     DECLTYPE_AUTO,
     Applied,
@@ -38,11 +42,7 @@ from cxx2cl.sema.patterns import (
     placeholders_in,
     shape,
 )
-from cxx2cl.sema.state import Braced, Overloads, Scope, Template
-from cxx2cl.sema.types import Array, ClassType, FunctionType, Pointer, Reference, Type
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
-from cxx2cl.support.record import replace
+from cxx2cl.typed.types import Array, ClassType, FunctionType, Pointer, Reference, Type
 
 
 class Deduction:

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cxx2cl.sema import lookup, names, packs
-from cxx2cl.sema.entities import Entity, Value
-from cxx2cl.sema.patterns import Undeduced
 from cxx2cl.sema.state import Binding, Captured, Pack, Scope, Template
 from cxx2cl.syntax import nodes
+from cxx2cl.typed.entities import Entity, Value
+from cxx2cl.typed.patterns import Undeduced
 
 _FIXED_TYPE = (nodes.SizeQuery, nodes.SizeofPack, nodes.Noexcept)
 _IN_DOUBT = (nodes.Lambda, nodes.StatementExpr, nodes.ClassSpec, nodes.PackExpansion, nodes.Fold)

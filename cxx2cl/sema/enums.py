@@ -12,14 +12,14 @@ from cxx2cl.sema import (
     lookup,
     names,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Enum, Enumerator
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.types import EnumType, Scalar, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Enum, Enumerator
+from cxx2cl.typed.types import EnumType, Scalar, Type
 
 
 def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:

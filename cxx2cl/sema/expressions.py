@@ -33,13 +33,8 @@ from cxx2cl.sema import (
     ranks,
     special,
     statements,
-    tree,
     variables,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Entity, Enumerator, Field, Value, Variable
-from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import (
     Binding,
     Braced,
@@ -53,12 +48,17 @@ from cxx2cl.sema.state import (
     Scope,
     Template,
 )
-from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
-from cxx2cl.sema.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Entity, Enumerator, Field, Value, Variable
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
+from cxx2cl.typed.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 
 _FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 _SINGLE = "-cl-single-precision-constant"

@@ -9,15 +9,16 @@ from __future__ import annotations
 from functools import reduce
 
 from cxx2cl.opencl.constants import CONSTANTS
-from cxx2cl.sema import builtins, constants, places, tree
-from cxx2cl.sema.describe import argument_name
-from cxx2cl.sema.entities import Value
+from cxx2cl.sema import builtins, constants, places
 from cxx2cl.sema.state import Fences, Scope
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Scalar, Type
 from cxx2cl.source.diagnostics import FatalError
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed.describe import argument_name
+from cxx2cl.typed.entities import Value
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Scalar, Type
 
 
 def argument(scope: Scope, folded: Expr, t: Type) -> Value | None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import expressions, operators, packs, places, tree
-from cxx2cl.sema import types as ty
+from cxx2cl.sema import expressions, operators, packs, places
 from cxx2cl.sema.state import Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
 
 
 def check_fold(scope: Scope, node: nodes.Fold) -> tree.Expr:

@@ -17,15 +17,15 @@ from cxx2cl.sema import (
     special,
     tailor,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import qualified_name, type_name
-from cxx2cl.sema.describe import signature as shown
-from cxx2cl.sema.entities import Alias, Class, Entity, Function, TemplateArgument
 from cxx2cl.sema.state import CONSTRUCTOR, CONVERSION, FunctionState, Scope, Signature, Template
-from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes, unparse
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, type_name
+from cxx2cl.typed.describe import signature as shown
+from cxx2cl.typed.entities import Alias, Class, Entity, Function, TemplateArgument
+from cxx2cl.typed.types import FunctionType, Type
 
 _ALLOCATORS = ("operator new", "operator delete", "operator new[]", "operator delete[]")
 _OPERATOR_STARTS = frozenset("+-*/%^&|~!=<>,([")

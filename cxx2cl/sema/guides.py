@@ -19,16 +19,16 @@ from cxx2cl.sema import (
     packs,
     templates,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Alias, Function
-from cxx2cl.sema.patterns import Undeduced, Unknown, dependent
 from cxx2cl.sema.state import Binding, Braced, Clause, FunctionState, Scope, Signature, Template
-from cxx2cl.sema.tree import Expr
-from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record, replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Alias, Function
+from cxx2cl.typed.patterns import Undeduced, Unknown, dependent
+from cxx2cl.typed.tree import Expr
+from cxx2cl.typed.types import Type
 
 
 @record

@@ -21,20 +21,20 @@ from cxx2cl.sema import (
     places,
     special,
     tailor,
-    tree,
     vectors,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Base, Field, Variable
-from cxx2cl.sema.floats import round_float
 from cxx2cl.sema.ranks import Conversion
 from cxx2cl.sema.state import Braced, Overloads, Scope
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Array, ClassType, EnumType, Pointer, Reference, Scalar, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Base, Field, Variable
+from cxx2cl.typed.floats import round_float
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Array, ClassType, EnumType, Pointer, Reference, Scalar, Type, Vector
 
 
 def written_arguments(scope: Scope, init: nodes.Initializer) -> list[Expr]:

@@ -18,9 +18,13 @@ from cxx2cl.sema import (
     templates,
     variables,
 )
-from cxx2cl.sema.describe import arguments as describe_arguments
-from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument, Value, Variable
-from cxx2cl.sema.patterns import (
+from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+from cxx2cl.typed.describe import arguments as describe_arguments
+from cxx2cl.typed.entities import Class, Entity, Function, TemplateArgument, Value, Variable
+from cxx2cl.typed.patterns import (
     Applied,
     Expansion,
     Unknown,
@@ -29,11 +33,7 @@ from cxx2cl.sema.patterns import (
     is_dependent,
     shape,
 )
-from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
-from cxx2cl.sema.types import Type
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
-from cxx2cl.syntax import nodes
+from cxx2cl.typed.types import Type
 
 Arguments = tuple[TemplateArgument, ...]
 

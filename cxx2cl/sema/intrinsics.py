@@ -9,23 +9,22 @@ from cxx2cl.sema import (
     declarators,
     expressions,
     instantiate,
-    layout,
     members,
     names,
     operators,
     places,
     traits,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import TemplateArgument, Value
 from cxx2cl.sema.state import Clause, Scope, Template
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Array, EnumType, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import TemplateArgument, Value
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Array, EnumType, Type, Vector
 
 
 def _operand_type(scope: Scope, node: nodes.TemplateArg) -> Type:

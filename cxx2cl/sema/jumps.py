@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Variable
 from cxx2cl.sema.state import Body, Live, Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Variable
 
 
 def variables_in(live: Live | None) -> Iterator[Variable]:

@@ -7,14 +7,14 @@ import zlib
 from collections.abc import Callable
 
 from cxx2cl.sema import attributes, bodies, calls, expressions, functions, literals, names
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import arguments, qualified_name, quoted
-from cxx2cl.sema.entities import Class, Function
 from cxx2cl.sema.state import Overloads, Scope, Template
 from cxx2cl.source.diagnostics import Note, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import arguments, qualified_name, quoted
+from cxx2cl.typed.entities import Class, Function
 
 LONGEST_NAME = 61  # Intel's FPGA compiler takes no more
 

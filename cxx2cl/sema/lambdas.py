@@ -21,19 +21,19 @@ from cxx2cl.sema import (
     packs,
     places,
     tailor,
-    tree,
     variables,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Base, Class, Entity, Field, Function, Namespace, Variable
-from cxx2cl.sema.patterns import AUTO
 from cxx2cl.sema.state import Binding, Captured, Indirect, Pack, Part, Scope, Template
-from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Base, Class, Entity, Field, Function, Namespace, Variable
+from cxx2cl.typed.patterns import AUTO
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import Pointer, Reference, Type
 
 
 def _closure(scope: Scope) -> Class | None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from cxx2cl.sema import instantiate, lookup
-from cxx2cl.sema.entities import Entity, Namespace, TemplateArgument
 from cxx2cl.sema.state import Scope, Template
-from cxx2cl.sema.types import ClassType, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed.entities import Entity, Namespace, TemplateArgument
+from cxx2cl.typed.types import ClassType, Type
 
 
 def is_std(entity: object, *names: str) -> bool:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import types as ty
 from cxx2cl.sema import variables
-from cxx2cl.sema.describe import qualified_name, signature
-from cxx2cl.sema.entities import Class, Function, Namespace, Variable
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, signature
+from cxx2cl.typed.entities import Class, Function, Namespace, Variable
 
 Used = Function | Variable
 

@@ -6,9 +6,12 @@ import math
 import re
 from functools import lru_cache
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.floats import round_float, round_ratio
-from cxx2cl.sema.types import (
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
+from cxx2cl.typed import tree
+from cxx2cl.typed.floats import round_float, round_ratio
+from cxx2cl.typed.types import (
     CHAR,
     CHAR16,
     CHAR32,
@@ -24,9 +27,6 @@ from cxx2cl.sema.types import (
     ULONGLONG,
     WCHAR,
 )
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import NOWHERE, Location
-from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
 
 # Patterns are compiled on first use: most kernels need few of them.
 _DECIMAL = r"(\d*)(\.\d*)?(?:[eE]([+-]?\d+))?"

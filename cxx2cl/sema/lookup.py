@@ -6,18 +6,6 @@ from collections.abc import Sequence
 
 from cxx2cl.sema import builtins, classes, dependence, special
 from cxx2cl.sema.crowds import MANY, Crowd
-from cxx2cl.sema.describe import qualified_name
-from cxx2cl.sema.entities import (
-    Alias,
-    Base,
-    Class,
-    Entity,
-    Enum,
-    Function,
-    Namespace,
-    TemplateArgument,
-    Variable,
-)
 from cxx2cl.sema.state import (
     CONSTRUCTOR,
     EVERYTHING,
@@ -29,8 +17,23 @@ from cxx2cl.sema.state import (
     Scope,
     Template,
 )
-from cxx2cl.sema.tree import Expr
-from cxx2cl.sema.types import (
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+from cxx2cl.typed.describe import qualified_name
+from cxx2cl.typed.entities import (
+    Alias,
+    Base,
+    Class,
+    Entity,
+    Enum,
+    Function,
+    Namespace,
+    TemplateArgument,
+    Variable,
+)
+from cxx2cl.typed.tree import Expr
+from cxx2cl.typed.types import (
     Array,
     ClassType,
     EnumType,
@@ -40,9 +43,6 @@ from cxx2cl.sema.types import (
     Reference,
     Type,
 )
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
-from cxx2cl.syntax import nodes
 
 NOTHING: list[Entity] = []
 

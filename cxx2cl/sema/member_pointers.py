@@ -12,18 +12,18 @@ from cxx2cl.sema import (
     names,
     places,
     ranks,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Entity, Field, Function, Variable
-from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import Overloads, Scope
-from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import ClassType, FunctionType, MemberPointer, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Entity, Field, Function, Variable
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import ClassType, FunctionType, MemberPointer, Type
 
 
 def to_field(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | None:

@@ -17,19 +17,19 @@ from cxx2cl.sema import (
     names,
     operators,
     places,
-    tree,
     vectors,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import qualified_name, quoted
-from cxx2cl.sema.entities import Class, Entity, Field, Function
-from cxx2cl.sema.patterns import UNTYPED
 from cxx2cl.sema.state import Indirect, Overloads, Scope, Template
-from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import ClassType, Pointer, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, quoted
+from cxx2cl.typed.entities import Class, Entity, Field, Function
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import ClassType, Pointer, Vector
 
 LONGEST_ARROW_CHAIN = 256
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from cxx2cl.sema import access, advice, arguments, classes, declarators, instantiate, lookup, packs
-from cxx2cl.sema.describe import qualified_name, quoted
-from cxx2cl.sema.entities import Alias, Class, Entity, Enum, Namespace
-from cxx2cl.sema.patterns import Applied, Placeholder, Undeduced, Unknown, dependent
 from cxx2cl.sema.state import CONVERSION, Binding, Invalid, Pack, Scope, Template
-from cxx2cl.sema.types import ClassType, EnumType, Type
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
+from cxx2cl.typed.describe import qualified_name, quoted
+from cxx2cl.typed.entities import Alias, Class, Entity, Enum, Namespace
+from cxx2cl.typed.patterns import Applied, Placeholder, Undeduced, Unknown, dependent
+from cxx2cl.typed.types import ClassType, EnumType, Type
 
 
 @record

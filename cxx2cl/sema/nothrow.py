@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import arguments, constants, expressions, initialize, packs, places, special, tree
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Class, Function, MemberInit
+from cxx2cl.sema import arguments, constants, expressions, initialize, packs, places, special
 from cxx2cl.sema.state import Scope, Signature
-from cxx2cl.sema.tree import Expr
-from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Class, Function, MemberInit
+from cxx2cl.typed.tree import Expr
+from cxx2cl.typed.types import FunctionType, Type
 
 
 def check_operator(scope: Scope, node: nodes.Noexcept) -> Expr:

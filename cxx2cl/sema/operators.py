@@ -20,14 +20,14 @@ from cxx2cl.sema import (
     places,
     ranks,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Base, Entity, Function
 from cxx2cl.sema.ranks import Conversion
 from cxx2cl.sema.state import Braced, Overloads, Scope, Template
-from cxx2cl.sema.tree import LVALUE, Expr
-from cxx2cl.sema.types import ClassType, EnumType, Reference, Type
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Base, Entity, Function
+from cxx2cl.typed.tree import LVALUE, Expr
+from cxx2cl.typed.types import ClassType, EnumType, Reference, Type
 
 _ORDERED = frozenset({"<<", ">>", "&&", "||", ",", "[]", "->*"})
 _MEMBER_ONLY = frozenset({"=", "[]", "()", "->"})

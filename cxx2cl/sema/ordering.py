@@ -6,16 +6,11 @@ from cxx2cl.sema import (
     deduce,
     instantiate,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Class, Function, TemplateArgument
-from cxx2cl.sema.patterns import (
-    Expansion,
-    Unknown,
-    flatten,
-    is_dependent,
-)
 from cxx2cl.sema.state import Scope, Template
-from cxx2cl.sema.types import Reference, Type
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Class, Function, TemplateArgument
+from cxx2cl.typed.patterns import Expansion, Unknown, flatten, is_dependent
+from cxx2cl.typed.types import Reference, Type
 
 
 def covers(scope: Scope, general: Template, special: Template) -> bool:

@@ -19,18 +19,18 @@ from cxx2cl.sema import (
     ranks,
     special,
 )
-from cxx2cl.sema import types as ty
 from cxx2cl.sema.crowds import MANY, Crowd
-from cxx2cl.sema.describe import qualified_name, quoted, signature, template_signature
-from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument
-from cxx2cl.sema.patterns import Expansion, placeholders_in
 from cxx2cl.sema.ranks import ELLIPSIS, LENIENT, USER, Conversion
 from cxx2cl.sema.state import CONSTRUCTOR, BuiltinName, Scope, Template
-from cxx2cl.sema.tree import Expr
-from cxx2cl.sema.types import ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, quoted, signature, template_signature
+from cxx2cl.typed.entities import Class, Entity, Function, TemplateArgument
+from cxx2cl.typed.patterns import Expansion, placeholders_in
+from cxx2cl.typed.tree import Expr
+from cxx2cl.typed.types import ClassType, Reference, Type
 
 SHOWN_CANDIDATES = 8
 

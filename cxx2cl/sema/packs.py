@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import cast
 
-from cxx2cl.sema import patterns
-from cxx2cl.sema.entities import Alias, Entity, TemplateArgument, Variable
-from cxx2cl.sema.patterns import Expansion, Unknown
 from cxx2cl.sema.state import Binding, Pack, Scope
-from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
 from cxx2cl.syntax import nodes, unparse
+from cxx2cl.typed import patterns
+from cxx2cl.typed.entities import Alias, Entity, TemplateArgument, Variable
+from cxx2cl.typed.patterns import Expansion, Unknown
+from cxx2cl.typed.types import Type
 
 
 def children(node: object) -> list[nodes.Node]:

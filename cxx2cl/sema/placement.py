@@ -13,23 +13,22 @@ from cxx2cl.sema import (
     expressions,
     guides,
     initialize,
-    layout,
     lookup,
     places,
     special,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Class, Variable
-from cxx2cl.sema.patterns import UNTYPED, Undeduced
 from cxx2cl.sema.state import Braced, Overloads, Scope
-from cxx2cl.sema.tree import LVALUE, PRVALUE, Expr
-from cxx2cl.sema.types import Array, Pointer, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Variable
+from cxx2cl.typed.patterns import UNTYPED, Undeduced
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import Array, Pointer, Reference, Type
 
 
 def check_new(scope: Scope, node: nodes.New) -> Expr:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.sema import bodies, library, tree
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Base, Field, Variable
-from cxx2cl.sema.tree import LVALUE, PRVALUE, XVALUE, Expr
-from cxx2cl.sema.types import Array, FunctionType, Pointer, Reference, Type
+from cxx2cl.sema import bodies, library
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Base, Field, Variable
+from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
+from cxx2cl.typed.types import Array, FunctionType, Pointer, Reference, Type
 
 _EFFECTS = (
     *(tree.Call, tree.Construct, tree.BuiltinCall, tree.New, tree.StatementExpr),

@@ -15,20 +15,20 @@ from cxx2cl.sema import (
     operators,
     places,
     statements,
-    tree,
     variables,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Variable
-from cxx2cl.sema.patterns import AUTO, UNTYPED
 from cxx2cl.sema.state import Braced, Overloads, Part, Scope
-from cxx2cl.sema.tree import LVALUE, Expr, Stmt
-from cxx2cl.sema.types import Array, ClassType, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Variable
+from cxx2cl.typed.patterns import AUTO, UNTYPED
+from cxx2cl.typed.tree import LVALUE, Expr, Stmt
+from cxx2cl.typed.types import Array, ClassType, Type
 
 _CURRENT = "(current element)"
 

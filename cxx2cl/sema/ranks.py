@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from cxx2cl.sema.entities import Function
-from cxx2cl.sema.types import Type
 from cxx2cl.support.record import record
+from cxx2cl.typed.entities import Function
+from cxx2cl.typed.types import Type
 
 EXACT: Final = 0
 PROMOTION: Final = 1

@@ -7,12 +7,13 @@ is left is refused by lowering.
 
 from __future__ import annotations
 
-from cxx2cl.sema import constants, tree
-from cxx2cl.sema.entities import Function, MemberInit
+from cxx2cl.sema import constants
 from cxx2cl.sema.state import FunctionState
-from cxx2cl.sema.types import BOOL
 from cxx2cl.sema.unit import Unit
 from cxx2cl.support.record import fields
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function, MemberInit
+from cxx2cl.typed.types import BOOL
 
 
 def fold_calls(unit: Unit) -> None:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import classes, deduce, expressions, initialize, jumps, places, tree
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Function, Variable
-from cxx2cl.sema.patterns import AUTO, DECLTYPE_AUTO
+from cxx2cl.sema import classes, deduce, expressions, initialize, jumps, places
 from cxx2cl.sema.state import Body, Braced, Scope
-from cxx2cl.sema.tree import Expr
-from cxx2cl.sema.types import ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Function, Variable
+from cxx2cl.typed.patterns import AUTO, DECLTYPE_AUTO
+from cxx2cl.typed.tree import Expr
+from cxx2cl.typed.types import ClassType, Reference, Type
 
 
 def check_return(scope: Scope, node: nodes.Return) -> tree.Stmt:

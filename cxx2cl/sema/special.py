@@ -8,23 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.sema import (
-    access,
-    bodies,
-    classes,
-    constructors,
-    initialize,
-    operators,
-    places,
-    tree,
-)
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Base, Class, Entity, Field, Function, MemberInit, Variable
+from cxx2cl.sema import access, bodies, classes, constructors, initialize, operators, places
 from cxx2cl.sema.state import CONSTRUCTOR, FunctionState, Scope, Signature, Template
-from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Base, Class, Entity, Field, Function, MemberInit, Variable
+from cxx2cl.typed.types import Array, ClassType, Reference, Type
 
 
 def kind_of(function: Function, cls: Class) -> str | None:

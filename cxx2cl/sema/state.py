@@ -6,17 +6,17 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.sema import tree
-from cxx2cl.sema.entities import Class, Entity, Field, Function, TemplateArgument, Variable
-from cxx2cl.sema.types import FunctionType, Type
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record, replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Class, Entity, Field, Function, TemplateArgument, Variable
+from cxx2cl.typed.types import FunctionType, Type
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.patterns import Placeholder
     from cxx2cl.sema.tailor import Tailored
     from cxx2cl.sema.unit import Unit
+    from cxx2cl.typed.patterns import Placeholder
 
 EVERYTHING: Final = 1 << 60
 

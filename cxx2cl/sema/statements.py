@@ -21,14 +21,14 @@ from cxx2cl.sema import (
     places,
     ranges,
     returns,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Class, Function, Variable
 from cxx2cl.sema.state import Body, Live, Scope, SwitchState
-from cxx2cl.sema.tree import PRVALUE, Expr, Stmt
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Class, Function, Variable
+from cxx2cl.typed.tree import PRVALUE, Expr, Stmt
 
 LONGEST_CASE_RANGE = 1024
 

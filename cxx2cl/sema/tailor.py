@@ -15,14 +15,15 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.sema import constants, deduce, expressions, instantiate, places, tree
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Entity, Function, Value, Variable
-from cxx2cl.sema.patterns import Expansion
+from cxx2cl.sema import constants, deduce, expressions, instantiate, places
 from cxx2cl.sema.state import Binding, Pack, Scope, Signature, Template, VariableState
-from cxx2cl.sema.tree import Expr
-from cxx2cl.sema.types import FunctionType, MemberPointer, Pointer, Reference, Type
 from cxx2cl.support.record import record, replace
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Entity, Function, Value, Variable
+from cxx2cl.typed.patterns import Expansion
+from cxx2cl.typed.tree import Expr
+from cxx2cl.typed.types import FunctionType, MemberPointer, Pointer, Reference, Type
 
 
 @record

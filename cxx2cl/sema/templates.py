@@ -17,13 +17,13 @@ from cxx2cl.sema import (
     tailor,
     variables,
 )
-from cxx2cl.sema.describe import qualified_name, template_signature
-from cxx2cl.sema.entities import Class, Entity, Function, Namespace, TemplateArgument, Variable
-from cxx2cl.sema.patterns import shape
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
-from cxx2cl.sema.types import ClassType
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
+from cxx2cl.typed.describe import qualified_name, template_signature
+from cxx2cl.typed.entities import Class, Entity, Function, Namespace, TemplateArgument, Variable
+from cxx2cl.typed.patterns import shape
+from cxx2cl.typed.types import ClassType
 
 Params = list[nodes.TemplateParam]
 

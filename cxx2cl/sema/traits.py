@@ -11,23 +11,22 @@ from cxx2cl.sema import (
     declarators,
     functions,
     initialize,
-    layout,
     lookup,
     members,
     nothrow,
     operators,
     places,
     special,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.entities import Class, Entity, Function
 from cxx2cl.sema.state import CONSTRUCTOR, Scope, Template
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Array, ClassType, EnumType, Reference, Scalar, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Class, Entity, Function
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Array, ClassType, EnumType, Reference, Scalar, Type, Vector
 
 
 def _is_trivial(e: Expr) -> bool:

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, TypeVar
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.options import Options
-from cxx2cl.sema import describe, tree
-from cxx2cl.sema.entities import Entity, Function, Program, TemplateArgument, Value, Variable
 from cxx2cl.sema.state import FunctionState, Scope
-from cxx2cl.sema.types import Type
 from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import describe, tree
+from cxx2cl.typed.entities import Entity, Function, Program, TemplateArgument, Value, Variable
+from cxx2cl.typed.types import Type
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval import Evaluator
+    from cxx2cl.consteval import Evaluator
 
 T = TypeVar("T")
 

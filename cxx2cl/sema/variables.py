@@ -18,26 +18,25 @@ from cxx2cl.sema import (
     guides,
     initialize,
     instantiate,
-    layout,
     lookup,
     names,
     places,
     special,
     tailor,
-    tree,
 )
 from cxx2cl.sema import bindings as decomposition
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
-from cxx2cl.sema.entities import Field, TemplateArgument, Variable
-from cxx2cl.sema.patterns import DECLTYPE_AUTO, Undeduced
 from cxx2cl.sema.state import Braced, Live, Part, Scope, VariableState
-from cxx2cl.sema.types import Array, ClassType, Reference, Type
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Field, TemplateArgument, Variable
+from cxx2cl.typed.patterns import DECLTYPE_AUTO, Undeduced
+from cxx2cl.typed.types import Array, ClassType, Reference, Type
 
 # A constexpr local of at least this many bytes is a table, and goes to __constant memory.
 TABLE_BYTES = 64

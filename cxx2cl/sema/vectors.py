@@ -10,15 +10,15 @@ from cxx2cl.sema import (
     initialize,
     operators,
     places,
-    tree,
 )
-from cxx2cl.sema import types as ty
-from cxx2cl.sema.describe import quoted
 from cxx2cl.sema.state import Braced, Scope
-from cxx2cl.sema.tree import PRVALUE, Expr
-from cxx2cl.sema.types import Scalar, Type, Vector
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.tree import PRVALUE, Expr
+from cxx2cl.typed.types import Scalar, Type, Vector
 
 _DIGITS = "0123456789abcdef"
 _HALVES = ("lo", "hi", "even", "odd")

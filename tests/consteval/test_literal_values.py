@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cxx2cl.sema import literals
-from cxx2cl.sema.floats import round_ratio
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location, SourceFile
 from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
+from cxx2cl.typed.floats import round_ratio
 
 
 def at(encoding="utf-8"):

@@ -6,8 +6,9 @@ the template's syntax again with the parameters bound.
 
 from __future__ import annotations
 
-from cxx2cl.sema.entities import Entity, TemplateArgument
-from cxx2cl.sema.types import (
+from cxx2cl.support.record import record
+from cxx2cl.typed.entities import Entity, TemplateArgument
+from cxx2cl.typed.types import (
     Array,
     FunctionType,
     MemberPointer,
@@ -17,7 +18,6 @@ from cxx2cl.sema.types import (
     Type,
     new_type,
 )
-from cxx2cl.support.record import record
 
 
 @record

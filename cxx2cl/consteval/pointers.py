@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Place, Storage, Value
-from cxx2cl.sema.entities import Base
-from cxx2cl.sema.layout import size_of
-from cxx2cl.sema.types import Array, Pointer, Type
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Place, Storage, Value
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
+from cxx2cl.typed.entities import Base
+from cxx2cl.typed.layout import size_of
+from cxx2cl.typed.types import Array, Pointer, Type
 
 
 @record

@@ -7,13 +7,13 @@ import operator
 from collections.abc import Callable
 from typing import TypeAlias
 
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Value
-from cxx2cl.sema.consteval.symbolic import known
-from cxx2cl.sema.entities import Field
-from cxx2cl.sema.floats import round_float, round_ratio
-from cxx2cl.sema.types import EnumType, Scalar, Type, Vector
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Value
+from cxx2cl.consteval.symbolic import known
 from cxx2cl.source.location import Location
+from cxx2cl.typed.entities import Field
+from cxx2cl.typed.floats import round_float, round_ratio
+from cxx2cl.typed.types import EnumType, Scalar, Type, Vector
 
 Unary: TypeAlias = Callable[[Value], Value]
 Binary: TypeAlias = Callable[[Value, Value], Value]

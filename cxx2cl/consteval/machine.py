@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
+from cxx2cl.consteval import memory
+from cxx2cl.consteval.arithmetic import narrowed, wrap
+from cxx2cl.consteval.failure import Exhausted, Failure
+from cxx2cl.consteval.memory import Origin, Place, Shape, Storage, Value
 from cxx2cl.options import Limits
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import memory
-from cxx2cl.sema.consteval.arithmetic import narrowed, wrap
-from cxx2cl.sema.consteval.failure import Exhausted, Failure
-from cxx2cl.sema.consteval.memory import Origin, Place, Shape, Storage, Value
-from cxx2cl.sema.entities import Function, Variable
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function, Variable
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval.compiler import Body
+    from cxx2cl.consteval.compiler import Body
 
 
 class Machine:

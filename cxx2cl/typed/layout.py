@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from cxx2cl.opencl.typenames import ATOMIC_TYPES, ELEMENT_SIZES
-from cxx2cl.sema.entities import Base, Class, Field
-from cxx2cl.sema.types import (
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.typed.entities import Base, Class, Field
+from cxx2cl.typed.types import (
     NULLPTR,
     Array,
     ClassType,
@@ -20,7 +21,6 @@ from cxx2cl.sema.types import (
     class_of,
     innermost,
 )
-from cxx2cl.source.diagnostics import SourceError
 
 _POINTER_SIZE = 8
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import bits, calls, memory
-from cxx2cl.sema.consteval.arithmetic import is_number, narrowed
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import ZERO, Shape, Storage, shape_of
-from cxx2cl.sema.entities import Base, Class, Field, Function, MemberInit
-from cxx2cl.sema.layout import size_of
-from cxx2cl.sema.types import Array, ClassType, Type, holds_mutable
+from cxx2cl.consteval import bits, calls, memory
+from cxx2cl.consteval.arithmetic import is_number, narrowed
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import ZERO, Shape, Storage, shape_of
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Base, Class, Field, Function, MemberInit
+from cxx2cl.typed.layout import size_of
+from cxx2cl.typed.types import Array, ClassType, Type, holds_mutable
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval.compiler import Compiler, Init, Run
+    from cxx2cl.consteval.compiler import Compiler, Init, Run
 
 
 def _zero(c: Compiler, expr: tree.Expr) -> Init:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Value
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Value
 from cxx2cl.support.record import fields
+from cxx2cl.typed import tree
 
 _MAX_NODES = 500
 _PASSIVE = (tree.Literal, tree.Symbol, tree.Zero, tree.String, tree.VarRef)

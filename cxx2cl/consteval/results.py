@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval.arithmetic import is_number, scalar_of
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import ZERO, Place, Storage, Value, is_compound
-from cxx2cl.sema.consteval.pointers import Indirect
-from cxx2cl.sema.consteval.symbolic import Residual
-from cxx2cl.sema.entities import Base, Entity, Field, Variable
-from cxx2cl.sema.tree import LVALUE, PRVALUE
-from cxx2cl.sema.types import (
+from cxx2cl.consteval.arithmetic import is_number, scalar_of
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import ZERO, Place, Storage, Value, is_compound
+from cxx2cl.consteval.pointers import Indirect
+from cxx2cl.consteval.symbolic import Residual
+from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Base, Entity, Field, Variable
+from cxx2cl.typed.tree import LVALUE, PRVALUE
+from cxx2cl.typed.types import (
     INT,
     LONG,
     UINT,
@@ -28,8 +30,6 @@ from cxx2cl.sema.types import (
     qualified,
     qualified_like,
 )
-from cxx2cl.source.location import Location
-from cxx2cl.support.record import replace
 
 _SUFFIXES: dict[Type, str] = {UINT: "u", LONG: "L", ULONG: "UL"}
 

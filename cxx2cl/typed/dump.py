@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import describe, tree
-from cxx2cl.sema.entities import Base, Entity, Function, MemberInit, Program
-from cxx2cl.sema.types import Type
 from cxx2cl.support.record import fields
+from cxx2cl.typed import describe, tree
+from cxx2cl.typed.entities import Base, Entity, Function, MemberInit, Program
+from cxx2cl.typed.types import Type
 
 
 def dump(program: Program) -> str:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from cxx2cl.consteval.compiler import Body, Compiler, compile_body
+from cxx2cl.consteval.failure import Exhausted, Failure
+from cxx2cl.consteval.machine import Machine
+from cxx2cl.consteval.memory import Origin, Storage, is_compound
+from cxx2cl.consteval.results import Results
 from cxx2cl.options import Limits
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval.compiler import Body, Compiler, compile_body
-from cxx2cl.sema.consteval.failure import Exhausted, Failure
-from cxx2cl.sema.consteval.machine import Machine
-from cxx2cl.sema.consteval.memory import Origin, Storage, is_compound
-from cxx2cl.sema.consteval.results import Results
-from cxx2cl.sema.entities import Function, Variable
-from cxx2cl.sema.types import Reference, Type, reference_to
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function, Variable
+from cxx2cl.typed.types import Reference, Type, reference_to
 
 _CALLS_SHOWN = 4
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema.entities import Function
 from cxx2cl.source.location import Location
+from cxx2cl.typed.entities import Function
 
 
 class Failure(Exception):

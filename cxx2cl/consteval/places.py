@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import calls, memory, operators, pointers
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Lanes, Origin, Place, Storage, Value, is_compound
-from cxx2cl.sema.consteval.symbolic import known
-from cxx2cl.sema.entities import Field, Variable
-from cxx2cl.sema.types import Array, FunctionType, Reference
+from cxx2cl.consteval import calls, memory, operators, pointers
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Lanes, Origin, Place, Storage, Value, is_compound
+from cxx2cl.consteval.symbolic import known
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Field, Variable
+from cxx2cl.typed.types import Array, FunctionType, Reference
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval.compiler import Compiler, Run
+    from cxx2cl.consteval.compiler import Compiler, Run
 
 
 def is_alias(variable: Variable) -> bool:

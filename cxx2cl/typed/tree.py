@@ -20,10 +20,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from cxx2cl.sema.entities import Base, Entity, Enumerator, Field, Function, Variable
-from cxx2cl.sema.types import Type
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed.entities import Base, Entity, Enumerator, Field, Function, Variable
+from cxx2cl.typed.types import Type
 
 PRVALUE: Final = "prvalue"
 LVALUE: Final = "lvalue"

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import arithmetic, builtins, calls, memory, operators, places, pointers
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.machine import not_a_constant
-from cxx2cl.sema.consteval.memory import Storage, Value
-from cxx2cl.sema.consteval.objects import bit_cast
-from cxx2cl.sema.consteval.symbolic import Residual, is_pure, known
-from cxx2cl.sema.types import NULLPTR, VOID, Array, FunctionType, Pointer, Vector
+from cxx2cl.consteval import arithmetic, builtins, calls, memory, operators, places, pointers
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.machine import not_a_constant
+from cxx2cl.consteval.memory import Storage, Value
+from cxx2cl.consteval.objects import bit_cast
+from cxx2cl.consteval.symbolic import Residual, is_pure, known
+from cxx2cl.typed import tree
+from cxx2cl.typed.types import NULLPTR, VOID, Array, FunctionType, Pointer, Vector
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval.compiler import Compiler, Run
+    from cxx2cl.consteval.compiler import Compiler, Run
 
 
 def _constant(value: Value) -> Run:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import calls, places
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Storage, is_compound
-from cxx2cl.sema.consteval.symbolic import known
-from cxx2cl.sema.types import VOID, Reference
+from cxx2cl.consteval import calls, places
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Storage, is_compound
+from cxx2cl.consteval.symbolic import known
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed.types import VOID, Reference
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval.compiler import Compiler, Run
+    from cxx2cl.consteval.compiler import Compiler, Run
 
 _BREAK: Final = "break"
 _CONTINUE: Final = "continue"

@@ -11,14 +11,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NoReturn, TypeAlias, TypeVar
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import calls, objects, places, statements, values
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.machine import Machine
-from cxx2cl.sema.consteval.memory import Storage, Value, is_compound
-from cxx2cl.sema.entities import Function, Variable
-from cxx2cl.sema.types import Reference, Type
+from cxx2cl.consteval import calls, objects, places, statements, values
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.machine import Machine
+from cxx2cl.consteval.memory import Storage, Value, is_compound
 from cxx2cl.support.record import record
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function, Variable
+from cxx2cl.typed.types import Reference, Type
 
 T = TypeVar("T")
 

@@ -11,12 +11,12 @@ from __future__ import annotations
 
 from typing import Any, Final, TypeAlias
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.entities import Base, Field, Variable
-from cxx2cl.sema.types import Array, ClassType, Type, Vector, class_of, innermost, is_floating
+from cxx2cl.consteval.failure import Failure
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Base, Field, Variable
+from cxx2cl.typed.types import Array, ClassType, Type, Vector, class_of, innermost, is_floating
 
 Value: TypeAlias = Any
 Place: TypeAlias = "tuple[Storage, int]"

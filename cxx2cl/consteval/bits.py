@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 
-from cxx2cl.sema.consteval.arithmetic import is_number, scalar_of
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Storage, Value, enter, shape_of, unfolded
-from cxx2cl.sema.consteval.symbolic import known
-from cxx2cl.sema.floats import FORMATS
-from cxx2cl.sema.layout import size_of
-from cxx2cl.sema.types import Array, ClassType, Scalar, Type, Vector
+from cxx2cl.consteval.arithmetic import is_number, scalar_of
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Storage, Value, enter, shape_of, unfolded
+from cxx2cl.consteval.symbolic import known
 from cxx2cl.source.location import Location
+from cxx2cl.typed.floats import FORMATS
+from cxx2cl.typed.layout import size_of
+from cxx2cl.typed.types import Array, ClassType, Scalar, Type, Vector
 
 # A NaN's bits do not survive as a literal, so such casts are left to the device.
 _NAN = "the bits of a NaN are not constant"

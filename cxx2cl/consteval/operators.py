@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import arithmetic, pointers
-from cxx2cl.sema.consteval.arithmetic import Binary, Unary, is_number, scalar_of
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Value
-from cxx2cl.sema.consteval.symbolic import Residual, known
-from cxx2cl.sema.layout import size_of
-from cxx2cl.sema.types import BOOL, INT, Opaque, Pointer, Scalar, Type, Vector, is_floating
+from cxx2cl.consteval import arithmetic, pointers
+from cxx2cl.consteval.arithmetic import Binary, Unary, is_number, scalar_of
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Value
+from cxx2cl.consteval.symbolic import Residual, known
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed.layout import size_of
+from cxx2cl.typed.types import BOOL, INT, Opaque, Pointer, Scalar, Type, Vector, is_floating
 
 
 def is_numeric(t: Type) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import patterns
-from cxx2cl.sema.entities import Class, Entity, Function, TemplateArgument, Value, Variable
-from cxx2cl.sema.types import (
+from cxx2cl.typed import patterns
+from cxx2cl.typed.entities import Class, Entity, Function, TemplateArgument, Value, Variable
+from cxx2cl.typed.types import (
     BOOL,
     Array,
     ClassType,

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Place, Storage, Value
-from cxx2cl.sema.entities import Function
-from cxx2cl.sema.types import VOID, Type, class_of, innermost
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Place, Storage, Value
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Function
+from cxx2cl.typed.types import VOID, Type, class_of, innermost
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.consteval.compiler import Compiler, Init
+    from cxx2cl.consteval.compiler import Compiler, Init
 
 RESULT: Final = 0  # the value, or for a class the place to build it in
 THIS: Final = 1

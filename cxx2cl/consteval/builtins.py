@@ -10,15 +10,15 @@ import operator
 from collections.abc import Callable
 from typing import TypeAlias
 
-from cxx2cl.sema import tree
-from cxx2cl.sema.consteval import arithmetic
-from cxx2cl.sema.consteval.arithmetic import bounds, scalar_of, wrap
-from cxx2cl.sema.consteval.bits import bit_cast
-from cxx2cl.sema.consteval.failure import Failure
-from cxx2cl.sema.consteval.memory import Storage, Value
-from cxx2cl.sema.consteval.symbolic import known
-from cxx2cl.sema.floats import round_float, round_ratio
-from cxx2cl.sema.types import Scalar, Vector
+from cxx2cl.consteval import arithmetic
+from cxx2cl.consteval.arithmetic import bounds, scalar_of, wrap
+from cxx2cl.consteval.bits import bit_cast
+from cxx2cl.consteval.failure import Failure
+from cxx2cl.consteval.memory import Storage, Value
+from cxx2cl.consteval.symbolic import known
+from cxx2cl.typed import tree
+from cxx2cl.typed.floats import round_float, round_ratio
+from cxx2cl.typed.types import Scalar, Vector
 
 Operation: TypeAlias = Callable[..., Value]
 

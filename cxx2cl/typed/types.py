@@ -13,8 +13,8 @@ from cxx2cl.opencl.spaces import Space
 from cxx2cl.support.record import record, replace
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.entities import Class, Enum
-    from cxx2cl.sema.tree import Expr
+    from cxx2cl.typed.entities import Class, Enum
+    from cxx2cl.typed.tree import Expr
 
 T = TypeVar("T", bound="Type")
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from cxx2cl.sema.types import VOID, ClassType, EnumType, FunctionType, Scalar, Type
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
+from cxx2cl.typed.types import VOID, ClassType, EnumType, FunctionType, Scalar, Type
 
 if TYPE_CHECKING:
-    from cxx2cl.sema import tree
     from cxx2cl.sema.state import ClassState, FunctionState, Scope, VariableState
+    from cxx2cl.typed import tree
 
 
 class Entity:

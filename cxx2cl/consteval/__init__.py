@@ -4,6 +4,6 @@
 `results` turns the object that they leave back into a tree.
 """
 
-from cxx2cl.sema.consteval.evaluator import Evaluator, NotConstant
+from cxx2cl.consteval.evaluator import Evaluator, NotConstant
 
 __all__ = ["Evaluator", "NotConstant"]

@@ -1,0 +1,1 @@
+"""What sema hands on: types, entities and the typed tree. Nothing here checks a program."""
