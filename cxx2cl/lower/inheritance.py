@@ -19,7 +19,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema import lookup
+from cxx2cl.sema.names import lookup
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Base, Class

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
-    from cxx2cl.sema import bodies, declarations, kernels, linkage, recursion
+    from cxx2cl.sema.declarations import bodies, declarations
+    from cxx2cl.sema.device import kernels, linkage, recursion
     from cxx2cl.sema.unit import Unit
 
     unit = Unit(options, reporter)

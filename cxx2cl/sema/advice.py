@@ -7,7 +7,7 @@ import re
 from cxx2cl.opencl import builtins as table
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.typenames import TYPE_NAMES
-from cxx2cl.sema import lookup
+from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes, unparse

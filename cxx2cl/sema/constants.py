@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cxx2cl.sema import bodies, conversions, expressions, places, variables
+from cxx2cl.sema import places
+from cxx2cl.sema.declarations import bodies, variables
+from cxx2cl.sema.expressions import expressions
+from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import FatalError, SourceError

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import instantiate, lookup
+from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import Scope, Template
+from cxx2cl.sema.templates import instantiate
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.typed.entities import Entity, Namespace, TemplateArgument

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.sema import bodies, library
+from cxx2cl.sema import library
+from cxx2cl.sema.declarations import bodies
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
 from cxx2cl.typed import tree

@@ -14,7 +14,7 @@ from cxx2cl.typed.entities import Class, Entity, Field, Function, TemplateArgume
 from cxx2cl.typed.types import FunctionType, Type
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.tailor import Tailored
+    from cxx2cl.sema.device.call_specialization import Tailored
     from cxx2cl.sema.unit import Unit
     from cxx2cl.typed.patterns import Placeholder
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cxx2cl.sema import literals
+from cxx2cl.sema.expressions import literals
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location, SourceFile
 from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral

@@ -1,0 +1,1 @@
+"""Declaring types, functions and variables: [dcl.dcl], [dcl.decl], [class]."""

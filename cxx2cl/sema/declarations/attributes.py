@@ -1,0 +1,159 @@
+"""What attributes mean. Those that change no result and that no driver needs are dropped."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import constants
+from cxx2cl.sema.declarations import classes, declarators
+from cxx2cl.sema.expressions import expressions
+from cxx2cl.sema.names import names
+from cxx2cl.sema.state import Scope
+from cxx2cl.sema.templates import arguments, packs
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed.entities import Attribute, Variable
+from cxx2cl.typed.patterns import Lanes, dependent, is_dependent
+from cxx2cl.typed.types import (
+    ULONG,
+    EnumType,
+    Scalar,
+    Type,
+    Vector,
+    is_arithmetic,
+    is_integer,
+    non_reference,
+    qualified_like,
+    vector_of,
+)
+
+# Each with its number of arguments.
+FOR_THE_DRIVER = {
+    "reqd_work_group_size": 3,
+    "work_group_size_hint": 3,
+    "vec_type_hint": 1,
+    "intel_reqd_sub_group_size": 1,
+    "always_inline": 0,
+    "noinline": 0,
+    "overloadable": 0,
+}
+# Dropping one of these would change the result.
+REFUSED = frozenset(
+    {"address_space", "mode", "cleanup", "no_unique_address", "transparent_union", "asm", "endian"}
+)
+LARGEST_ALIGNMENT = 128  # of long16, which a bare `aligned` asks for
+
+
+def name_of(attribute: nodes.Attribute) -> str:
+    return attribute.name.removeprefix("gnu::").removeprefix("clang::")
+
+
+def find(attributes: list[nodes.Attribute], name: str) -> nodes.Attribute | None:
+    return next((a for a in attributes if name_of(a) == name), None)
+
+
+def alignment(scope: Scope, attributes: list[nodes.Attribute]) -> int | None:
+    largest = 0
+    for attribute in attributes:
+        if name_of(attribute) in ("aligned", "alignas"):
+            for node in attribute.args:
+                pack = isinstance(node, nodes.PackExpansion)
+                pattern = node.pattern if isinstance(node, nodes.PackExpansion) else node
+                for step in packs.scopes(scope, pattern, pack):
+                    largest = max(largest, _alignment(step, pattern))
+            if not attribute.args:
+                largest = LARGEST_ALIGNMENT
+    return largest or None
+
+
+def _alignment(scope: Scope, node: nodes.TemplateArg) -> int:
+    meaning = names.type_or_expression(scope, node)
+    if isinstance(meaning, Type):
+        classes.require_complete(non_reference(meaning), node.loc)
+        return layout.align_of(non_reference(meaning))
+    return _power_of_two(constants.integer_of(scope, meaning, "an alignment"), node)
+
+
+def _power_of_two(value: int, node: nodes.Node) -> int:
+    if value < 0 or value & (value - 1):
+        raise SourceError(node.loc, f"the alignment {value} is not a power of two")
+    return value
+
+
+def align_variable(scope: Scope, variable: Variable, attributes: list[nodes.Attribute]) -> None:
+    """A variable's alignment decides no type, so a kept macro may be its only one."""
+    written = [a.args for a in attributes if name_of(a) in ("aligned", "alignas")]
+    node = written[0][0] if [len(args) for args in written] == [1] else None
+    if scope.unit.options.kept_macros and node and not isinstance(node, nodes.PackExpansion):
+        value = _argument(scope, node)
+        if isinstance(value, tree.Expr) and not isinstance(value, tree.Literal):
+            default = constants.with_defaults(scope, value, "an alignment")
+            variable.align, variable.kept_align = _power_of_two(default, node), value
+            return
+    variable.align = alignment(scope, attributes)
+
+
+def for_function(scope: Scope, attributes: list[nodes.Attribute]) -> list[Attribute]:
+    return [_for_driver(scope, a) for a in attributes if name_of(a) in FOR_THE_DRIVER]
+
+
+def _for_driver(scope: Scope, attribute: nodes.Attribute) -> Attribute:
+    name, args = name_of(attribute), [_argument(scope, node) for node in attribute.args]
+    if name == "vec_type_hint":
+        wanted = "one scalar or vector type"
+        t = args[0] if len(args) == 1 else None
+        fits = isinstance(t, Vector) or (isinstance(t, Scalar) and t.kind in ("int", "float"))
+    else:
+        count = FOR_THE_DRIVER[name]
+        wanted = {0: "no arguments", 1: "one positive integer", 3: "three positive integers"}[count]
+        fits = len(args) == count and all(_is_size(scope, arg) for arg in args)
+    if not fits:
+        raise SourceError(attribute.loc, f"the attribute '{name}' takes {wanted}")
+    return Attribute(name, args)
+
+
+def _is_size(scope: Scope, arg: tree.Expr | Type) -> bool:
+    if isinstance(arg, Type) or not (is_integer(arg.type) or isinstance(arg.type, EnumType)):
+        return False
+    return 0 < constants.with_defaults(scope, arg, "an attribute's argument") < 1 << 32
+
+
+def _argument(scope: Scope, node: nodes.TemplateArg) -> tree.Expr | Type:
+    meaning = names.type_or_expression(scope, node)
+    if isinstance(meaning, Type):
+        return meaning
+    value = scope.unit.without_evaluation(lambda: expressions.value(scope, meaning))
+    return constants.fold(scope, value, "an attribute's argument")
+
+
+def applied(scope: Scope, t: Type, attributes: list[nodes.Attribute]) -> Type:
+    """`t` after the attributes that make a new type."""
+    for attribute in attributes:
+        name = name_of(attribute)
+        if name in REFUSED:
+            raise SourceError(
+                attribute.loc, f"the attribute '{name}' is not supported", "remove it"
+            )
+        if name in ("ext_vector_type", "vector_size") and attribute.args:
+            t = _vector(scope, t, attribute)
+    return t
+
+
+def _vector(scope: Scope, element: Type, attribute: nodes.Attribute) -> Type:
+    node = attribute.args[0]
+    if element.dependent or packs.is_dependent(scope, node):
+        if name_of(attribute) == "vector_size":
+            return packs.unknown(scope, node)
+        width = arguments.evaluate(scope, [node])[0]
+        if not is_dependent(width):
+            width = scope.unit.value(
+                ULONG,
+                constants.integer_of(scope, names.plain_name(node) or node, "a vector's size"),
+            )
+        return qualified_like(dependent(Lanes(element.bare, width)), element)
+    if not (isinstance(element, Scalar) and is_arithmetic(element)) or element.kind == "bool":
+        raise SourceError(attribute.loc, "a vector's element is an integer or floating type")
+    count = constants.integer_of(scope, names.plain_name(node) or node, "a vector's size")
+    lanes = count // element.size if name_of(attribute) == "vector_size" else count
+    if lanes not in (2, 3, 4, 8, 16):
+        raise SourceError(node.loc, f"a vector has 2, 3, 4, 8 or 16 lanes, not {lanes}")
+    return qualified_like(vector_of(declarators.device_scalar(element), lanes), element)

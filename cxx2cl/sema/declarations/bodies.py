@@ -1,0 +1,132 @@
+"""Using a function, and checking its body when the time comes."""
+
+from __future__ import annotations
+
+from cxx2cl.sema.declarations import classes
+from cxx2cl.sema.device import call_specialization, kernels
+from cxx2cl.sema.initialization import special
+from cxx2cl.sema.names import access
+from cxx2cl.sema.state import Scope
+from cxx2cl.sema.statements import statements
+from cxx2cl.sema.templates import instantiate
+from cxx2cl.sema.unit import AlreadyReported, Unit
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import signature as shown
+from cxx2cl.typed.entities import Class, Entity, Function
+from cxx2cl.typed.types import Type
+
+_SHALLOW = 6
+
+
+def check_callable(scope: Scope, function: Function, naming: Class | None, loc: Location) -> None:
+    if function.state.trivial is None:
+        special.examine(function)
+    if function.state.deleted:
+        error = SourceError(loc, f"'{shown(function)}' is deleted")
+        implicit = function.state.defaulted
+        reason = "a member, or a move operation, rules it out" if implicit else "it is deleted here"
+        raise error.note(function.loc, reason)
+    if naming is not None:
+        access.check(scope, naming, function, loc)
+
+
+def use(function: Function, loc: Location, scope: Scope) -> None:
+    """Note that the program needs this function's body."""
+    unit = scope.unit
+    if unit.unevaluated:
+        return
+    unit.used.setdefault(function, loc)
+    if function.state.status == "declared":
+        function.state.status = "queued"
+        unit.queue.append((function, loc, unit.trace))
+
+
+def check_used(unit: Unit) -> None:
+    while unit.queue:
+        # Deep in templates, go deeper first: a runaway then meets the depth limit at once.
+        newest = unit.queue[-1][2]
+        deep = newest is not None and newest.depth > _SHALLOW
+        function, loc, unit.trace = unit.queue.pop() if deep else unit.queue.popleft()
+        if not (deep and unit.reporter.errors):  # there, more checking only repeats the error
+            check_body(function, loc)
+    unit.trace = None
+
+
+def check_body(function: Function, loc: Location) -> None:
+    """Give `function` its typed body now, if it has a definition and no body yet."""
+    state = function.state
+    if state.status in ("checking", "done") or state.deleted or state.signature is None:
+        return
+    unit = state.signature.scope.unit
+    if state.tailored:
+        call_specialization.define(function, state.tailored)
+    elif not (state.definition or state.defaulted or state.specialized):
+        instantiate.find_body(function)
+    if not (state.definition or state.defaulted):
+        return
+    state.status, errors = "checking", unit.reporter.errors
+    if state.signature.scope.templated and not is_local(function):
+        unit.instantiating(loc, function, None, lambda: unit.apart(lambda: _define(function)))
+    else:
+        unit.apart(lambda: _define(function))
+    state.status, state.failed = "done", unit.reporter.errors > errors
+
+
+def is_local(entity: Entity) -> bool:
+    parent = entity.parent
+    while isinstance(parent, Class):
+        parent = parent.parent
+    return isinstance(parent, Function)
+
+
+def _define(function: Function) -> None:
+    state = function.state
+    assert state.signature is not None
+    scope = state.signature.scope
+    unit = scope.unit
+    outer, unit.used = unit.used, unit.uses.setdefault(state, {})
+    try:
+        for variable in function.params:
+            variable.parent = function
+            if not isinstance(variable.type, ty.Reference):
+                classes.require_complete(variable.type, variable.loc)
+                if function.kernel:
+                    special.use_destructor(scope, variable.type, variable.loc)
+        if function.this is not None:
+            function.this.parent = function
+        if function.kernel:
+            kernels.check(function)
+        if function.type.variadic and (function.kernel or state.passed_extras):
+            raise SourceError(
+                function.loc,
+                "a device function cannot take C's '...'",
+                "use a variadic template" + ", or define it before its calls" * state.passed_extras,
+            )
+        if state.definition:
+            statements.function_body(scope, function, state.definition())
+        else:
+            special.define(function)
+        if function.kind == "destructor":
+            assert isinstance(function.parent, Class)
+            special.use_subobject_destructors(scope, function.parent, function.loc)
+    except SourceError as error:
+        unit.report(error)
+    finally:
+        unit.used = outer
+
+
+def result_of(function: Function, loc: Location) -> Type:
+    """The return type, which may take checking the body."""
+    if function.type.result.dependent:
+        check_body(function, loc)
+        if function.type.result.dependent:
+            if function.state.status == "done":
+                raise AlreadyReported
+            raise SourceError(
+                loc,
+                f"'{function.name}' is used before its return type is known",
+                "write its return type, or define it first",
+            )
+    return function.type.result

@@ -1,0 +1,264 @@
+"""Declarations of every kind, each sent to the module that knows it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from cxx2cl.sema import constants
+from cxx2cl.sema.declarations import attributes, classes, declarators, functions, variables
+from cxx2cl.sema.expressions import expressions, literals
+from cxx2cl.sema.initialization import initialize
+from cxx2cl.sema.names import dependence, lookup, names
+from cxx2cl.sema.state import Scope
+from cxx2cl.sema.templates import instantiate, packs, templates
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Alias, Class, Enum, Namespace
+from cxx2cl.typed.types import ClassType, EnumType, FunctionType, Type
+
+Statements = list[tree.Stmt]
+
+
+def declare_all(scope: Scope, decls: list[nodes.Decl]) -> None:
+    for node in decls:
+        unit, saved = scope.unit, scope.unit.privileged
+        try:
+            unit.privileged = scope.kind == "namespace" and _has_rights(scope, node)
+            declare(scope, node)
+        except SourceError as error:
+            unit.report(error)
+            poison(scope, node)
+        finally:
+            unit.privileged = saved
+
+
+def _has_rights(scope: Scope, node: nodes.Decl) -> bool:
+    """A member or friend may name private types from the first word of its declaration on."""
+    return isinstance(node, nodes.Instantiation) or any(
+        len(name.parts) > 1 or name.parts[0].text in scope.unit.friend_names
+        for name in names_declared(node)
+    )
+
+
+def names_declared(node: nodes.Stmt) -> list[nodes.Name]:
+    while isinstance(node, nodes.TemplateDecl):
+        node = node.decl
+    found: list[nodes.Name | None] = []
+    if isinstance(node, nodes.SimpleDecl):
+        found = [item.declarator.name for item in node.declarators]
+        if not found and isinstance(node.specifiers.type, (nodes.ClassSpec, nodes.EnumSpec)):
+            found = [node.specifiers.type.name]
+    elif isinstance(node, nodes.FunctionDef):
+        found = [node.declarator.name]
+    elif isinstance(node, nodes.AliasDecl):
+        found = [nodes.Name(node.loc, [nodes.NamePart(node.loc, node.name)])]
+    elif isinstance(node, nodes.Bindings):
+        found = [nodes.Name(part.loc, [part]) for part in node.names]
+    return [name for name in found if name]
+
+
+def declare(scope: Scope, node: nodes.Decl) -> Statements:
+    """Declare what `node` declares. In a block, the result is the code that it runs."""
+    return _HANDLERS[type(node)](scope, node) or []
+
+
+def poison(scope: Scope, node: nodes.Stmt) -> None:
+    """After an error in a declaration, keep its names from causing more."""
+    for name in names_declared(node):
+        if len(name.parts) == 1:
+            lookup.poison(scope, name.parts[0].text, name.loc)
+
+
+def reopened(scope: Scope, inside: Scope) -> Scope:
+    """The scope in which to read the rest of a declaration that has a qualified name."""
+    if inside.cls and inside.templated:
+        return instantiate.class_view(scope, inside.cls, {})
+    view = inside.child("template")
+    view.horizon, view.templated = scope.horizon, scope.templated
+    return view
+
+
+def _simple(scope: Scope, node: nodes.SimpleDecl) -> Statements:
+    words = node.specifiers.words
+    if "friend" in words and not node.declarators:
+        classes.befriend(scope, node.specifiers)
+        return []
+    only = node.declarators[0].declarator if len(node.declarators) == 1 else None
+    if only and functions.declares(only) and "typedef" not in words:
+        functions.declare(scope, node)
+        return []
+    base = declarators.base_type(scope, node.specifiers, alone=not node.declarators)
+    spec = node.specifiers.type
+    if not node.declarators and isinstance(spec, nodes.ClassSpec) and spec.name is None:
+        assert isinstance(base, ClassType)
+        return variables.anonymous(scope, base, node)
+    code: Statements = []
+    for item in node.declarators:
+        if "typedef" in words:
+            _typedef(scope, base, node.specifiers, item.declarator)
+        elif functions.declares(item.declarator):
+            functions.declare(scope, nodes.SimpleDecl(node.loc, node.specifiers, [item]))
+        else:
+            code += variables.declare(scope, base, node, item)
+    return code
+
+
+def _typedef(
+    scope: Scope, base: Type, specifiers: nodes.Specifiers, declarator: nodes.Declarator
+) -> None:
+    if declarator.name is None or len(declarator.name.parts) > 1:
+        raise SourceError(declarator.loc, "a typedef needs a plain name")
+    t = declarators.declared(scope, base, specifiers, declarator)
+    declarators.refuse_undeduced(t, declarator.loc)
+    declarators.refuse_auto(t, specifiers)
+    name = declarator.name.parts[-1].text
+    fresh = isinstance(t, (ClassType, EnumType)) and not t.decl.name
+    if isinstance(t, (ClassType, EnumType)) and fresh:
+        t.decl.name = name
+    align = attributes.alignment(scope, specifiers.attributes + declarator.attributes)
+    if align:
+        classes.align_typedef(t, align, fresh, declarator.loc)
+    spelling = declarators.spelling(scope, specifiers, declarator)
+    alias = Alias(name, declarator.loc, scope.owner, t, spelling)
+    _add_alias(scope, alias, nodes.TypeId(declarator.loc, specifiers, declarator))
+
+
+def _add_alias(scope: Scope, alias: Alias, written: nodes.TypeId) -> None:
+    dependence.note(scope, alias, written)
+    for other in scope.home.names.get(alias.name, []):
+        if isinstance(other, (Alias, Class, Enum)) and other.type is alias.type:
+            return
+    lookup.declare(scope.home, alias)
+    classes.note_member(scope, alias)
+
+
+def _alias(scope: Scope, node: nodes.AliasDecl) -> None:
+    t = declarators.type_id(scope, node.type)
+    if isinstance(t, (ClassType, EnumType)) and not t.decl.name:
+        t.decl.name = node.name
+    spelling = declarators.spelling(scope, node.type.specifiers, node.type.declarator)
+    _add_alias(scope, Alias(node.name, node.loc, scope.owner, t, spelling), node.type)
+
+
+def _namespace(scope: Scope, node: nodes.Namespace) -> None:
+    if scope.kind != "namespace":
+        raise SourceError(node.loc, "a namespace can stand only at program scope or in another")
+    key = node.name or "(unnamed)"
+    searched = [scope, *scope.inlines] if node.name else [scope]
+    found = [e for s in searched for e in s.names.get(key, []) if isinstance(e, Namespace)]
+    if found:
+        namespace = found[0]
+    else:
+        namespace = Namespace(node.name or "", node.loc, scope.owner, scope.child("namespace"))
+        namespace.scope.owner = namespace
+        lookup.declare(scope, namespace, key)
+        if node.inline or not node.name:
+            scope.inlines += (namespace.scope,)
+    declare_all(namespace.scope, node.body)
+
+
+def _namespace_named(scope: Scope, name: nodes.Name) -> Namespace:
+    found = names.find(scope, name, types=True).entities
+    if not found and [part.text for part in name.parts] == ["std"]:
+        _namespace(scope.unit.top, nodes.Namespace(name.loc, "std", False, []))
+    entity = names.require(scope, name, types=True).entities[0]
+    if not isinstance(entity, Namespace):
+        raise SourceError(name.loc, f"'{name.parts[-1].text}' is not a namespace")
+    return entity
+
+
+def _namespace_alias(scope: Scope, node: nodes.NamespaceAlias) -> None:
+    lookup.declare(scope, _namespace_named(scope, node.target), node.name)
+
+
+def _using_namespace(scope: Scope, node: nodes.UsingNamespace) -> None:
+    nominated = _namespace_named(scope, node.target).scope
+    scope.usings += (nominated,)
+    scope.unit.stamp(scope, nominated)
+
+
+def _using(scope: Scope, node: nodes.Using) -> None:
+    for item in node.names:
+        name = item.pattern if isinstance(item, nodes.PackExpansion) else item
+        assert isinstance(name, nodes.Name)
+        for step in packs.scopes(scope, name, name is not item):
+            if scope.cls:
+                classes.use_member(step, name)
+                continue
+            text = name.parts[-1].text
+            found = names.require(step, name)
+            if found.naming is not None:
+                raise SourceError(
+                    name.loc, "outside a class, 'using' cannot name a member", "use an alias"
+                )
+            for entity in found.entities:
+                same = getattr(entity, "type", None)
+                present = scope.names.get(text, [])
+                if isinstance(same, FunctionType) or not any(
+                    isinstance(e, (Alias, Class, Enum)) and e.type is same for e in present
+                ):
+                    lookup.declare(scope, entity, text)
+
+
+def _static_assert(scope: Scope, node: nodes.StaticAssert) -> None:
+    condition = scope.unit.without_evaluation(
+        lambda: initialize.condition(scope, expressions.check(scope, node.condition))
+    )
+    if not constants.integer(scope, condition, "the condition of a static_assert"):
+        text = literals.string_bytes(node.message).decode(errors="replace") if node.message else ""
+        raise SourceError(node.loc, "static assertion failed" + (f": {text}" if text else ""))
+
+
+def _pragma(scope: Scope, node: nodes.Pragma) -> Statements:
+    unit = scope.unit
+    if node.text.startswith("pack"):
+        _pack(scope, node)
+    elif not node.text.startswith(("OPENCL", "STDC")):
+        unit.warn("ignored-pragmas", node.loc, "this pragma is ignored, because no loop follows it")
+    elif scope.body is not None and not node.text.startswith("OPENCL EXTENSION"):
+        return [tree.Pragma(node.loc, node.text)]
+    else:
+        unit.program.pragmas.append(node.text)
+    return []
+
+
+def _pack(scope: Scope, node: nodes.Pragma) -> None:
+    words = re.findall(r"\w+", node.text)[1:]
+    size = next((int(word) for word in words if word.isdigit()), None)
+    if size is not None and size not in (1, 2, 4, 8, 16):
+        raise SourceError(node.loc, "#pragma pack takes 1, 2, 4, 8 or 16")
+    unit = scope.unit
+    stack = unit.packing[-1][1]
+    if "pop" in words:
+        stack = stack[:-1] or [None]
+    else:
+        stack = [*stack, size or stack[-1]] if "push" in words else [*stack[:-1], size]
+    # The pragma takes a place in the order, so that a template just before it stays before it.
+    unit.stamp(unit.top, node)
+    unit.packing.append((len(unit.order), stack))
+
+
+def _access(scope: Scope, node: nodes.Access) -> None:
+    raise SourceError(node.loc, f"'{node.level}:' belongs in a class")
+
+
+_HANDLERS: dict[type, Callable[[Scope, Any], Statements | None]] = {
+    nodes.SimpleDecl: _simple,
+    nodes.FunctionDef: lambda scope, node: functions.declare(scope, node),
+    nodes.Bindings: lambda scope, node: variables.bindings(scope, node),
+    nodes.TemplateDecl: lambda scope, node: templates.declare(scope, node),
+    nodes.Instantiation: lambda scope, node: templates.instantiate_explicitly(scope, node),
+    nodes.DeductionGuide: lambda scope, node: templates.declare_guide(scope, node, []),
+    nodes.Namespace: _namespace,
+    nodes.NamespaceAlias: _namespace_alias,
+    nodes.UsingNamespace: _using_namespace,
+    nodes.Using: _using,
+    nodes.AliasDecl: _alias,
+    nodes.StaticAssert: _static_assert,
+    nodes.Linkage: lambda scope, node: declare_all(scope, node.body),
+    nodes.Pragma: _pragma,
+    nodes.Access: _access,
+}

@@ -1,0 +1,438 @@
+"""Declaring variables: local, shared by the work-group, or constant for the whole program."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from cxx2cl.sema import constants, places
+from cxx2cl.sema.declarations import attributes, classes, declarations, declarators, functions
+from cxx2cl.sema.device import call_specialization
+from cxx2cl.sema.expressions import calls, expressions
+from cxx2cl.sema.initialization import initialize, special
+from cxx2cl.sema.names import dependence, lookup, names
+from cxx2cl.sema.state import Braced, Live, Part, Scope, VariableState
+from cxx2cl.sema.statements import bindings as decomposition
+from cxx2cl.sema.templates import deduce, guides, instantiate
+from cxx2cl.sema.unit import AlreadyReported
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import layout, tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Field, TemplateArgument, Variable
+from cxx2cl.typed.patterns import DECLTYPE_AUTO, Undeduced
+from cxx2cl.typed.types import Array, ClassType, Reference, Type
+
+# A constexpr local of at least this many bytes is a table, and goes to __constant memory.
+TABLE_BYTES = 64
+SAMPLER = ty.opaque("sampler_t")
+
+
+def declare(
+    scope: Scope, base: Type, node: nodes.SimpleDecl, item: nodes.InitDeclarator
+) -> list[tree.Stmt]:
+    specifiers, declarator = node.specifiers, item.declarator
+    name = declarator.name
+    if name is not None and (len(name.parts) > 1 or name.rooted):
+        _define_elsewhere(scope, name, item)
+        return []
+    field = scope.cls is not None and "static" not in specifiers.words
+    if field and _is_open_ended(declarator):
+        element = declarators.declared(
+            scope, base, specifiers, replace(declarator, ops=declarator.ops[:-1])
+        )
+        classes.add_field(scope, ty.array_of(element, 0), specifiers, item)
+        return []
+    t = declarators.declared(scope, base, specifiers, declarator)
+    if isinstance(t, ty.FunctionType):
+        functions.declare_with_type(scope, t, specifiers, item)
+        return []
+    written = nodes.TypeId(node.loc, specifiers, declarator)
+    if field:
+        dependence.note(scope, classes.add_field(scope, t, specifiers, item), written)
+        return []
+    if name is None or item.bits is not None:
+        raise SourceError(declarator.loc, "a variable has a name, and no bit width")
+    variable = _create(scope, t, node, item)
+    dependence.note(scope, variable, written, item.init)
+    if variable.storage == "auto":
+        return _local(scope, variable, item.init)
+    _static(scope, variable, item.init, "extern" in specifiers.words)
+    return []
+
+
+def _is_open_ended(declarator: nodes.Declarator) -> bool:
+    """`int data[]` or `int data[0]`: a member that takes no room, and names what follows it."""
+    op = declarator.ops[-1] if declarator.ops else None
+    if not isinstance(op, nodes.ArrayOp):
+        return False
+    return op.size is None or (isinstance(op.size, nodes.NumberLiteral) and op.size.text == "0")
+
+
+def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDeclarator) -> Variable:
+    specifiers, declarator = node.specifiers, item.declarator
+    assert declarator.name is not None
+    words = specifiers.words
+    constexpr = "constexpr" in words
+    if t.space in ("global", "private") and t.space not in words and not declarator.ops:
+        t = ty.without_space(t)  # it came with a type that was named for other memory
+    static = scope.home.kind != "block" or "static" in words or "extern" in words
+    storage = "static" if (static and t.space != "local") or t.space == "constant" else "auto"
+    t = ty.qualified(t, const=constexpr or (storage == "static" and t.bare is SAMPLER))
+    name = declarator.name.parts[-1]
+    loc = declarators.commented(name.loc, node.loc) if item is node.declarators[0] else name.loc
+    variable = Variable(name.text, loc, scope.home.owner, t, storage, constexpr)
+    variable.restrict = declarators.is_restrict(specifiers, declarator)
+    if t.bare is ty.ULONG or t.bare is ty.LONG:
+        variable.spelling = declarators.spelling(scope, specifiers, declarator)
+    if specifiers.attributes or declarator.attributes:
+        attributes.align_variable(scope, variable, specifiers.attributes + declarator.attributes)
+    variable.state = VariableState(scope)
+    _check_space(scope, variable, words)
+    return variable
+
+
+def _check_space(scope: Scope, variable: Variable, words: list[str]) -> None:
+    t, name = variable.type, variable.name
+    if "mutable" in words:
+        raise SourceError(variable.loc, "only a non-static member can be 'mutable'")
+    if "thread_local" in words:
+        raise SourceError(variable.loc, "'thread_local' is not supported", "use a plain variable")
+    if t.space == "local" and scope.home.kind != "block":
+        raise SourceError(variable.loc, f"the __local variable '{name}' belongs in a kernel")
+    if variable.storage == "auto" and t.space == "global":
+        raise SourceError(
+            variable.loc,
+            f"a function's variable cannot be __global, and '{name}' is",
+            "declare a pointer to __global memory, and pass the buffer to the kernel",
+        )
+    fixed = t.const or t.space == "constant" or isinstance(t, Reference) or t.dependent
+    if variable.storage == "static" and not fixed:
+        _refuse_mutable(scope, variable)
+
+
+def _refuse_mutable(scope: Scope, variable: Variable) -> None:
+    t = variable.type
+    if initialize.is_empty(t) and classes.is_complete(t, variable.loc):
+        return
+    # `constant T* p = ...` at program scope: C takes the pointer itself to be constant.
+    pointer = ty.innermost(t)
+    if (
+        isinstance(pointer, ty.Pointer)
+        and pointer.target.space == "constant"
+        and not scope.unit.cxx
+    ):
+        variable.type = ty.qualified(t, const=True)
+        return
+    what = "static variable" if scope.home.kind != "namespace" else "program-scope variable"
+    raise SourceError(
+        variable.loc,
+        f"the {what} '{variable.name}' is mutable, which OpenCL 1.2 does not allow",
+        "make it const, or keep it in a __global buffer that the kernel takes",
+    )
+
+
+def _static(scope: Scope, variable: Variable, init: nodes.Initializer | None, extern: bool) -> None:
+    home = scope.home
+    earlier = [e for e in home.names.get(variable.name, []) if isinstance(e, Variable)]
+    if earlier and home.kind == "namespace" and _is_undefined(earlier[0]):
+        if ty.innermost(earlier[0].type).bare is not ty.innermost(variable.type).bare:
+            raise lookup.redefinition(variable.name, variable.loc, earlier[0])
+        earlier[0].type = variable.type
+        variable = earlier[0]
+    elif not (earlier and extern and init is None):
+        lookup.declare(home, variable)
+        classes.note_member(scope, variable)
+    assert variable.state is not None
+    if init is None and (extern or (scope.cls and not variable.constexpr)):
+        return
+    _provide(variable, scope, init)
+
+
+def _is_undefined(variable: Variable) -> bool:
+    return variable.state is not None and variable.state.status == "declared"
+
+
+def _provide(variable: Variable, scope: Scope, init: nodes.Initializer | None) -> None:
+    """Give a static variable its definition, and check it unless that can wait."""
+    state = variable.state
+    assert state is not None
+    state.scope, state.init, state.status = scope.frozen(), init, "defined"
+    waits = scope.templated or variable.loc.site.file.system
+    if not waits or scope.home.kind == "block":
+        require_constant(variable)
+
+
+def _define_elsewhere(scope: Scope, name: nodes.Name, item: nodes.InitDeclarator) -> None:
+    inside = names.qualifier(scope, name)
+    found = names.require(scope.child("template", inside.owner if inside else None), name)
+    variable = found.entities[0]
+    if not isinstance(variable, Variable) or variable.state is None or found.inside is None:
+        raise SourceError(name.loc, f"'{name.parts[-1].text}' is not a static member")
+    if _is_undefined(variable) or (item.init and variable.state.status == "defined"):
+        _provide(variable, declarations.reopened(scope, found.inside), item.init)
+    elif item.init:
+        raise lookup.redefinition(variable.name, name.loc, variable)
+
+
+def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument, ...]) -> Variable:
+    assert isinstance(syntax, nodes.SimpleDecl)
+    item = syntax.declarators[0]
+    base = declarators.base_type(scope, syntax.specifiers)
+    t = declarators.declared(scope, base, syntax.specifiers, item.declarator)
+    variable = _create(scope, t, syntax, item)
+    assert variable.state is not None
+    words = syntax.specifiers.words
+    elsewhere = "extern" in words or (scope.cls and "static" in words and "inline" not in words)
+    variable.args, variable.state.init = args, item.init
+    variable.state.status = "declared" if elsewhere and item.init is None else "defined"
+    return variable
+
+
+def require_constant(variable: Variable) -> None:
+    """Fold a constant's initialiser into `variable.constant`, if it has one and can."""
+    state = variable.state
+    if state is None or state.scope is None or state.status in ("checking", "done", "failed"):
+        return
+    scope = state.scope
+    if variable.storage != "static":
+        value, state.value = state.value, None
+        if value is not None:
+            variable.constant = constants.try_fold(scope, value, variable)
+        return
+    if state.status == "declared" and not _find_definition(variable, state):
+        return
+    unit = scope.unit
+    state.status = "checking"
+    if scope.templated and scope.home.kind != "block":
+        unit.instantiating(variable.loc, variable, None, lambda: _fold_static(variable, state))
+    else:
+        _fold_static(variable, state)
+
+
+def _find_definition(variable: Variable, state: VariableState) -> bool:
+    for found, scope in instantiate.out_of_line(variable, "variable", variable.args):
+        if isinstance(found.syntax, nodes.SimpleDecl):
+            state.scope, state.init = scope, found.syntax.declarators[0].init
+            return True
+    return False
+
+
+def _fold_static(variable: Variable, state: VariableState) -> None:
+    scope = state.scope
+    assert scope is not None
+    unit = scope.unit
+
+    def fold() -> None:
+        value = unit.without_evaluation(lambda: initial_value(scope, variable, state.init))
+        t = variable.type
+        if not (t.const or t.space == "constant" or isinstance(t, Reference)):
+            _refuse_mutable(scope, variable)
+        if ty.holds_mutable(t):
+            raise SourceError(
+                variable.loc, f"'{variable.name}' is constant, but has a mutable member"
+            )
+        if isinstance(value, tree.Uninitialized):
+            value = tree.Zero(value.loc, value.type, tree.PRVALUE)
+        variable.constant = constants.fold(
+            scope, value, f"the value of '{variable.name}'", variable
+        )
+
+    try:
+        unit.apart(fold)
+        state.status = "done"
+    except SourceError as error:
+        state.status = "failed"
+        unit.report(error)
+
+
+def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
+    """Make sure that a static variable which is named here has a type and a value."""
+    state, unit = variable.state, scope.unit
+    t = variable.type
+    untyped = t.dependent or (isinstance(t, Array) and t.length is None)
+    if state is None or (unit.unevaluated and not untyped):
+        return
+    require_constant(variable)
+    if state.status == "failed":
+        raise AlreadyReported
+    if state.status == "declared" and not unit.unevaluated:
+        unit.used.setdefault(variable, loc)
+
+
+def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
+    """Check a variable's initialiser, and settle the variable's type from it."""
+    t, loc = variable.type, variable.loc
+    space = t.space or ("constant" if variable.storage == "static" else "private")
+    if init is None:
+        if isinstance(t, Undeduced):
+            t = variable.type = guides.deduced(scope, t, [], False, loc)
+        fixed = variable.constexpr or t.space == "constant"
+        if (
+            t.dependent
+            or isinstance(t, Reference)
+            or (fixed and not isinstance(ty.innermost(t), ClassType))
+        ):
+            raise SourceError(loc, f"'{variable.name}', a {quoted(t)}, needs an initialiser")
+        classes.require_complete(t, loc)
+        return scope.unit.constructing(space, partial(initialize.default, scope, t, loc))
+    args = initialize.written_arguments(scope, init)
+    if isinstance(t, Undeduced):
+        t = guides.deduced(scope, t, args, init.equals, loc)
+    elif t.dependent:
+        t, args = _deduced(scope, t, init, args)
+    variable.type = t
+    if isinstance(t, ClassType) and t.decl.closure and not t.decl.name:
+        t.decl.name = variable.name  # for the output's names
+    if not isinstance(t, Reference) and not (isinstance(t, Array) and t.length is None):
+        classes.require_complete(t, loc)
+    value = scope.unit.constructing(space, partial(initialize.from_arguments, scope, init, args, t))
+    if isinstance(t, Array) and t.length is None:
+        variable.type = ty.qualified_like(value.type, t)
+    return value
+
+
+def _deduced(
+    scope: Scope, t: Type, init: nodes.Initializer, args: list[tree.Expr]
+) -> tuple[Type, list[tree.Expr]]:
+    if not declarators.has_auto(t):
+        raise SourceError(init.loc, f"{quoted(t)} cannot be deduced")
+    if not init.equals and len(args) == 1 and isinstance(args[0], Braced):
+        args = args[0].items
+    if len(args) != 1:
+        raise SourceError(init.loc, "'auto' takes its type from exactly one value")
+    if t.bare is DECLTYPE_AUTO and not isinstance(args[0], Braced):
+        written = init.value
+        if not init.equals and isinstance(written, (nodes.Paren, nodes.BraceList)):
+            written = written.items[0]
+        return expressions.declared_type(scope, written, args[0]), args
+    return deduce.auto_type(scope, t, args[0]), args
+
+
+def _local(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> list[tree.Stmt]:
+    home = scope.home
+    if home.parent and home.parent.kind == "prototype":
+        for other in home.parent.names.get(variable.name, []):
+            error = SourceError(variable.loc, f"'{variable.name}' is already a parameter's name")
+            error.note(other.loc, f"the parameter '{variable.name}' is here")
+            raise error.help("rename the variable, or assign to the parameter")
+    lookup.declare(home, variable)
+    deduced = variable.type.dependent
+    try:
+        value = initial_value(scope, variable, init)
+    except SourceError:
+        if variable.type.dependent or not classes.is_complete(variable.type, variable.loc):
+            del home.names[variable.name]
+        raise
+    if variable.type.space == "local":
+        if not isinstance(value, tree.Uninitialized):
+            return _shared_with_value(scope, variable, value, init)
+        return [tree.Declare(variable.loc, variable, None)]
+    initialize.check_const_has_value(scope, variable, value, variable.loc)
+    return bind(scope, variable, value, deduced)
+
+
+def _shared_with_value(
+    scope: Scope, variable: Variable, value: tree.Expr, init: nodes.Initializer | None
+) -> list[tree.Stmt]:
+    if init is not None:
+        raise SourceError(
+            variable.loc,
+            f"the __local variable '{variable.name}' cannot have an initialiser",
+            "let one work-item assign it, and then use a barrier",
+        )
+    # As in Clang: with no work-item to do it, nothing constructs or destroys shared memory.
+    message = f"the constructor of the __local variable '{variable.name}' is not run"
+    scope.unit.warn("local-constructor", value.loc, message)
+    return [tree.Declare(variable.loc, variable, None)]
+
+
+def bind(
+    scope: Scope, variable: Variable, value: tree.Expr, deduced: bool = False
+) -> list[tree.Stmt]:
+    """The statement that gives a local variable its checked initialiser."""
+    state = variable.state = variable.state or VariableState(scope)
+    t = variable.type
+    if variable.constexpr:
+        variable.constant = constants.fold(
+            scope, value, f"the value of '{variable.name}'", variable
+        )
+        state.status = "done"
+        if _is_table(t):
+            variable.storage = "static"
+            return []
+        if not isinstance(value, tree.Literal) and not isinstance(t, Reference):
+            value = constants.fold(scope, value, "", variable)
+    elif call_specialization.is_code(t) and isinstance(value, tree.Uninitialized):
+        raise calls.run_time_pointer(variable.loc, "function pointer")
+    elif call_specialization.is_code(t) and (folded := constants.try_fold(scope, value)):
+        # It is a constant unless something assigns to it, which lowering then refuses.
+        variable.constant, variable.storage, state.status = folded, "static", "done"
+        return []
+    elif t.const and not t.volatile and not isinstance(t, (ClassType, Array, ty.Pointer)):
+        state.value = value
+    if isinstance(t, Reference):
+        state.space = places.space_of(value)
+    else:
+        state.space = places.target_space(value) if deduced else None
+        special.use_destructor(scope, t, variable.loc)
+    places.extend_lifetimes(value)
+    if scope.body is not None and not _is_inert(t, value):
+        scope.body.live = Live(variable, scope.body.live)
+    return [tree.Declare(variable.loc, variable, value)]
+
+
+def _is_inert(t: Type, value: tree.Expr) -> bool:
+    """Whether jumping past the declaration skips nothing."""
+    cls = ty.class_of(ty.innermost(t))
+    return isinstance(value, tree.Uninitialized) and (cls is None or cls.trivial_for_calls)
+
+
+def _is_table(t: Type) -> bool:
+    if not isinstance(t, (Array, ClassType)) or ty.holds_mutable(t):
+        return False
+    return layout.size_of(t) >= TABLE_BYTES and not layout.holds_pointer(t)
+
+
+def hidden(
+    scope: Scope, name: str, loc: Location, t: Type, value: tree.Expr
+) -> tuple[Variable, list[tree.Stmt]]:
+    """A local variable that the user did not write."""
+    variable = Variable(name, loc, scope.owner, t, "auto")
+    return variable, bind(scope, variable, value)
+
+
+def bindings(scope: Scope, node: nodes.Bindings) -> list[tree.Stmt]:
+    if node.init is None or scope.home.kind != "block":
+        raise SourceError(node.loc, "a structured binding needs an initialiser, in a function")
+    args = initialize.written_arguments(scope, node.init)
+    args = args[0].items if len(args) == 1 and isinstance(args[0], Braced) else args
+    if len(args) != 1:
+        raise SourceError(node.loc, "a structured binding takes exactly one value")
+    return decomposition.declare(scope, node, args[0])
+
+
+def anonymous(scope: Scope, t: ClassType, node: nodes.SimpleDecl) -> list[tree.Stmt]:
+    """An anonymous union or struct, whose members belong to the scope around it."""
+    if scope.cls:
+        classes.add_anonymous(scope, t, node)
+        return []
+    if scope.home.kind != "block" or t.decl.key != "union":
+        scope.unit.warn("missing-declarations", node.loc, "this declares nothing")
+        return []
+    variable, code = hidden(scope, "shared", node.loc, t, initialize.default(scope, t, node.loc))
+    for name, path in classes.anonymous_members(t.decl):
+        lookup.declare(scope, part_of(name, path[-1].loc, variable, path))
+    return code
+
+
+def part_of(name: str, loc: Location, variable: Variable, path: list[Field]) -> Part:
+    def make(at: Location) -> tree.Expr:
+        found = places.variable(at, variable)
+        for field in path:
+            found = places.member(at, found, field)
+        return found
+
+    return Part(name, loc, variable.parent, path[-1].type, make)

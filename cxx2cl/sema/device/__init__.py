@@ -1,0 +1,1 @@
+"""What OpenCL adds to C++, and what a device cannot do at run time."""

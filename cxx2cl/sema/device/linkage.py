@@ -1,0 +1,79 @@
+"""What is used and never defined. As for a linker, that matters only where a kernel reaches it."""
+
+from __future__ import annotations
+
+from cxx2cl.sema.declarations import variables
+from cxx2cl.sema.unit import Unit
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name, signature
+from cxx2cl.typed.entities import Class, Function, Namespace, Variable
+
+Used = Function | Variable
+
+
+def check(unit: Unit) -> None:
+    if unit.reporter.errors:
+        return
+    missing = {e for used in list(unit.uses.values()) for e in used if _is_missing(e)}
+    if not missing:
+        return
+    program = unit.program
+    seen: set[Used] = set()
+    for kernel in program.kernels:
+        for entity, loc in _reached(unit, kernel, seen):
+            if entity in missing:
+                _report(unit, entity, loc)
+    if unit.options.all_spaces or not program.kernels:
+        program.functions = [f for f in program.functions if _links(unit, f, missing)]
+
+
+def _is_missing(entity: Used) -> bool:
+    if isinstance(entity, Function):
+        return entity.body is None
+    variables.require_constant(entity)
+    return entity.constant is None
+
+
+def _reached(unit: Unit, root: Function, seen: set[Used]) -> list[tuple[Used, Location]]:
+    # A kernel under a second name is a copy, which shares the first one's state.
+    found: list[tuple[Used, Location]] = [(root, root.loc)]
+    for entity, _ in found:
+        uses = unit.uses.get(entity.state, {}) if isinstance(entity, Function) else {}
+        found += [(e, loc) for e, loc in uses.items() if e not in seen]
+        seen.update(uses)
+    return found
+
+
+def is_native(entity: Used) -> bool:
+    """Whether this could be a vendor's built-in, which the user declared."""
+    if not isinstance(entity, Function) or isinstance(entity.parent, (Class, Namespace)):
+        return False
+    types = [ty.non_reference(t) for t in (entity.type.result, *entity.type.params)]
+    plain = entity.args is None and not entity.kernel and not entity.name.startswith("operator")
+    return plain and all(t.builtin for t in types)
+
+
+def _shown(entity: Used) -> str:
+    return signature(entity) if isinstance(entity, Function) else qualified_name(entity)
+
+
+def _report(unit: Unit, entity: Used, loc: Location) -> None:
+    if is_native(entity):
+        message = f"'{entity.name}' has no definition, so the driver must provide it"
+        unit.warn("undefined-function", loc, message)
+        return
+    error = SourceError(loc, f"'{_shown(entity)}' is used, but never defined")
+    part = "a body" if isinstance(entity, Function) else "a value"
+    way_out = f"linking is not supported: give it {part}, or include the file that defines it"
+    unit.report(error.note(entity.loc, "it is declared here").help(way_out))
+
+
+def _links(unit: Unit, function: Function, missing: set[Used]) -> bool:
+    for entity, _ in _reached(unit, function, set()):
+        if entity in missing and not is_native(entity):
+            message = f"'{_shown(function)}' is left out: '{_shown(entity)}' is never defined"
+            unit.warn("undefined-function", function.loc, message)
+            return False
+    return True

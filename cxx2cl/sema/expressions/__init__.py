@@ -1,0 +1,1 @@
+"""Checking expressions: [expr]."""

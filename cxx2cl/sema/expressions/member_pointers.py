@@ -1,0 +1,131 @@
+"""Pointers to members: making, converting and following them."""
+
+from __future__ import annotations
+
+from cxx2cl.sema import constants, places
+from cxx2cl.sema.expressions import calls, members
+from cxx2cl.sema.initialization import initialize
+from cxx2cl.sema.names import lookup, names
+from cxx2cl.sema.overloads import conversions, ranks
+from cxx2cl.sema.state import Overloads, Scope
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
+from cxx2cl.syntax import nodes
+from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Class, Entity, Field, Function, Variable
+from cxx2cl.typed.patterns import UNTYPED
+from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
+from cxx2cl.typed.types import ClassType, FunctionType, MemberPointer, Type
+
+
+def to_field(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | None:
+    """`&X::m`, if that is what the operand of `&` makes it."""
+    if not isinstance(node, nodes.Name) or len(node.parts) == 1:
+        return None
+    found = names.require(scope, node)
+    entity = found.entities[0]
+    if not isinstance(entity, Field):
+        return None
+    if entity.bits is not None or isinstance(entity.type, ty.Reference):
+        raise SourceError(loc, "no pointer to a member can name a bit-field or a reference")
+    check_unique(scope, found.naming, entity.parent, loc)
+    return tree.EntityRef(loc, ty.member_pointer(entity.parent.type, entity.type), PRVALUE, entity)
+
+
+def check_unique(scope: Scope, naming: Class | None, owner: Class, loc: Location) -> None:
+    if naming is not None and len(lookup.base_paths(naming, owner)) > 1:
+        scope.unit.overlook(loc, f"{quoted(owner.type)} is an ambiguous base")
+
+
+def _check_base(scope: Scope, derived: Type, base: Type, loc: Location, checked: bool) -> None:
+    """The base must be unambiguous. Only a substitution insists on access to it."""
+    if derived.bare is not base:
+        initialize.base_path(scope if checked and scope.unit.sfinae else None, derived, base, loc)
+
+
+def in_derived(scope: Scope, e: Expr, t: MemberPointer, checked: bool) -> Expr:
+    """A base's member as a derived class's has another offset, which is worked out only once."""
+    if not isinstance(e.type, MemberPointer) or e.type.owner is t.owner:
+        return e
+    _check_base(scope, t.owner, e.type.owner, e.loc, checked)
+    if scope.unit.unevaluated and constants.try_fold(scope, e) is None:
+        return places.dummy(e.loc, t)
+    return constants.fold(scope, e, "a pointer to a member that changes its class")
+
+
+def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
+    """From one pointer to a member to another. Only the implicit conversions can be evaluated."""
+    source, loc = e.type, e.loc
+    assert isinstance(source, MemberPointer)
+    static = kind in ("c", "static_cast")
+    if static and conversions.standard(e, t):
+        _check_base(scope, t.owner, source.owner, loc, kind != "c")
+        return initialize.converted(scope, e, t, explicit=True)
+    if ty.is_field_pointer(source) != ty.is_field_pointer(t):
+        return None
+    if kind in ("static_cast", "reinterpret_cast") and not ranks.covers(t.target, source.target):
+        return None
+    alike = source.target.bare is t.target.bare or ty.drops_noexcept(source.target, t.target)
+    if static and alike and lookup.derivation(source.owner, t.owner, loc):
+        _check_base(scope, source.owner, t.owner, loc, kind != "c")
+    elif kind == "static_cast" or (
+        kind == "const_cast" and not (alike and source.owner is t.owner)
+    ):
+        return None
+    if not scope.unit.unevaluated:
+        raise scope.unit.unsupported(
+            loc,
+            f"a cast from {quoted(source)} to {quoted(t)} is not supported:"
+            " a pointer to a member converts only as it does without a cast",
+            "keep the pointer's type, and cast the object that you apply it to",
+        )
+    return places.dummy(loc, t)
+
+
+def apply(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
+    """`on.*pointer`."""
+    pointer = places.value(pointer)
+    t = pointer.type
+    if not isinstance(t, MemberPointer) or _unrelated(on, t.owner, loc):
+        raise SourceError(loc, f"{quoted(t)} is not a pointer to a member of {quoted(on.type)}")
+    _check_base(scope, on.type, t.owner, loc, True)
+    if isinstance(t.target, FunctionType) and t.target.ref == "&" and on.category != LVALUE:
+        scope.unit.overlook(loc, f"{quoted(t)} needs an lvalue")
+    known = constants.try_fold(scope, pointer) is not None
+    entity: Entity | None = (
+        constants.entity(scope, pointer, "a pointer to a member") if known else None
+    )
+    if isinstance(entity, Field):
+        return members.field_of(on, entity, None, loc)
+    if entity is None:
+        if known and not scope.unit.unevaluated:
+            raise SourceError(loc, "this pointer to a member is null")
+        if ty.is_field_pointer(t):
+            return _at_offset(loc, on, pointer, t)
+        if not scope.unit.unevaluated:
+            raise calls.run_time_pointer(loc, "pointer to a method")
+        entity = _unknown_method(scope, loc, t)
+    return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)
+
+
+def _unknown_method(scope: Scope, loc: Location, t: MemberPointer) -> Function:
+    assert isinstance(t.owner, ClassType) and isinstance(t.target, FunctionType)
+    method = calls.stand_in(scope, loc, t.target)
+    method.parent = t.owner.decl
+    method.this = Variable("this", loc, method, ty.pointer_to(t.owner), "param")
+    return method
+
+
+def _at_offset(loc: Location, on: Expr, pointer: Expr, t: MemberPointer) -> Expr:
+    """A field that is chosen at run time."""
+    assert isinstance(t.owner, ClassType)
+    whole = members.as_owner(on, None, t.owner.decl, loc)
+    one = places.literal(loc, ty.LONG, 1)
+    offset = tree.Binary(loc, ty.LONG, PRVALUE, "-", places.convert(pointer, ty.LONG), one)
+    return places.at_offset(loc, whole, offset, ty.qualified_like(t.target, whole.type))
+
+
+def _unrelated(on: Expr, owner: Type, loc: Location) -> bool:
+    return on.type.bare is not owner and not lookup.derivation(on.type, owner, loc)

@@ -1,0 +1,1 @@
+"""Building initialisations and implicit members: [dcl.init], [special]."""

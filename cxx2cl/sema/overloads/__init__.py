@@ -1,0 +1,1 @@
+"""Ranking conversions and candidates: [conv], [over]. These modules build nothing."""

@@ -1,0 +1,1 @@
+"""Checking statements: [stmt.stmt]."""

@@ -1,0 +1,1 @@
+"""Templates, from their declarations to their instantiations: [temp]."""

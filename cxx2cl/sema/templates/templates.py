@@ -1,0 +1,350 @@
+"""Declaring templates, their specialisations and their explicit instantiations."""
+
+from __future__ import annotations
+
+from cxx2cl.sema.declarations import bodies, classes, declarations, functions, variables
+from cxx2cl.sema.device import call_specialization, kernels
+from cxx2cl.sema.names import lookup, names
+from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
+from cxx2cl.sema.templates import arguments, deduce, instantiate, ordering
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.syntax import nodes
+from cxx2cl.typed.describe import qualified_name, template_signature
+from cxx2cl.typed.entities import Class, Entity, Function, Namespace, TemplateArgument, Variable
+from cxx2cl.typed.patterns import shape
+from cxx2cl.typed.types import ClassType
+
+Params = list[nodes.TemplateParam]
+
+
+def declare(scope: Scope, node: nodes.TemplateDecl) -> None:
+    clauses: list[Params] = []
+    syntax: nodes.Decl = node
+    while isinstance(syntax, nodes.TemplateDecl):
+        clauses.append(syntax.params)
+        syntax = syntax.decl
+    if isinstance(syntax, nodes.DeductionGuide):
+        declare_guide(scope, syntax, clauses[-1])
+        return
+    kind, name = _subject(syntax)
+    if kind == "enum":
+        if not _defer_member(scope, [clause for clause in clauses if clause], syntax, name):
+            raise SourceError(
+                name.loc, "an enum cannot be a template", "make it a member of a class template"
+            )
+        return
+    if _is_friend(syntax):
+        _befriend(scope, kind, name, Clause(clauses[-1], syntax, scope.frozen()))
+        return
+    clauses = [clause for clause in clauses if clause]
+    if _defer_member(scope, clauses, syntax, name):
+        return
+    inside = names.qualifier(scope, name)
+    home = scope if inside is None else declarations.reopened(scope, inside)
+    if not clauses:
+        _specialize(scope, home, kind, name, syntax)
+    elif name.parts[-1].args is not None and kind == "function" and not _is_constructor(home, name):
+        raise SourceError(
+            name.loc,
+            "a function template cannot be partially specialised",
+            "overload it: leave out the '<...>' after its name",
+        )
+    elif name.parts[-1].args is not None and kind != "function":
+        _partial(home, name, Clause(clauses[-1], syntax, home.frozen()))
+    else:
+        _primary(home, kind, name, Clause(clauses[-1], syntax, home.frozen()), inside is not None)
+
+
+def _subject(syntax: nodes.Decl) -> tuple[str, nodes.Name]:
+    """What kind of thing a template declares, and under which name."""
+    name: nodes.Name | None = None
+    kind = "function"
+    if isinstance(syntax, nodes.AliasDecl):
+        kind, name = "alias", nodes.Name(syntax.loc, [nodes.NamePart(syntax.loc, syntax.name)])
+    elif isinstance(syntax, nodes.FunctionDef):
+        name = syntax.declarator.name
+    elif isinstance(syntax, nodes.SimpleDecl) and len(syntax.declarators) == 1:
+        declarator = syntax.declarators[0].declarator
+        kind, name = "function" if functions.declares(declarator) else "variable", declarator.name
+    elif isinstance(syntax, nodes.SimpleDecl) and isinstance(
+        syntax.specifiers.type, nodes.ClassSpec
+    ):
+        kind, name = "class", syntax.specifiers.type.name
+    elif isinstance(syntax, nodes.SimpleDecl) and isinstance(
+        syntax.specifiers.type, nodes.EnumSpec
+    ):
+        kind, name = "enum", syntax.specifiers.type.name
+    if name is None:
+        raise SourceError(syntax.loc, "a template declares one class, function, variable or alias")
+    return kind, name
+
+
+def _is_constructor(home: Scope, name: nodes.Name) -> bool:
+    return home.cls is not None and home.cls.name == name.parts[-1].text
+
+
+def _is_friend(syntax: nodes.Decl) -> bool:
+    declares = isinstance(syntax, (nodes.SimpleDecl, nodes.FunctionDef))
+    return declares and "friend" in syntax.specifiers.words  # type: ignore[attr-defined]
+
+
+def is_definition(syntax: nodes.Decl) -> bool:
+    if not isinstance(syntax, nodes.SimpleDecl):
+        return True
+    if syntax.declarators:
+        return syntax.declarators[0].init is not None
+    spec = syntax.specifiers.type
+    return isinstance(spec, nodes.ClassSpec) and spec.members is not None
+
+
+def create(
+    kind: str, name: str, part: nodes.Node, clause: Clause, parent: Entity | None
+) -> Template:
+    template = Template(name, part.loc, parent, kind, clause, arguments.placeholders(clause.params))
+    _merge(template, clause, part)
+    return template
+
+
+def _merge(template: Template, clause: Clause, part: nodes.Node) -> None:
+    for index, param in enumerate(clause.params):
+        if param.default is not None:
+            template.defaults[index] = clause
+    if is_definition(clause.syntax):
+        # A member template of a class template's instance may be specialised afresh.
+        if template.defined and not template.defined.scope.templated:
+            raise lookup.redefinition(template.name, part.loc, template)
+        template.defined = clause
+        if template.kind != "function":
+            template.loc = part.loc
+
+
+def _primary(home: Scope, kind: str, name: nodes.Name, clause: Clause, qualified: bool) -> Template:
+    part = name.parts[-1]
+    key, shown = functions.names_for(home, part) if kind == "function" else (part.text, part.text)
+    made = create(kind, shown, part, clause, home.owner)
+    if kind == "function":
+        functions.refuse_virtual(clause.syntax)
+    for other in home.home.names.get(key, []):
+        if isinstance(other, Template) and other.kind == kind != "alias" and _same(made, other):
+            _merge(other, clause, part)
+            return other
+    if qualified:
+        raise SourceError(part.loc, f"no template '{part.text}' like this one was declared there")
+    lookup.declare(home.home, made, key)
+    classes.note_member(home, made)
+    if kind != "function":  # a function template sees itself only from its body
+        clause.scope.horizon = home.frozen().horizon
+    if kind == "function" and not (home.templated or home.cls or part.loc.site.file.system):
+        instantiate.pattern_of(made)  # so that a fault in it is reported even if it is never used
+    if kind == "function":
+        call_specialization.note_overloads(home, home.home.names[key], made)
+    return made
+
+
+def _same(new: Template, old: Template) -> bool:
+    kinds = [arguments.kinds(t.declared.params) for t in (new, old)]
+    if new.kind != "function":
+        if kinds[0] != kinds[1]:
+            error = SourceError(
+                new.loc, f"'{new.name}' was declared with other template parameters"
+            )
+            raise error.note(old.loc, "it was first declared here")
+        return True
+    in_class = new.declared.scope.cls is not None and new.declared.scope.cls.state.defining
+    if kinds[0] != kinds[1] or in_class or (new.defined and old.defined and _is_system(new)):
+        return False
+    return _function_shape(new) == _function_shape(old)
+
+
+def _is_system(template: Template) -> bool:
+    return template.loc.site.file.system
+
+
+def _function_shape(template: Template) -> object:
+    if template.shape is None:
+        template.shape = shape(instantiate.pattern_of(template).type), _value_shapes(template)
+    return template.shape
+
+
+def _value_shapes(template: Template) -> object:
+    own = arguments.own_arguments(template.placeholders)
+    return shape(arguments.value_types(template.declared, own))
+
+
+def _primary_named(scope: Scope, name: nodes.Name) -> Template:
+    template = names.template_named(names.require(scope, name).entities[0])
+    if not isinstance(template, Template) or template.kind not in ("class", "variable"):
+        raise SourceError(name.loc, f"'{name.parts[-1].text}' is not a template to specialise")
+    return template
+
+
+def _partial(home: Scope, name: nodes.Name, clause: Clause) -> None:
+    part = name.parts[-1]
+    primary = _primary_named(home, nodes.Name(part.loc, [part]))
+    made = create(primary.kind, primary.name, part, clause, primary.parent)
+    scope = arguments.bind_clause(clause, arguments.own_arguments(made.placeholders))
+    made.pattern = instantiate.specialized_arguments(scope, primary, clause)
+    key = shape(made.pattern)
+    for other in primary.partials:
+        if shape(other.pattern) == key and _same_parameters(made, other):
+            _merge(other, clause, part)
+            return
+    primary.partials.append(made)
+
+
+def adopt_partials(template: Template) -> None:
+    """Give an instance's member template the partial specialisations from outside the class."""
+    for found, scope in instantiate.out_of_line(template, template.kind, None, partials=True):
+        if found not in template.adopted:
+            template.adopted.add(found)
+            _partial(scope, found.name, Clause(found.clauses[-1], found.syntax, scope))
+
+
+def _same_parameters(a: Template, b: Template) -> bool:
+    alike = arguments.kinds(a.declared.params) == arguments.kinds(b.declared.params)
+    return alike and _value_shapes(a) == _value_shapes(b)
+
+
+def _defer_member(
+    scope: Scope, clauses: list[Params], syntax: nodes.Decl, name: nodes.Name
+) -> bool:
+    """Put aside the definition of a class template's member, if that is what this is."""
+    if not clauses or len(name.parts) == 1:
+        return False
+    own = arguments.own_arguments(arguments.placeholders(clauses[0]))
+    pattern = arguments.bind(scope, clauses[0], own)
+    for count in range(1, len(name.parts)):
+        prefix = nodes.Name(name.loc, name.parts[:count], name.rooted)
+        entity = names.require(pattern, prefix, types=True).entities[0]
+        if isinstance(entity, Template) and names.as_type(pattern, prefix).dependent:
+            part, kind = name.parts[-1], _subject(syntax)[0]
+            partial = part.args is not None and kind != "function"
+            member = OutOfLine(kind, clauses, syntax, name, scope.frozen(), partial)
+            entity.members.setdefault(part.text, []).append(member)
+            return True
+    return False
+
+
+def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: nodes.Decl) -> None:
+    part = name.parts[-1]
+    if kind == "function":
+        function, signature = specialization(scope, home, name, syntax)
+        if function.state.status != "declared" and not function.state.specialized:
+            raise _too_late(part)
+        functions.specialize(function, syntax, signature)
+        if isinstance(syntax, nodes.FunctionDef):
+            kernels.note_specialization(scope, function, syntax)
+            bodies.use(function, part.loc, scope)
+        return
+    if part.args is None:  # a member of one instance of a class template
+        declarations.declare(scope, syntax)
+        return
+    primary = _primary_named(home, nodes.Name(part.loc, [part]))
+    clause = Clause([], syntax, home)
+    args = instantiate.specialized_arguments(scope, primary, clause)
+    if kind == "variable":
+        if isinstance(primary.instances.get(args), Variable):
+            raise _too_late(part)
+        primary.instances[args] = variables.from_template(home, syntax, args)
+        return
+    cls = instantiate.class_for(primary, args)
+    if cls.complete:
+        raise _too_late(part) if cls.state.bound else lookup.redefinition(part.text, part.loc, cls)
+    cls.state.pending, cls.loc = None, part.loc
+    if is_definition(syntax):
+        outer = home if home.cls else primary.declared.scope.home
+        classes.define(cls, instantiate.class_syntax(clause), outer)
+
+
+def _too_late(part: nodes.NamePart) -> SourceError:
+    return SourceError(
+        part.loc,
+        f"this specialisation of '{part.text}' comes after its first use",
+        "move it before that use",
+    )
+
+
+def specialization(
+    scope: Scope, home: Scope, name: nodes.Name, syntax: nodes.Decl
+) -> tuple[Function, Signature]:
+    """The function that an explicit specialisation or instantiation names."""
+    part = name.parts[-1]
+    key, _ = functions.names_for(home, part)
+    explicit = None if part.args is None else arguments.evaluate(scope, part.args)
+    entities = names.find_part(home, None, nodes.NamePart(part.loc, key), False).entities
+    kernel = any(isinstance(e, Template) and kernels.is_kernel(e.declared.syntax) for e in entities)
+    signature = functions.signature_of(home, syntax, scope, kernel)
+    fitting = [f for e in entities if (f := _fitting(scope, e, explicit, signature, part))]
+    if function := ordering.most_specialized(scope, fitting):
+        return function, signature
+    problem = "several templates fit" if fitting else "no template fits"
+    error = SourceError(part.loc, f"{problem} '{template_signature(part.text, signature.type)}'")
+    for entity in entities:
+        if isinstance(entity, Template) and entity.kind == "function":
+            shown = template_signature(qualified_name(entity), instantiate.pattern_of(entity).type)
+            error.note(entity.loc, f"candidate: {shown}")
+    raise error.help("write the same parameter types as the template, with its arguments filled in")
+
+
+def _fitting(
+    scope: Scope,
+    entity: Entity,
+    explicit: list[TemplateArgument] | None,
+    signature: Signature,
+    part: nodes.NamePart,
+) -> Function | None:
+    found: object = entity if explicit is None else None
+    if isinstance(entity, Template) and entity.kind == "function":
+        found = scope.unit.attempt(
+            lambda: deduce.from_type(scope, entity, explicit, signature.type, part.loc)
+        )
+    elif not isinstance(entity.parent, Class):
+        return None
+    if isinstance(found, Function) and functions.same_signature(found, signature, spaces=False):
+        return found
+    return None
+
+
+def instantiate_explicitly(scope: Scope, node: nodes.Instantiation) -> None:
+    kind, name = _subject(node.decl)
+    if kind == "class":
+        named = names.as_type(scope, name)
+        if isinstance(named, ClassType) and not node.extern:
+            classes.require_complete(named, name.loc)
+            kernels.note_class(scope, named.decl, name.loc)
+    elif kind == "function" and not node.extern:
+        inside = names.qualifier(scope, name)
+        home = scope if inside is None else declarations.reopened(scope, inside)
+        function, _ = specialization(scope, home, name, node.decl)
+        kernels.note_specialization(scope, function, node.decl)
+        if not function.kernel:
+            scope.unit.requested.append((function, name.loc))
+
+
+def declare_guide(scope: Scope, node: nodes.DeductionGuide, params: Params) -> None:
+    primary = _primary_named(scope, node.name)
+    clause = Clause(params, node, scope.frozen())
+    primary.guides.append(create("guide", primary.name, node, clause, scope.owner))
+
+
+def _befriend(scope: Scope, kind: str, name: nodes.Name, clause: Clause) -> None:
+    cls = scope.cls
+    part = name.parts[-1]
+    if cls is None:
+        raise SourceError(part.loc, "'friend' belongs in a class")
+    namespace = scope.namespace
+    if kind == "class" and not any(step.args is not None for step in name.parts[:-1]):
+        found = names.find(scope, name, types=True).entities
+        template = names.template_named(found[0]) if found else None
+        if not isinstance(template, Template):
+            template = _primary(
+                namespace, kind, name, Clause(clause.params, clause.syntax, namespace), False
+            )
+        cls.state.friends.append(template)
+        return
+    cls.state.friends.append(part.text)
+    scope.unit.friend_names.add(part.text)
+    if is_definition(clause.syntax):
+        parent = namespace.owner if isinstance(namespace.owner, Namespace) else None
+        made = create(kind, part.text, part, clause, parent)
+        cls.state.hidden_friends.setdefault(part.text, []).append(made)
