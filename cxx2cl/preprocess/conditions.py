@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 
 from cxx2cl.options import Options
+from cxx2cl.preprocess.invalid_tokens import stray_error
 from cxx2cl.preprocess.macros import MacroTable, Symbol
-from cxx2cl.preprocess.strays import stray_error
 from cxx2cl.preprocess.substitution import needs_value
 from cxx2cl.preprocess.tokens import CHAR, END, HIDDEN, NAME, NUMBER, STRAY, SYMBOL, Token, made_at
 from cxx2cl.source.diagnostics import FatalError, SourceError

@@ -12,6 +12,7 @@ from cxx2cl.preprocess import builtin_macros, supplied
 from cxx2cl.preprocess.device_tests import DeviceTests
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table, too_many_tokens
 from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name
+from cxx2cl.preprocess.invalid_tokens import stray_error
 from cxx2cl.preprocess.lexer import end_of, has_more_tokens, scan
 from cxx2cl.preprocess.macros import (
     MacroTable,
@@ -23,7 +24,6 @@ from cxx2cl.preprocess.macros import (
 )
 from cxx2cl.preprocess.pragmas import Pragmas
 from cxx2cl.preprocess.reader import CONTINUING, OPENING, Conditional, Reader, include_guard
-from cxx2cl.preprocess.strays import stray_error
 from cxx2cl.preprocess.tokens import (
     DEFERRED,
     HIDDEN,

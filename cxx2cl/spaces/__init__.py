@@ -16,15 +16,15 @@ from typing import TYPE_CHECKING
 from cxx2cl.ir import nodes as ir
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Reporter, SourceError
-from cxx2cl.spaces.accesses import Accesses
-from cxx2cl.spaces.accessors import still_called
-from cxx2cl.spaces.clones import Clone, Cloner, in_use
-from cxx2cl.spaces.expressions import Output
-from cxx2cl.spaces.functions import write_clones
-from cxx2cl.spaces.graph import name_of
-from cxx2cl.spaces.inference import infer
-from cxx2cl.spaces.shapes import Variants
-from cxx2cl.spaces.tags import Tags
+from cxx2cl.spaces.clone.clones import Clone, Cloner, in_use
+from cxx2cl.spaces.clone.expressions import Output
+from cxx2cl.spaces.clone.functions import write_clones
+from cxx2cl.spaces.clone.shapes import Variants
+from cxx2cl.spaces.infer.graph import name_of
+from cxx2cl.spaces.infer.inference import infer
+from cxx2cl.spaces.tagged.accesses import Accesses
+from cxx2cl.spaces.tagged.accessors import still_called
+from cxx2cl.spaces.tagged.tags import Tags
 from cxx2cl.support.record import replace
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _resolve(
             write_clones(group, output)
     resolved = _module(module, exported, output)
     if resolved.has_tags:
-        from cxx2cl.spaces.walks import anchor_walks
+        from cxx2cl.spaces.tagged.induction_pointers import anchor_walks
         from cxx2cl.spaces.wide_loads import add_wide_loads
 
         anchor_walks(resolved, tags)

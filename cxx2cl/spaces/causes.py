@@ -6,9 +6,9 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Field, Pointer
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
-from cxx2cl.spaces.cells import OPEN, Cell, Flow, Label, Origin, Source, Step
-from cxx2cl.spaces.clones import Clone
-from cxx2cl.spaces.graph import Graph, mask_of, name_of
+from cxx2cl.spaces.clone.clones import Clone
+from cxx2cl.spaces.infer.cells import OPEN, Cell, Flow, Label, Origin, Source, Step
+from cxx2cl.spaces.infer.graph import Graph, mask_of, name_of
 from cxx2cl.spaces.masks import bits, c_space, is_mixed, phrase, spaces
 from cxx2cl.support.record import record
 

@@ -9,9 +9,9 @@ from cxx2cl.opencl.builtins import pointer_spaces
 from cxx2cl.source.diagnostics import Note, Reporter, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.spaces.causes import Causes, TaggedPointer, call_chain
-from cxx2cl.spaces.cells import Step
-from cxx2cl.spaces.clones import Clone
-from cxx2cl.spaces.graph import Demand, mask_of
+from cxx2cl.spaces.clone.clones import Clone
+from cxx2cl.spaces.infer.cells import Step
+from cxx2cl.spaces.infer.graph import Demand, mask_of
 from cxx2cl.spaces.masks import BIT, bits, c_space, is_mixed, phrase
 
 _LONGEST_CHAIN: Final = 12

@@ -6,12 +6,12 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.spaces.causes import Causes, TaggedPointer
-from cxx2cl.spaces.clones import Clone
-from cxx2cl.spaces.expressions import Output
-from cxx2cl.spaces.families import element_of
-from cxx2cl.spaces.functions import signature
+from cxx2cl.spaces.clone.clones import Clone
+from cxx2cl.spaces.clone.expressions import Output
+from cxx2cl.spaces.clone.functions import signature
+from cxx2cl.spaces.clone.shapes import Shape, pointer_shape
+from cxx2cl.spaces.infer.struct_components import element_of
 from cxx2cl.spaces.masks import spaces
-from cxx2cl.spaces.shapes import Shape, pointer_shape
 from cxx2cl.support.record import record
 
 

@@ -22,7 +22,7 @@ from cxx2cl.ir.walk import Node, copy, walk
 from cxx2cl.opencl.reserved import WIDE_LOADS
 from cxx2cl.opencl.spaces import WIDEST_LOAD
 from cxx2cl.source.location import NOWHERE
-from cxx2cl.spaces.tags import Tags, use
+from cxx2cl.spaces.tagged.tags import Tags, use
 from cxx2cl.support.reach import reached_from
 
 # What keeps a pointer; a function keeps its result. None stands for any pointer that has moved.

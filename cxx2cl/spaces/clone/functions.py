@@ -7,12 +7,12 @@ from typing import Any
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Name, Pointer, Type
 from cxx2cl.ir.walk import Node, map_children
-from cxx2cl.spaces.clones import Clone
-from cxx2cl.spaces.expressions import Expressions, Output
+from cxx2cl.spaces.clone.clones import Clone
+from cxx2cl.spaces.clone.expressions import Expressions, Output
+from cxx2cl.spaces.clone.shapes import Shape, pointer_shape, with_remark
+from cxx2cl.spaces.clone.variables import Variables
+from cxx2cl.spaces.infer.transfers import is_null
 from cxx2cl.spaces.masks import letter
-from cxx2cl.spaces.shapes import Shape, pointer_shape, with_remark
-from cxx2cl.spaces.transfers import is_null
-from cxx2cl.spaces.variables import Variables
 from cxx2cl.support.record import replace
 
 

@@ -7,16 +7,16 @@ from typing import Any
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, VOID, Array, Pointer, Type, pointer_to
-from cxx2cl.spaces.accesses import Accesses
-from cxx2cl.spaces.clones import Clone, usable_combinations
-from cxx2cl.spaces.constraints import QUERIES
-from cxx2cl.spaces.conversions import compared, respaced, retargeted
-from cxx2cl.spaces.graph import mask_of
+from cxx2cl.spaces.clone.clones import Clone, usable_combinations
+from cxx2cl.spaces.clone.shapes import Variants
+from cxx2cl.spaces.clone.variables import Variables
+from cxx2cl.spaces.infer.constraints import QUERIES
+from cxx2cl.spaces.infer.graph import mask_of
+from cxx2cl.spaces.infer.transfers import is_null
 from cxx2cl.spaces.masks import BIT, PRIVATE, c_space, is_mixed
-from cxx2cl.spaces.shapes import Variants
-from cxx2cl.spaces.tags import Tags
-from cxx2cl.spaces.transfers import is_null
-from cxx2cl.spaces.variables import Variables
+from cxx2cl.spaces.tagged.accesses import Accesses
+from cxx2cl.spaces.tagged.conversions import compared, respaced, retargeted
+from cxx2cl.spaces.tagged.tags import Tags
 from cxx2cl.support.record import fresh, record, replace
 
 

@@ -15,7 +15,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.places import root
 from cxx2cl.ir.types import Array
 from cxx2cl.ir.walk import Node, children
-from cxx2cl.spaces.graph import Lifetime
+from cxx2cl.spaces.infer.graph import Lifetime
 
 
 class _Block:

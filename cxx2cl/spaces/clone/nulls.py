@@ -11,8 +11,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from cxx2cl.spaces.cells import OPEN, Cell
-from cxx2cl.spaces.graph import Graph, propagate, solve
+from cxx2cl.spaces.infer.cells import OPEN, Cell
+from cxx2cl.spaces.infer.graph import Graph, propagate, solve
 from cxx2cl.spaces.masks import ANY, CONSTANT, GLOBAL, LOCAL, PRIVATE
 
 _PREFERRED: Final = (GLOBAL, PRIVATE, LOCAL, CONSTANT)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from cxx2cl.ir.nodes import Variable
 from cxx2cl.ir.types import Pointer
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.spaces import cells
-from cxx2cl.spaces.cells import Cell, Memory, Origin, Step, reachable
-from cxx2cl.spaces.graph import Demand, Graph, mask_of, propagate
+from cxx2cl.spaces.infer import cells
+from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Step, reachable
+from cxx2cl.spaces.infer.graph import Demand, Graph, mask_of, propagate
+from cxx2cl.spaces.infer.summaries import summarise
+from cxx2cl.spaces.infer.type_punning import reconcile, unwritten_pointers
 from cxx2cl.spaces.masks import ANY, GLOBAL
-from cxx2cl.spaces.puns import reconcile, unwritten_pointers
-from cxx2cl.spaces.summaries import summarise
 from cxx2cl.support.reach import reached_from
 
 

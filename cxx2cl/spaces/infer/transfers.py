@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Field, Pointer, Scalar, Struct, Type, Vector
-from cxx2cl.spaces import cells
-from cxx2cl.spaces.cells import Cell, Memory, Origin, Source, Step
-from cxx2cl.spaces.families import element_of
-from cxx2cl.spaces.graph import Demand, Graph, Value
+from cxx2cl.spaces.infer import cells
+from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Source, Step
+from cxx2cl.spaces.infer.graph import Demand, Graph, Value
+from cxx2cl.spaces.infer.struct_components import element_of
 from cxx2cl.spaces.masks import ANY, BIT
 from cxx2cl.support.record import record
 

@@ -6,7 +6,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, INT, VOID, Array, Pointer, Type, pointer_to
 from cxx2cl.ir.walk import walk
 from cxx2cl.spaces.masks import GLOBAL, c_space, is_mixed
-from cxx2cl.spaces.tags import Tags, in_space
+from cxx2cl.spaces.tagged.tags import Tags, in_space
 
 
 def respaced(tags: Tags, pointer: ir.Expr, have: int, want: int) -> ir.Expr:

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Pointer
-from cxx2cl.spaces.clones import Clone
-from cxx2cl.spaces.graph import Lifetime
+from cxx2cl.spaces.clone.clones import Clone
+from cxx2cl.spaces.clone.shapes import Shape, Variants, pointer_shape, with_remark
+from cxx2cl.spaces.infer.graph import Lifetime
 from cxx2cl.spaces.masks import is_mixed, word
-from cxx2cl.spaces.shapes import Shape, Variants, pointer_shape, with_remark
 from cxx2cl.support.record import replace
 
 

@@ -22,9 +22,9 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import VOID, Name, Pointer, Type, pointer_to
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import NOWHERE
-from cxx2cl.spaces.accessors import Accessors
 from cxx2cl.spaces.masks import is_mixed, spaces, word
-from cxx2cl.spaces.tags import Tags, call, helper, parameter, type_word, use
+from cxx2cl.spaces.tagged.accessors import Accessors
+from cxx2cl.spaces.tagged.tags import Tags, call, helper, parameter, type_word, use
 
 _VERBS: Final = {
     "": "load",

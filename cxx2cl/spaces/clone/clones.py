@@ -7,11 +7,11 @@ from cxx2cl.ir.types import Pointer
 from cxx2cl.opencl.builtins import pointer_spaces
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.diagnostics import FatalError
-from cxx2cl.spaces.cells import OPEN, Cell
-from cxx2cl.spaces.graph import CallSite, Demand, Graph, mask_of, name_of, propagate, solve
+from cxx2cl.spaces.clone.nulls import Nulls
+from cxx2cl.spaces.clone.shapes import Shape, Shapes, Variants
+from cxx2cl.spaces.infer.cells import OPEN, Cell
+from cxx2cl.spaces.infer.graph import CallSite, Demand, Graph, mask_of, name_of, propagate, solve
 from cxx2cl.spaces.masks import BIT, GLOBAL, LOCAL, PRIVATE, is_mixed
-from cxx2cl.spaces.nulls import Nulls
-from cxx2cl.spaces.shapes import Shape, Shapes, Variants
 from cxx2cl.support.record import fresh, record
 
 

@@ -13,8 +13,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import LONG, Name, Pointer
 from cxx2cl.ir.walk import Node, copy, map_children, walk
 from cxx2cl.source.location import NOWHERE, Location
-from cxx2cl.spaces.accessors import still_called
-from cxx2cl.spaces.tags import Tags, helper, parameter, use
+from cxx2cl.spaces.tagged.accessors import still_called
+from cxx2cl.spaces.tagged.tags import Tags, helper, parameter, use
 
 
 def anchor_walks(module: ir.Module, tags: Tags) -> None:

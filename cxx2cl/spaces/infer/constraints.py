@@ -9,13 +9,13 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Pointer, Scalar, Struct, Type
 from cxx2cl.ir.walk import children
 from cxx2cl.opencl.builtins import pointer_spaces
-from cxx2cl.spaces import cells
-from cxx2cl.spaces.cells import Cell, Memory, Origin, Source, Step
-from cxx2cl.spaces.families import Families
-from cxx2cl.spaces.graph import CallSite, Demand, Graph, Value, name_of
+from cxx2cl.spaces.infer import cells
+from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Source, Step
+from cxx2cl.spaces.infer.graph import CallSite, Demand, Graph, Value, name_of
+from cxx2cl.spaces.infer.struct_components import Families
+from cxx2cl.spaces.infer.summaries import replay
+from cxx2cl.spaces.infer.transfers import Tracking, Transfers, is_address_sized, is_null
 from cxx2cl.spaces.masks import ANY, BIT, CONSTANT, GLOBAL, PRIVATE, WRITABLE
-from cxx2cl.spaces.summaries import replay
-from cxx2cl.spaces.transfers import Tracking, Transfers, is_address_sized, is_null
 from cxx2cl.support.record import record
 
 QUERIES = {f"to_{space}": bit for space, bit in BIT.items() if bit != CONSTANT}

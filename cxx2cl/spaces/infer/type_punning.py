@@ -13,7 +13,7 @@ pointer is written under one name and read under another, which happens in these
 from __future__ import annotations
 
 from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type, size_of
-from cxx2cl.spaces.cells import (
+from cxx2cl.spaces.infer.cells import (
     EXPOSED,
     FROM_EMPTY,
     OPEN,
@@ -24,7 +24,7 @@ from cxx2cl.spaces.cells import (
     Memory,
     reachable,
 )
-from cxx2cl.spaces.families import element_of
+from cxx2cl.spaces.infer.struct_components import element_of
 
 _POINTER_SIZE = 8
 

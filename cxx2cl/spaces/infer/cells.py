@@ -16,7 +16,7 @@ from typing import Final
 from cxx2cl.ir.nodes import Expr, Function, Variable
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
 from cxx2cl.source.location import Location
-from cxx2cl.spaces.families import Families, element_of, struct_behind
+from cxx2cl.spaces.infer.struct_components import Families, element_of, struct_behind
 from cxx2cl.support.record import record
 
 # A cell's flags. Merging cells joins them.

@@ -6,8 +6,8 @@ from typing import Literal
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
-from cxx2cl.spaces.cells import Cell, Flow, Label, Origin, Source, Step
-from cxx2cl.spaces.families import Family
+from cxx2cl.spaces.infer.cells import Cell, Flow, Label, Origin, Source, Step
+from cxx2cl.spaces.infer.struct_components import Family
 from cxx2cl.support.record import fresh, record
 
 # A variable stands for the lifetime that its declaration starts, and a use for any other.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 
-from cxx2cl.spaces.cells import (
+from cxx2cl.spaces.infer.cells import (
     NEEDED,
     VARIABLE,
     Cell,
@@ -20,8 +20,8 @@ from cxx2cl.spaces.cells import (
     Step,
     reachable,
 )
-from cxx2cl.spaces.graph import Graph
-from cxx2cl.spaces.puns import copy_groups
+from cxx2cl.spaces.infer.graph import Graph
+from cxx2cl.spaces.infer.type_punning import copy_groups
 
 
 def summarise(graph: Graph, memory: Memory) -> None:

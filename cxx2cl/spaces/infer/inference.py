@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.spaces.clones import too_many_clones
-from cxx2cl.spaces.closing import close
-from cxx2cl.spaces.constraints import Program, Walk
-from cxx2cl.spaces.families import Families
-from cxx2cl.spaces.graph import Graph
-from cxx2cl.spaces.transfers import Tracking, TrackMore
+from cxx2cl.spaces.clone.clones import too_many_clones
+from cxx2cl.spaces.infer.constraints import Program, Walk
+from cxx2cl.spaces.infer.graph import Graph
+from cxx2cl.spaces.infer.graph_builder import close
+from cxx2cl.spaces.infer.struct_components import Families
+from cxx2cl.spaces.infer.transfers import Tracking, TrackMore
 
 
 def infer(module: ir.Module, limit: int) -> tuple[Program, dict[ir.Function, list[SourceError]]]:
@@ -29,7 +29,7 @@ def _analyse(function: ir.Function, program: Program, limit: int) -> list[Source
     walk = Walk(graph, program)
     walk.function()
     if walk.reassigned and function.body is not None:
-        from cxx2cl.spaces.lifetimes import split
+        from cxx2cl.spaces.infer.live_ranges import split
 
         lifetimes = split(function.body, walk.reassigned)
         if any(lifetime is not mention.variable for mention, lifetime in lifetimes.items()):

@@ -21,8 +21,8 @@ from cxx2cl.ir.types import (
     new_type,
     pointer_to,
 )
-from cxx2cl.spaces.cells import Cell
-from cxx2cl.spaces.families import Families, Family, element_of
+from cxx2cl.spaces.infer.cells import Cell
+from cxx2cl.spaces.infer.struct_components import Families, Family, element_of
 from cxx2cl.spaces.masks import GLOBAL, c_space, is_mixed, letter, phrase, word
 from cxx2cl.support.record import fresh, record, replace
 

@@ -1,0 +1,1 @@
+"""Bottom-up: a model of each function's memory, and a summary of it for its callers."""

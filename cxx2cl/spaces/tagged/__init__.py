@@ -1,0 +1,1 @@
+"""Pointers whose space is known only at run time."""
