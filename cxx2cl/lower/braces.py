@@ -15,14 +15,14 @@ import math
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import bitfields, calls, make, order, references, scan
+from cxx2cl.lower import bitfields, calls, make, order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 from cxx2cl.lower.object_bytes import bytes_of
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Base, Field
 
@@ -36,7 +36,7 @@ def suffice(b: Builder, e: tree.Expr) -> bool:
         return True
     if type(e) is tree.Aggregate:
         shape = b.types.shape(e.type)
-        if shape.overlaid or scan.mentions(e, e.this):
+        if shape.overlaid or walk.mentions(e, e.this):
             return False
         return all(_part_suffices(b, shape, part, value) for part, value in e.parts)
     if type(e) is tree.ArrayInit:

@@ -15,13 +15,14 @@ from __future__ import annotations
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir import walk
-from cxx2cl.lower import initialisers, make, references, refusals, scan
+from cxx2cl.lower import initialisers, make, references, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import destructor_of
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Variable
+from cxx2cl.typed.walk import contains, mentions
 
 
 def declare(b: Builder, s: tree.Declare) -> None:
@@ -49,7 +50,7 @@ def _reference(b: Builder, variable: Variable, value: tree.Expr) -> None:
     while type(bound) is tree.Reinterpret and bound.type.bare is bound.object.type.bare:
         bound = bound.object
     plain = not value.type.volatile
-    if type(bound) is tree.Materialize and plain and not scan.mentions(bound, variable):
+    if type(bound) is tree.Materialize and plain and not mentions(bound, variable):
         # A temporary that has this one name is simply the variable.
         place = b.place(bound)
         assert isinstance(place, ir.Var)
@@ -67,7 +68,7 @@ def _object(b: Builder, variable: Variable, value: tree.Expr) -> ir.Expr:
         place = make.deref(make.var(variable.loc, b.result))
         b.initialise(place, value)
         return place
-    if variable.constant is not None and scan.contains(value, tree.Call):
+    if variable.constant is not None and contains(value, tree.Call):
         value = variable.constant  # the call may be one that only the compiler can run
     made = b.variables.add(variable)
     if destructor_of(variable.type):
@@ -75,8 +76,8 @@ def _object(b: Builder, variable: Variable, value: tree.Expr) -> ir.Expr:
         b.variables.expose(made)
     mark = len(b.out)
     whole = type(made.type) in (it.Struct, it.Array)
-    initialisers.declare(b, made, value, in_place=whole and scan.mentions(value, variable))
-    if not whole and len(b.out) > mark + 1 and scan.mentions(value, variable):
+    initialisers.declare(b, made, value, in_place=whole and mentions(value, variable))
+    if not whole and len(b.out) > mark + 1 and mentions(value, variable):
         _declare_first(b, mark, made)
     return make.var(variable.loc, made)
 

@@ -19,10 +19,9 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import make, order
 from cxx2cl.lower.builder import Builder
-from cxx2cl.sema.names import lookup
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Base, Class
+from cxx2cl.typed.entities import Base, Class, base_paths
 
 
 def base_of(b: Builder, e: tree.BaseOf) -> ir.Expr:
@@ -61,7 +60,7 @@ def _mark_downward(b: Builder, pointer: ir.Expr, derived: Class) -> None:
         _mark_downward(b, moved.left, derived)
     if type(pointer) is ir.Cast and type(source := pointer.operand.type) is it.Pointer:
         shape = b.types.shapes.behind(source.target)
-        pointer.downward = shape is not None and bool(lookup.base_paths(derived, shape.decl))
+        pointer.downward = shape is not None and bool(base_paths(derived, shape.decl))
 
 
 def pointer_cast(b: Builder, e: tree.PointerCast) -> ir.Expr:

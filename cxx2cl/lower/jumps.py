@@ -19,12 +19,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.lower import scan
 from cxx2cl.lower.lifetimes import Cleanup
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 
 if TYPE_CHECKING:
     from cxx2cl.lower.builder import Builder
@@ -46,8 +45,8 @@ class Jumps:
         self.targets: list[Target] = []
         self._passed: dict[str, list[Cleanup]] = {}  # what was alive at each label so far
         self._arriving: dict[str, list[tuple[Location, int]]] = {}
-        self._labels: dict[str, scan.Node] = {}
-        self._parents: dict[scan.Node, scan.Node] | None = None
+        self._labels: dict[str, walk.Node] = {}
+        self._parents: dict[walk.Node, walk.Node] | None = None
 
     def break_(self, s: tree.Break) -> None:
         self._b.lifetimes.unwind(s.loc, self.targets[-1].break_depth)
@@ -96,10 +95,10 @@ class Jumps:
         if len(alive) > depth:
             raise _skips(loc, alive[depth])
 
-    def _scopes_around(self, label: str) -> set[scan.Node]:
+    def _scopes_around(self, label: str) -> set[walk.Node]:
         if self._parents is None:
             assert self._b.function is not None and self._b.function.body is not None
-            self._parents = scan.parents(self._b.function.body)
+            self._parents = walk.parents(self._b.function.body)
             self._labels = {n.name: n for n in self._parents if type(n) is tree.Label}
         around = set()
         node = self._labels.get(label)

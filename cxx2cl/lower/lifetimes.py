@@ -21,11 +21,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import arrays, make, order, scan
+from cxx2cl.lower import arrays, make, order
 from cxx2cl.lower.variables import located
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Function, Variable
 
@@ -42,14 +42,14 @@ class Cleanup:
 
     place: ir.Expr
     destructor: Function
-    scope: scan.Node | None  # it dies at the end of this; None is the function
+    scope: walk.Node | None  # it dies at the end of this; None is the function
     made: ir.Variable | None = None  # for a temporary of one branch: whether that branch ran
     variable: Variable | None = None
 
 
 @record
 class FullExpression:
-    node: scan.Node
+    node: walk.Node
     start: int  # where its statements start
     depth: int  # how many objects were alive before it
     branches: int = 0  # how many branches of it are open
@@ -65,7 +65,7 @@ class Lifetimes:
     def __init__(self, builder: Builder) -> None:
         self._b = builder
         self.alive: list[Cleanup] = []  # oldest first
-        self.scopes: list[scan.Node] = []
+        self.scopes: list[walk.Node] = []
         self.open: list[FullExpression] = []
 
     def track(self, place: ir.Expr, t: st.Type, variable: Variable | None = None) -> None:
@@ -88,7 +88,7 @@ class Lifetimes:
         scope = self.scopes[-1] if extended and self.scopes else full.node
         self.alive.append(Cleanup(make.var(loc, variable), destructor, scope, made))
 
-    def enter(self, scope: scan.Node) -> int:
+    def enter(self, scope: walk.Node) -> int:
         self.scopes.append(scope)
         return len(self.alive)
 
@@ -123,7 +123,7 @@ class Lifetimes:
         else:
             b.out.append(ir.If(loc, make.var(loc, cleanup.made), ir.Block(loc, calls)))
 
-    def begin(self, node: scan.Node) -> None:
+    def begin(self, node: walk.Node) -> None:
         """Start a full-expression."""
         self.open.append(FullExpression(node, len(self._b.out), len(self.alive)))
 

@@ -20,12 +20,12 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import branches, make, scan, statements
+from cxx2cl.lower import branches, make, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
 from cxx2cl.lower.lifetimes import ends_in_jump
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 
 
 def loop(b: Builder, s: tree.Loop) -> None:
@@ -50,7 +50,7 @@ def loop(b: Builder, s: tree.Loop) -> None:
     b.out.append(ir.Block(s.loc, [*before, made, *after]) if before or after else made)
 
 
-def _refuse_jumps(node: scan.Node, kinds: tuple[type, ...]) -> None:
+def _refuse_jumps(node: walk.Node, kinds: tuple[type, ...]) -> None:
     """A clause may move into the body and be repeated there, which would change their meaning."""
     if type(node) in kinds:
         raise SourceError(
@@ -63,7 +63,7 @@ def _refuse_jumps(node: scan.Node, kinds: tuple[type, ...]) -> None:
         kinds = (tree.Label,)
     elif type(node) is tree.Switch:
         kinds = tuple(kind for kind in kinds if kind is not tree.Break)
-    for child in scan.children(node):
+    for child in walk.children(node):
         _refuse_jumps(child, kinds)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cxx2cl.sema import places
 from cxx2cl.sema.declarations import bodies, variables
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.overloads import conversions
@@ -14,7 +13,7 @@ from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed.entities import Entity, Function, Variable
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ def try_fold(scope: Scope, e: tree.Expr, target: Variable | None = None) -> tree
 
 
 def _symbolic(folded: tree.Expr, what: str, loc: Location) -> SourceError:
-    symbol = next((x for x in places.walk(folded) if isinstance(x, tree.Symbol)), None)
+    symbol = next((x for x in walk.expressions(folded) if isinstance(x, tree.Symbol)), None)
     if symbol is None:
         return SourceError(loc, f"{what} must be an integer constant")
     if symbol.default is None:
@@ -140,7 +139,7 @@ def key_of(folded: tree.Expr) -> object:
     return tuple(
         [
             (type(x), *[v for n in fields(x)[3:4] if isinstance(v := getattr(x, n), (str, int))])
-            for x in places.walk(folded)
+            for x in walk.expressions(folded)
         ]
     )
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import library
 from cxx2cl.sema.declarations import bodies
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Base, Field, Variable
 from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
@@ -262,27 +260,13 @@ def extend_lifetimes(e: Expr) -> None:
             extend_lifetimes(part.array if listed and isinstance(part, tree.Decay) else part)
 
 
-def walk(root: Expr | tree.Stmt, statements: bool = False) -> Iterator[Expr]:
-    """Every expression in `root`; those inside its statements only if asked."""
-    stack: list[object] = [root]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, Expr):
-            yield node
-            stack += [getattr(node, name) for name in fields(node)[3:]]
-        elif isinstance(node, (list, tuple)):
-            stack += node
-        elif statements and isinstance(node, tree.Stmt):
-            stack += [getattr(node, name) for name in fields(node)]
-
-
 def has_effects(e: Expr) -> bool:
     """Whether it matters how often `e` is evaluated."""
     return any(
         isinstance(x, _EFFECTS)
         or is_destroyed(x)
         or (type(x) is tree.Load and x.object.type.volatile)
-        for x in walk(e)
+        for x in walk.expressions(e)
     )
 
 

@@ -68,7 +68,7 @@ class Variable(Entity):
     restrict: bool = False
     align: int | None = None
     spelling: str | None = None  # size_t, ptrdiff_t, intptr_t or uintptr_t, if declared as that
-    # The folded initialiser of a constant (see sema.consteval). Every static one that is used
+    # The folded initialiser of a constant (see consteval). Every static one that is used
     # has it by the end of sema.
     constant: tree.Expr | None = None
     nrvo: bool = False  # it is the function's result, and is built in the caller's storage
@@ -133,7 +133,7 @@ class Class(Entity):
     packed: bool = False
     pack: int | None = None  # #pragma pack
     min_align: int | None = None
-    # ...and what sema.layout answers, by the Itanium C++ ABI.
+    # ...and what typed.layout answers, by the Itanium C++ ABI.
     size: int = 0
     data_size: int = 0  # without reusable tail padding
     align: int = 1
@@ -222,3 +222,10 @@ class Program:
     pragmas: list[str]  # program-scope `OPENCL ...` pragmas, in order
     # A size that holds only with 64-bit pointers was folded into the program.
     pointer_size_observed: bool = False
+
+
+def base_paths(cls: Class, base: Class) -> list[list[Base]]:
+    """Every way from `cls` up to `base`."""
+    if cls is base:
+        return [[]]
+    return [[step, *rest] for step in cls.bases for rest in base_paths(step.decl, base)]

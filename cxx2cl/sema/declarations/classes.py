@@ -15,7 +15,7 @@ from cxx2cl.syntax import nodes
 from cxx2cl.typed import layout
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import qualified_name, quoted
-from cxx2cl.typed.entities import Base, Class, Entity, Enum, Field, Function
+from cxx2cl.typed.entities import Base, Class, Entity, Enum, Field, Function, base_paths
 from cxx2cl.typed.types import Array, ClassType, Opaque, Type
 
 MOST_BASES = 16_384  # what the C++ standard asks a compiler to take
@@ -317,7 +317,7 @@ def use_member(scope: Scope, name: nodes.Name) -> None:
     assert cls is not None
     inside = names.qualifier(scope, name)
     base = inside.cls if inside else None
-    if base is None or base is cls or not lookup.base_paths(cls, base):
+    if base is None or base is cls or not base_paths(cls, base):
         raise SourceError(name.loc, f"'using' here names a member of a base of '{cls.name}'")
     if part.text in (name.parts[-2].text, base.name):
         cls.state.inherited.append(base)

@@ -17,7 +17,7 @@ from cxx2cl.sema.templates import deduce, ordering
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Class, Function
@@ -197,7 +197,7 @@ def _default_argument(function: Function, index: int, loc: Location) -> Expr:
         made = initialize.copy(scope, expressions.check(scope, node), function.type.params[index])
     finally:
         del unit.memo[key]
-    for part in places.walk(made):
+    for part in walk.expressions(made):
         if (
             isinstance(part, tree.VarRef)
             and part.variable.storage == "param"

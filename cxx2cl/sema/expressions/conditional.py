@@ -11,7 +11,7 @@ from cxx2cl.sema.state import Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Variable
@@ -42,7 +42,7 @@ def _evaluated_once(scope: Scope, loc: Location, a: Expr, b: Expr) -> Expr:
         again = initialize.copy(scope, again, t) if a.category == PRVALUE else again
     made = _build(scope, loc, places.variable(loc, first), again, b)
     # Temporaries would end with those braces, which is too early.
-    parts = [*places.walk(places.discard(a)), *places.walk(b)]
+    parts = [*walk.expressions(places.discard(a)), *walk.expressions(b)]
     escapes = not isinstance(a.type, ty.Scalar) or a.category != PRVALUE
     if any(places.is_destroyed(x) or (escapes and type(x) is tree.Materialize) for x in parts):
         raise scope.unit.unsupported(

@@ -11,7 +11,7 @@ from cxx2cl.sema.templates import arguments, instantiate
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import layout, tree
+from cxx2cl.typed import layout, tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import TemplateArgument, Value
@@ -85,7 +85,7 @@ def _offset(scope: Scope, t: Type, designator: nodes.Expr) -> int:
     total = 0
     while not (isinstance(e, tree.Deref) and isinstance(e.pointer, tree.Zero)):
         if isinstance(e, tree.Deref):  # an array with no length: see places.at_offset
-            parts = list(places.walk(e))
+            parts = list(walk.expressions(e))
             total += next(int(x.value) for x in parts if isinstance(x, tree.Literal))
             e = next(x.object for x in parts if isinstance(x, tree.AddressOf))
         elif isinstance(e, tree.Index) and isinstance(e.pointer, tree.Decay):

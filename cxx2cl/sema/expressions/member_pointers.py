@@ -14,7 +14,7 @@ from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
-from cxx2cl.typed.entities import Class, Entity, Field, Function, Variable
+from cxx2cl.typed.entities import Class, Entity, Field, Function, Variable, base_paths
 from cxx2cl.typed.patterns import UNTYPED
 from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.typed.types import ClassType, FunctionType, MemberPointer, Type
@@ -35,7 +35,7 @@ def to_field(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | None:
 
 
 def check_unique(scope: Scope, naming: Class | None, owner: Class, loc: Location) -> None:
-    if naming is not None and len(lookup.base_paths(naming, owner)) > 1:
+    if naming is not None and len(base_paths(naming, owner)) > 1:
         scope.unit.overlook(loc, f"{quoted(owner.type)} is an ambiguous base")
 
 

@@ -16,7 +16,7 @@ from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import qualified_name, quoted
-from cxx2cl.typed.entities import Class, Entity, Field, Function
+from cxx2cl.typed.entities import Class, Entity, Field, Function, base_paths
 from cxx2cl.typed.patterns import UNTYPED
 from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.typed.types import ClassType, Pointer, Vector
@@ -38,7 +38,7 @@ def this_pointer(scope: Scope, loc: Location) -> Expr:
 def optional_object(scope: Scope, naming: Class, loc: Location) -> Expr | None:
     """`*this`, if there is one and it is a `naming`."""
     t = lambdas.this_type(scope)
-    if isinstance(t, ClassType) and lookup.base_paths(t.decl, naming):
+    if isinstance(t, ClassType) and base_paths(t.decl, naming):
         if lambdas.has_this(scope):
             return places.dereference(this_pointer(scope, loc))
         if scope.unit.unevaluated:

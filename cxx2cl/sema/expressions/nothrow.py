@@ -8,7 +8,7 @@ from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.state import Scope, Signature
 from cxx2cl.sema.templates import arguments, packs
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Class, Function, MemberInit
 from cxx2cl.typed.tree import Expr
@@ -21,7 +21,7 @@ def check_operator(scope: Scope, node: nodes.Noexcept) -> Expr:
 
 
 def cannot_throw(e: Expr | tree.Stmt) -> bool:
-    parts = list(places.walk(e, statements=True))
+    parts = [part for part in walk.nodes(e) if isinstance(part, tree.Expr)]
     if any(isinstance(x, tree.Call) and x.may_throw for x in parts):
         return False
     called = [x.function for x in parts if isinstance(x, (tree.Call, tree.Construct))]

@@ -14,7 +14,7 @@ from cxx2cl.sema.templates import arguments
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import layout, tree
+from cxx2cl.typed import layout, tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Class, Entity, Function
 from cxx2cl.typed.tree import PRVALUE, Expr
@@ -22,7 +22,7 @@ from cxx2cl.typed.types import Array, ClassType, EnumType, Reference, Scalar, Ty
 
 
 def _is_trivial(e: Expr) -> bool:
-    return not any(isinstance(x, (tree.Call, tree.Construct)) for x in places.walk(e))
+    return not any(isinstance(x, (tree.Call, tree.Construct)) for x in walk.expressions(e))
 
 
 def _declval(loc: Location, t: Type) -> Expr:

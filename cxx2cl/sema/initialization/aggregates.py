@@ -7,16 +7,15 @@ from collections.abc import Callable
 from cxx2cl.sema import places
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.initialization import constructors, initialize, special
-from cxx2cl.sema.names import lookup
 from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import Braced, Indirect, Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
-from cxx2cl.typed import tree
+from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
-from cxx2cl.typed.entities import Base, Class, Field, Variable
+from cxx2cl.typed.entities import Base, Class, Field, Variable, base_paths
 from cxx2cl.typed.patterns import UNTYPED
 from cxx2cl.typed.tree import PRVALUE, Expr
 from cxx2cl.typed.types import Array, ClassType, Reference, Type
@@ -205,7 +204,9 @@ def _complete(
             value = given[part]
         elif isinstance(part, Field) and part in cls.state.initializers:
             value = constructors.field_default(part, this, cls)
-            if any(isinstance(x, tree.VarRef) and x.variable is this for x in places.walk(value)):
+            if any(
+                isinstance(x, tree.VarRef) and x.variable is this for x in walk.expressions(value)
+            ):
                 made.this = this
         else:
             value = otherwise(scope, part.decl.type if isinstance(part, Base) else part.type, loc)
@@ -217,7 +218,7 @@ def around_base(scope: Scope, loc: Location, t: ClassType, built: Expr) -> Expr:
     """An object whose base was built by an inherited constructor; the rest takes its defaults."""
     cls, inner = t.decl, ty.class_of(built.type)
     assert inner is not None
-    step = lookup.base_paths(cls, inner)[0][0]
+    step = base_paths(cls, inner)[0][0]
     if step.decl is not inner:
         built = around_base(scope, loc, step.decl.type, built)
     special.use_subobject_destructors(scope, cls, loc)

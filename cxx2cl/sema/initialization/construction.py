@@ -7,7 +7,6 @@ from cxx2cl.sema.declarations import bodies, classes
 from cxx2cl.sema.device import call_specialization
 from cxx2cl.sema.expressions import calls
 from cxx2cl.sema.initialization import aggregates, initialize
-from cxx2cl.sema.names import lookup
 from cxx2cl.sema.overloads import conversions, overload, ranks
 from cxx2cl.sema.state import Braced, Scope, Template
 from cxx2cl.sema.templates import instantiate
@@ -16,7 +15,7 @@ from cxx2cl.source.location import Location
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
-from cxx2cl.typed.entities import Class, Entity, Function
+from cxx2cl.typed.entities import Class, Entity, Function, base_paths
 from cxx2cl.typed.patterns import Applied
 from cxx2cl.typed.tree import PRVALUE, Expr
 from cxx2cl.typed.types import ClassType
@@ -94,7 +93,7 @@ def _candidates(
                 resolution.add(entity, user=False)
     if (
         len(args) == 1
-        and lookup.base_paths(ty.class_of(args[0].type) or cls, cls)
+        and base_paths(ty.class_of(args[0].type) or cls, cls)
         and ty.class_of(args[0].type)
     ):
         # An inherited constructor never copies from the class itself.

@@ -17,7 +17,7 @@ from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
-from cxx2cl.typed.entities import Base, Field, Variable
+from cxx2cl.typed.entities import Base, Field, Variable, base_paths
 from cxx2cl.typed.floats import round_float
 from cxx2cl.typed.tree import PRVALUE, Expr
 from cxx2cl.typed.types import Array, ClassType, EnumType, Pointer, Reference, Scalar, Type, Vector
@@ -200,7 +200,7 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
 def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> list[Base]:
     """The one way up to a base; it must be accessible from `scope`, if that is given."""
     assert isinstance(derived, ClassType) and isinstance(base, ClassType)
-    paths = lookup.base_paths(derived.decl, base.decl)
+    paths = base_paths(derived.decl, base.decl)
     if len(paths) > 1:
         raise SourceError(
             loc,

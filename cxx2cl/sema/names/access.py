@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import CONVERSION, Scope, Template
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import qualified_name
-from cxx2cl.typed.entities import Base, Class, Entity, Function
+from cxx2cl.typed.entities import Base, Class, Entity, Function, base_paths
 from cxx2cl.typed.types import Type
 
 
@@ -41,7 +40,7 @@ def check_object(scope: Scope, t: Type, entity: Entity, loc: Location) -> None:
         return
     context = scope.owner
     while context is not None:
-        if any(lookup.base_paths(cls, derived) for derived in _privileges(scope, context)):
+        if any(base_paths(cls, derived) for derived in _privileges(scope, context)):
             return
         context = context.parent
     raise SourceError(loc, f"'{entity.name}' is protected in an object of '{qualified_name(cls)}'")
@@ -94,7 +93,7 @@ def _allows(scope: Scope, cls: Class, level: str) -> bool:
         if context is cls or _is_friend(context, cls):
             return True
         if level == "protected" and any(
-            lookup.base_paths(derived, cls) for derived in _privileges(scope, context)
+            base_paths(derived, cls) for derived in _privileges(scope, context)
         ):
             return True
         context = context.parent

@@ -34,6 +34,7 @@ from cxx2cl.typed.entities import (
     Namespace,
     TemplateArgument,
     Variable,
+    base_paths,
 )
 from cxx2cl.typed.tree import Expr
 from cxx2cl.typed.types import (
@@ -268,13 +269,6 @@ def _same_meaning(a: Entity, b: Entity) -> bool:
     if isinstance(a, Class) and isinstance(b, Class) and a.state.template:
         return a.state.template is b.state.template
     return a is b or (isinstance(a, Alias) and isinstance(b, Alias) and a.type is b.type)
-
-
-def base_paths(cls: Class, base: Class) -> list[list[Base]]:
-    """Every way from `cls` up to `base`."""
-    if cls is base:
-        return [[]]
-    return [[step, *rest] for step in cls.bases for rest in base_paths(step.decl, base)]
 
 
 def derivation(derived: Type, base: Type, loc: Location) -> list[Base] | None:
