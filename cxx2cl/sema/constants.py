@@ -84,15 +84,9 @@ def refuse_kept(bound: tree.Expr | None) -> None:
         raise _symbolic(bound, "a type", bound.loc)
 
 
-def number_in(folded: tree.Expr | None) -> int | float | None:
-    if isinstance(folded, tree.Zero):
-        return 0
-    return folded.value if isinstance(folded, tree.Literal) else None
-
-
 def integer(scope: Scope, e: tree.Expr, what: str) -> int:
     folded = fold(scope, e, what)
-    number = number_in(folded)
+    number = tree.number_in(folded)
     if not isinstance(number, int):
         raise _symbolic(folded, what, e.loc)
     return number
@@ -117,7 +111,7 @@ def bound(scope: Scope, node: nodes.Expr) -> tuple[int, tree.Expr | None]:
         raise
     except SourceError as error:
         raise error.help("OpenCL has no variable-length arrays: use a fixed upper bound") from None
-    number = number_in(folded)
+    number = tree.number_in(folded)
     if isinstance(number, int):
         return number, None
     default = with_defaults(scope, folded, "an array's length")
@@ -127,7 +121,7 @@ def bound(scope: Scope, node: nodes.Expr) -> tuple[int, tree.Expr | None]:
 
 def with_defaults(scope: Scope, folded: tree.Expr, what: str) -> int:
     """A folded integer's value when each kept macro has its default."""
-    number = number_in(folded)
+    number = tree.number_in(folded)
     default = number if number is not None else _evaluator(scope).with_defaults(folded)
     if not isinstance(default, int):
         raise _symbolic(folded, what, folded.loc)

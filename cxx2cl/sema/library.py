@@ -1,13 +1,9 @@
-"""The few parts of the standard library that the language itself relies on."""
+"""Telling a library's entities: those of `std` that the language relies on, and the driver's."""
 
 from __future__ import annotations
 
-from cxx2cl.sema.names import lookup
-from cxx2cl.sema.state import Scope, Template
-from cxx2cl.sema.templates import instantiate
-from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
-from cxx2cl.typed.entities import Entity, Namespace, TemplateArgument
+from cxx2cl.typed import types as ty
+from cxx2cl.typed.entities import Class, Entity, Function, Namespace
 from cxx2cl.typed.types import ClassType, Type
 
 
@@ -18,26 +14,18 @@ def is_std(entity: object, *names: str) -> bool:
     return isinstance(parent, Namespace) and parent.name == "std" and parent.parent is None
 
 
-def std_template(scope: Scope, name: str, loc: Location) -> Template | None:
-    for std in scope.unit.top.names.get("std", []):
-        if isinstance(std, Namespace):
-            found = lookup.qualified(scope, std.scope, name, loc, types=True)
-            return found[0] if found and isinstance(found[0], Template) else None
-    return None
-
-
-def initializer_list(scope: Scope, element: TemplateArgument, loc: Location) -> Type:
-    template = std_template(scope, "initializer_list", loc)
-    if template is None:
-        raise SourceError(
-            loc, "this brace list needs std::initializer_list", "add #include <initializer_list>"
-        )
-    return instantiate.type_from(scope, template, [element], loc)
-
-
 def list_element(t: Type) -> Type | None:
     """`E`, if `t` is `std::initializer_list<E>`."""
     if isinstance(t, ClassType) and t.decl.args and is_std(t.decl, "initializer_list"):
         element = t.decl.args[0]
         return element if isinstance(element, Type) else None
     return None
+
+
+def is_native(entity: Entity) -> bool:
+    """Whether this could be a vendor's built-in, which the user declared."""
+    if not isinstance(entity, Function) or isinstance(entity.parent, (Class, Namespace)):
+        return False
+    types = [ty.non_reference(t) for t in (entity.type.result, *entity.type.params)]
+    plain = entity.args is None and not entity.kernel and not entity.name.startswith("operator")
+    return plain and all(t.builtin for t in types)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import library
-from cxx2cl.sema.declarations import bodies
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
 from cxx2cl.typed import tree, walk
@@ -111,7 +110,7 @@ def materialize(e: Expr) -> Expr:
         return e
     cls = ty.class_of(ty.innermost(e.type))
     if cls and cls.destructor:
-        bodies.use(cls.destructor, e.loc, cls.state.scope)
+        cls.state.scope.unit.use(cls.destructor, e.loc)
     return tree.Materialize(e.loc, e.type, XVALUE, e)
 
 

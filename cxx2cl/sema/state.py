@@ -10,11 +10,10 @@ from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record, replace
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
-from cxx2cl.typed.entities import Class, Entity, Field, Function, TemplateArgument, Variable
+from cxx2cl.typed.entities import Class, Entity, Field, Function, TemplateArgument, Value, Variable
 from cxx2cl.typed.types import FunctionType, Type
 
 if TYPE_CHECKING:
-    from cxx2cl.sema.device.call_specialization import Tailored
     from cxx2cl.sema.unit import Unit
     from cxx2cl.typed.patterns import Placeholder
 
@@ -136,6 +135,14 @@ class Signature:
     defaults: list[tuple[nodes.Expr, Scope] | None]
     scope: Scope  # holds the parameters and `this`
     noexcept: nodes.Expr | None
+
+
+@record
+class Tailored:
+    """What makes a function a copy of another: see `call_specialization`."""
+
+    original: Function
+    known: tuple[Value | Space | None, ...]  # for each of the original's parameters
 
 
 @record

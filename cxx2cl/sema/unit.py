@@ -90,6 +90,15 @@ class Unit:
         if scope.kind == "namespace":
             self.order.setdefault((scope, declared), len(self.order))
 
+    def use(self, function: Function, loc: Location) -> None:
+        """Note that the program needs this function's body: an odr-use, [basic.def.odr]."""
+        if self.unevaluated:
+            return
+        self.used.setdefault(function, loc)
+        if function.state.status == "declared":
+            function.state.status = "queued"
+            self.queue.append((function, loc, self.trace))
+
     def packing_at(self, horizon: int) -> int | None:
         return next(stack for start, stack in reversed(self.packing) if start <= horizon)[-1]
 

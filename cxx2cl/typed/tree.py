@@ -91,6 +91,13 @@ class EntityRef(Expr):
     entity: Entity
 
 
+def number_in(folded: Expr | None) -> int | float | None:
+    """The value of a folded constant, if that is a number."""
+    if isinstance(folded, Zero):
+        return 0
+    return folded.value if isinstance(folded, Literal) else None
+
+
 # Glvalues
 
 

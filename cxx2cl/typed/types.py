@@ -7,9 +7,11 @@ An array's qualifiers are its element's. A space appears only where the user wro
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from cxx2cl.opencl.spaces import Space
+from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_ALIASES, VECTOR_TYPES
 from cxx2cl.support.record import record, replace
 
 if TYPE_CHECKING:
@@ -249,6 +251,16 @@ WCHAR = _scalar("wchar_t", "int", 4, True, 4, "int")
 
 INTEGERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG)
 SCALARS = {t.name: t for t in (VOID, BOOL, *INTEGERS, HALF, FLOAT, DOUBLE)}
+
+
+@cache
+def type_named(name: str) -> Type:
+    """One of OpenCL's own types: `uint`, `float4`, `size_t`, `image2d_t`."""
+    name = TYPE_ALIASES.get(name, name)
+    if name in VECTOR_TYPES:
+        element, lanes = VECTOR_TYPES[name]
+        return vector_of(SCALARS[element], lanes)
+    return SCALARS.get(name) or opaque(name, "read_only" if name in IMAGE_TYPES else None)
 
 
 def integer_of(size: int, signed: bool) -> Scalar:

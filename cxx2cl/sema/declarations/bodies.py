@@ -32,17 +32,6 @@ def check_callable(scope: Scope, function: Function, naming: Class | None, loc: 
         access.check(scope, naming, function, loc)
 
 
-def use(function: Function, loc: Location, scope: Scope) -> None:
-    """Note that the program needs this function's body."""
-    unit = scope.unit
-    if unit.unevaluated:
-        return
-    unit.used.setdefault(function, loc)
-    if function.state.status == "declared":
-        function.state.status = "queued"
-        unit.queue.append((function, loc, unit.trace))
-
-
 def check_used(unit: Unit) -> None:
     while unit.queue:
         # Deep in templates, go deeper first: a runaway then meets the depth limit at once.

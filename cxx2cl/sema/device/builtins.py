@@ -7,7 +7,7 @@ from functools import cache
 from cxx2cl.opencl import builtins as table
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_ALIASES, TYPE_NAMES, VECTOR_TYPES
+from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_NAMES
 from cxx2cl.sema import places
 from cxx2cl.sema.expressions import arithmetic, calls, expressions, intrinsics, members
 from cxx2cl.sema.initialization import initialize
@@ -32,15 +32,6 @@ _SPACE_QUERIES: dict[str, Space] = {
 }
 
 
-@cache
-def type_named(name: str) -> Type:
-    name = TYPE_ALIASES.get(name, name)
-    if name in VECTOR_TYPES:
-        element, lanes = VECTOR_TYPES[name]
-        return ty.vector_of(ty.SCALARS[element], lanes)
-    return ty.SCALARS.get(name) or ty.opaque(name, "read_only" if name in IMAGE_TYPES else None)
-
-
 def _predeclared(scope: Scope, name: str) -> list[Entity]:
     unit = scope.unit
     found = unit.predeclared.get(name)
@@ -50,7 +41,7 @@ def _predeclared(scope: Scope, name: str) -> list[Entity]:
             found.append(BuiltinConstant(name, NOWHERE, None))
         elif name in TYPE_NAMES:
             found.append(
-                Alias(name, NOWHERE, None, type_named(name), name if name in _SPELLED else None)
+                Alias(name, NOWHERE, None, ty.type_named(name), name if name in _SPELLED else None)
             )
         elif name in intrinsics.TYPE_TEMPLATES:
             found.append(intrinsics.type_template(unit.top, name))
@@ -81,7 +72,7 @@ def constant(scope: Scope, name: str, loc: Location) -> Expr:
     if name == "__null":
         return tree.Zero(loc, ty.NULLPTR, PRVALUE)
     written, value = CONSTANTS[name]
-    t = type_named(written)
+    t = ty.type_named(written)
     if value is None:
         return tree.Symbol(loc, t, PRVALUE, name)
     if isinstance(t, Scalar) and t.kind == "float":
@@ -90,14 +81,18 @@ def constant(scope: Scope, name: str, loc: Location) -> Expr:
 
 
 def _parameter(param: table.Param) -> Type:
-    t = ty.opaque(param.type, param.access) if param.type in IMAGE_TYPES else type_named(param.type)
+    t = (
+        ty.opaque(param.type, param.access)
+        if param.type in IMAGE_TYPES
+        else ty.type_named(param.type)
+    )
     return ty.pointer_to(ty.qualified(t, param.const, param.volatile)) if param.pointer else t
 
 
 @cache
 def _function(name: str, signature: table.Signature) -> Function:
     params = tuple([_parameter(param) for param in signature.params])
-    t = ty.function_type(type_named(signature.result), params, signature.variadic)
+    t = ty.function_type(ty.type_named(signature.result), params, signature.variadic)
     state = FunctionState(defaults=[None] * len(params), builtin=True)
     return Function(name, NOWHERE, None, t, "function", state)
 

@@ -17,21 +17,15 @@ from itertools import zip_longest
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.expressions import expressions
-from cxx2cl.sema.state import Binding, Pack, Scope, Signature, Template, VariableState
+from cxx2cl.sema.state import Binding, Pack, Scope, Signature, Tailored, Template, VariableState
 from cxx2cl.sema.templates import deduce, instantiate
-from cxx2cl.support.record import record, replace
+from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Entity, Function, Value, Variable
 from cxx2cl.typed.patterns import Expansion
 from cxx2cl.typed.tree import Expr
 from cxx2cl.typed.types import FunctionType, MemberPointer, Pointer, Reference, Type
-
-
-@record
-class Tailored:
-    original: Function
-    known: tuple[Value | Space | None, ...]  # for each of the original's parameters
 
 
 def is_code(t: Type) -> bool:

@@ -9,13 +9,13 @@ from __future__ import annotations
 from functools import reduce
 
 from cxx2cl.opencl.constants import CONSTANTS
-from cxx2cl.sema import constants, places
-from cxx2cl.sema.device import builtins
+from cxx2cl.sema import places
 from cxx2cl.sema.state import Fences, Scope
 from cxx2cl.source.diagnostics import FatalError
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
+from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import argument_name
 from cxx2cl.typed.entities import Value
 from cxx2cl.typed.tree import PRVALUE, Expr
@@ -43,11 +43,11 @@ def _flags(e: Expr) -> set[str] | None:
     if isinstance(e, tree.Binary) and e.op == "|":
         left, right = _flags(e.left), _flags(e.right)
         return None if left is None or right is None else left | right
-    return set() if constants.number_in(e) == 0 else None
+    return set() if tree.number_in(e) == 0 else None
 
 
 def expression(fences: Fences, t: Type, loc: Location) -> Expr:
-    own = builtins.type_named(CONSTANTS[fences.flags[0]][0])
+    own = ty.type_named(CONSTANTS[fences.flags[0]][0])
     flags: list[Expr] = [tree.Symbol(loc, own, PRVALUE, name) for name in fences.flags]
     return places.convert(reduce(lambda a, b: tree.Binary(loc, own, PRVALUE, "|", a, b), flags), t)
 

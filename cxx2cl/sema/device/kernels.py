@@ -74,7 +74,7 @@ def _publish(scope: Scope, function: Function, name: str, loc: Location) -> None
     else:
         return
     unit.program.kernels.append(function)
-    bodies.use(function, loc, scope)
+    scope.unit.use(function, loc)
 
 
 def note_specialization(scope: Scope, function: Function, syntax: nodes.Decl) -> None:

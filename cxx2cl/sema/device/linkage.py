@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from cxx2cl.sema import library
 from cxx2cl.sema.declarations import variables
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
-from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import qualified_name, signature
-from cxx2cl.typed.entities import Class, Function, Namespace, Variable
+from cxx2cl.typed.entities import Function, Variable
 
 Used = Function | Variable
 
@@ -46,21 +46,12 @@ def _reached(unit: Unit, root: Function, seen: set[Used]) -> list[tuple[Used, Lo
     return found
 
 
-def is_native(entity: Used) -> bool:
-    """Whether this could be a vendor's built-in, which the user declared."""
-    if not isinstance(entity, Function) or isinstance(entity.parent, (Class, Namespace)):
-        return False
-    types = [ty.non_reference(t) for t in (entity.type.result, *entity.type.params)]
-    plain = entity.args is None and not entity.kernel and not entity.name.startswith("operator")
-    return plain and all(t.builtin for t in types)
-
-
 def _shown(entity: Used) -> str:
     return signature(entity) if isinstance(entity, Function) else qualified_name(entity)
 
 
 def _report(unit: Unit, entity: Used, loc: Location) -> None:
-    if is_native(entity):
+    if library.is_native(entity):
         message = f"'{entity.name}' has no definition, so the driver must provide it"
         unit.warn("undefined-function", loc, message)
         return
@@ -72,7 +63,7 @@ def _report(unit: Unit, entity: Used, loc: Location) -> None:
 
 def _links(unit: Unit, function: Function, missing: set[Used]) -> bool:
     for entity, _ in _reached(unit, function, set()):
-        if entity in missing and not is_native(entity):
+        if entity in missing and not library.is_native(entity):
             message = f"'{_shown(function)}' is left out: '{_shown(entity)}' is never defined"
             unit.warn("undefined-function", function.loc, message)
             return False

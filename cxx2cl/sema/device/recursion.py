@@ -61,7 +61,7 @@ def _fold_in(unit: Unit, cyclic: set[FunctionState], node: object) -> object:
 def _pruned(unit: Unit, node: object) -> object:
     """Without what never runs, as the call in `N == 0 ? 1 : f<N / 2>()` does not in `f<0>`."""
     if isinstance(node, (tree.If, tree.Conditional)):
-        test = constants.number_in(constants.try_fold(unit.top, node.condition))
+        test = tree.number_in(constants.try_fold(unit.top, node.condition))
         if test is not None and node.condition.type is BOOL and not _has_label(node):
             return (node.then if test else node.otherwise) or tree.Block(node.loc, [])
     elif isinstance(node, tree.Binary) and node.op in ("&&", "||"):

@@ -54,7 +54,7 @@ def from_braces(scope: Scope, braces: Braced, t: Vector) -> Expr:
         return initialize.copy(scope, items[0], t)
     single = len(items) == 1 and conversions.is_number(items[0].type)
     # Compilers disagree on whether the other lanes are copies or zeros.
-    if single and constants.number_in(constants.try_fold(scope, places.value(items[0]))) != 0:
+    if single and tree.number_in(constants.try_fold(scope, places.value(items[0]))) != 0:
         raise SourceError(
             braces.loc,
             f"{quoted(t)} has {t.lanes} lanes, and these braces give one",
@@ -110,7 +110,7 @@ def _swizzled(loc: Location, vector: Expr, t: Vector, lanes: list[int], text: st
 def lane(scope: Scope, loc: Location, vector: Expr, index: Expr) -> Expr:
     t = vector.type
     assert isinstance(t, Vector)
-    number = constants.number_in(index)
+    number = tree.number_in(index)
     if isinstance(number, int) and not 0 <= number < t.lanes:
         scope.unit.warn("array-bounds", loc, f"{quoted(t.bare)} has no lane {number}")
     elif isinstance(number, int):

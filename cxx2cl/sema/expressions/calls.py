@@ -7,7 +7,7 @@ from functools import partial
 
 from cxx2cl.sema import advice, constants, library, places
 from cxx2cl.sema.declarations import bodies
-from cxx2cl.sema.device import builtins, call_specialization, linkage
+from cxx2cl.sema.device import builtins, call_specialization
 from cxx2cl.sema.expressions import casts, expressions, member_pointers, members, nothrow, operators
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import access, lookup, names
@@ -243,7 +243,7 @@ def finish(
             )
         if library.is_std(function, "addressof"):
             return places.address(loc, converted[0])
-    bodies.use(function, loc, scope)
+    scope.unit.use(function, loc)
     return without_extras(tree.Call(loc, t, category, function, on, converted, order))
 
 
@@ -252,7 +252,7 @@ def without_extras(made: tree.Call | tree.Construct) -> Expr:
     function, count = made.function, len(made.function.type.params)
     if len(made.args) == count:
         return made
-    if function.state.definition is None and linkage.is_native(function):
+    if function.state.definition is None and library.is_native(function):
         function.state.passed_extras |= function.state.status != "declared"
         return made
     made.args, extras = made.args[:count], made.args[count:]

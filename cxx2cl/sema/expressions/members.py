@@ -180,6 +180,6 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
         if cls.state.destructor:
             bodies.check_callable(scope, cls.state.destructor, cls, loc)
         if cls.destructor:
-            bodies.use(cls.destructor, loc, scope)
+            scope.unit.use(cls.destructor, loc)
             return tree.Call(loc, ty.VOID, PRVALUE, cls.destructor, places.materialize(on), [])
     return tree.Convert(loc, ty.VOID, PRVALUE, on, True)

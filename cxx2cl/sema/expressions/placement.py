@@ -144,7 +144,7 @@ def _array(
         assert isinstance(listed.type, Array) and listed.type.length
         given = listed.type.length
         code.append(tree.Evaluate(loc, _construct(read(first), listed.type, listed)))
-    known = constants.number_in(constants.try_fold(scope, count)) if count else given
+    known = tree.number_in(constants.try_fold(scope, count)) if count else given
     if known is not None and known < given:
         raise SourceError(loc, f"an array of {known} elements cannot take {given} values")
     if known != given:

@@ -194,7 +194,7 @@ def _call(
     if function.state.trivial:
         return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
     function, converted = call_specialization.call(scope, function, args, converted)
-    bodies.use(function, loc, scope)
+    scope.unit.use(function, loc)
     return calls.without_extras(tree.Construct(loc, t, PRVALUE, function, converted, order=order))
 
 

@@ -373,7 +373,7 @@ def narrows(scope: Scope, e: Expr, t: Type) -> bool:
         if enums.fits(low, t) and enums.fits(high, t):
             return False
     folded = constants.try_fold(scope, places.value(e))
-    number = constants.number_in(folded)
+    number = tree.number_in(folded)
     if number is None:
         return folded is None
     if t.kind != "float":

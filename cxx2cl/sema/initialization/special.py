@@ -305,7 +305,7 @@ def use_destructor(scope: Scope, t: Type, loc: Location) -> None:
     if isinstance(inner, ClassType) and (destructor := inner.decl.state.destructor):
         bodies.check_callable(scope, destructor, inner.decl, loc)
         if inner.decl.destructor:
-            bodies.use(destructor, loc, scope)
+            scope.unit.use(destructor, loc)
 
 
 def check_temporary(scope: Scope, e: tree.Expr) -> tree.Expr:

@@ -379,3 +379,12 @@ def outside_classes(scope: Scope, name: str, loc: Location) -> list[Entity]:
     while cls is not None and cls.state.scope.parent is not None:
         found, cls = _walk(cls.state.scope.parent, name, loc, False, scope.horizon)
     return found
+
+
+def std_template(scope: Scope, name: str, loc: Location) -> Template | None:
+    """`std::name`, if the program has declared it."""
+    for std in scope.unit.top.names.get("std", []):
+        if isinstance(std, Namespace):
+            found = qualified(scope, std.scope, name, loc, types=True)
+            return found[0] if found and isinstance(found[0], Template) else None
+    return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema import constants, library, places
+from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import classes, declarators, variables
 from cxx2cl.sema.device import vectors
 from cxx2cl.sema.expressions import calls, expressions, members
@@ -129,7 +129,7 @@ def _member_of(scope: Scope, t: Type, name: str, loc: Location) -> names.Found:
 
 
 def _tuple_size(scope: Scope, t: Type, loc: Location) -> int | None:
-    template = library.std_template(scope, "tuple_size", loc)
+    template = lookup.std_template(scope, "tuple_size", loc)
     if template is None or not isinstance(t, ClassType):
         return None
     trait = instantiate.type_from(scope, template, [t.bare], loc)
@@ -171,7 +171,7 @@ def _tuple_element(
 
 
 def _element_type(scope: Scope, t: Type, index: int, loc: Location) -> Type | None:
-    template = library.std_template(scope, "tuple_element", loc)
+    template = lookup.std_template(scope, "tuple_element", loc)
     if template is None:
         return None
     trait = instantiate.type_from(scope, template, [scope.unit.value(ty.ULONG, index), t.bare], loc)

@@ -408,7 +408,7 @@ def auto_type(scope: Scope, declared: Type, value: tree.Expr) -> Type:
     deduction.keep_spaces = True
     if isinstance(value, Braced) and value.items:
         if all(deduction.match_argument(AUTO, item) for item in value.items) and deduction.found:
-            listed = library.initializer_list(scope, deduction.found[AUTO], value.loc)
+            listed = instantiate.initializer_list(scope, deduction.found[AUTO], value.loc)
             return _filled(declared, listed)
     elif deduction.match_argument(declared, value):
         found = deduction.found.get(AUTO)

@@ -49,7 +49,7 @@ def deduced(
         items = args[0].items
         cls = ty.class_of(items[0].type) if len(items) == 1 else None
         if library.is_std(primary, "initializer_list") and items:
-            return library.initializer_list(scope, items[0].type.bare, loc)
+            return instantiate.initializer_list(scope, items[0].type.bare, loc)
         if not (cls and cls.state.template is primary):
             for guide in guides:
                 if scope.unit.attempt(partial(construction.takes_list, guide)) is True:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from cxx2cl.sema import constants
 from cxx2cl.sema.declarations import classes, declarators, functions, variables
 from cxx2cl.sema.expressions import intrinsics
-from cxx2cl.sema.names import names
+from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
 from cxx2cl.sema.templates import arguments, deduce, ordering, templates
 from cxx2cl.source.diagnostics import SourceError
@@ -340,3 +340,12 @@ def _same_kinds(params: list[nodes.TemplateParam], args: Arguments) -> bool:
         p.pack if isinstance(a, tuple) else not p.pack and isinstance(a, Value) == bool(p.value)
         for p, a in pairs
     )
+
+
+def initializer_list(scope: Scope, element: TemplateArgument, loc: Location) -> Type:
+    template = lookup.std_template(scope, "initializer_list", loc)
+    if template is None:
+        raise SourceError(
+            loc, "this brace list needs std::initializer_list", "add #include <initializer_list>"
+        )
+    return type_from(scope, template, [element], loc)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema.declarations import bodies, classes, declarations, functions, variables
+from cxx2cl.sema.declarations import classes, declarations, functions, variables
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
@@ -234,7 +234,7 @@ def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: 
         functions.specialize(function, syntax, signature)
         if isinstance(syntax, nodes.FunctionDef):
             kernels.note_specialization(scope, function, syntax)
-            bodies.use(function, part.loc, scope)
+            scope.unit.use(function, part.loc)
         return
     if part.args is None:  # a member of one instance of a class template
         declarations.declare(scope, syntax)
