@@ -5,7 +5,7 @@ from __future__ import annotations
 from cxx2cl.opencl.spaces import SPACES, Space
 from cxx2cl.sema import constants
 from cxx2cl.sema.declarations import attributes, classes, enums
-from cxx2cl.sema.expressions import expressions, nothrow
+from cxx2cl.sema.expressions import exception_specs, expressions
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Pack, Scope, Signature, VariableState
 from cxx2cl.sema.templates import arguments, packs
@@ -213,7 +213,7 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
         elif isinstance(op, nodes.ArrayOp):
             t = _array(scope, t, op)
         else:
-            t = nothrow.written_type(signature(scope, op, t))
+            t = exception_specs.written_type(signature(scope, op, t))
     return t
 
 

@@ -9,7 +9,7 @@ from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_NAMES
 from cxx2cl.sema import places
-from cxx2cl.sema.expressions import arithmetic, calls, expressions, intrinsics, members
+from cxx2cl.sema.expressions import arithmetic, calls, expressions, members, type_queries
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.overloads import overload
@@ -43,8 +43,8 @@ def _predeclared(scope: Scope, name: str) -> list[Entity]:
             found.append(
                 Alias(name, NOWHERE, None, ty.type_named(name), name if name in _SPELLED else None)
             )
-        elif name in intrinsics.TYPE_TEMPLATES:
-            found.append(intrinsics.type_template(unit.top, name))
+        elif name in type_queries.TYPE_TEMPLATES:
+            found.append(type_queries.type_template(unit.top, name))
         elif table.is_builtin(name):
             found.append(BuiltinName(name, NOWHERE, None))
     return found

@@ -8,7 +8,14 @@ from functools import partial
 from cxx2cl.sema import advice, constants, library, places
 from cxx2cl.sema.declarations import bodies
 from cxx2cl.sema.device import builtins, call_specialization
-from cxx2cl.sema.expressions import casts, expressions, member_pointers, members, nothrow, operators
+from cxx2cl.sema.expressions import (
+    casts,
+    exception_specs,
+    expressions,
+    member_pointers,
+    members,
+    operators,
+)
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import access, lookup, names
 from cxx2cl.sema.overloads import overload
@@ -280,9 +287,9 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
             )
         assert isinstance(function.parent, Class)
         member_pointers.check_unique(scope, e.naming, function.parent, e.loc)
-        t = ty.member_pointer(function.parent.type, nothrow.type_of(function))
+        t = ty.member_pointer(function.parent.type, exception_specs.type_of(function))
         return tree.EntityRef(e.loc, t, PRVALUE, function)
-    named = tree.EntityRef(e.loc, nothrow.type_of(function), LVALUE, function)
+    named = tree.EntityRef(e.loc, exception_specs.type_of(function), LVALUE, function)
     return places.address(e.loc, named) if e.address else named
 
 
@@ -329,7 +336,7 @@ def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
         if function.type.params == wanted.params:
             bodies.result_of(function, e.loc)
     fitting = [f for f in found if f.type is ty.with_noexcept(wanted, False)]
-    fitting = [f for f in fitting if not wanted.noexcept or nothrow.is_noexcept(f)]
+    fitting = [f for f in fitting if not wanted.noexcept or exception_specs.is_noexcept(f)]
     return ordering.most_specialized(scope, fitting)
 
 

@@ -10,7 +10,7 @@ from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.sema import places
 from cxx2cl.sema.declarations import bodies, classes, declarations, functions, variables
 from cxx2cl.sema.device import call_specialization
-from cxx2cl.sema.expressions import expressions, members, nothrow
+from cxx2cl.sema.expressions import exception_specs, expressions, members
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import Binding, Captured, Indirect, Pack, Part, Scope, Template
@@ -349,7 +349,7 @@ def as_function(scope: Scope, e: Expr, t: Type) -> Function | None:
         found = scope.unit.attempt(lambda: deduce.from_type(scope, template, None, wanted, e.loc))
     if not isinstance(found, Function) or found.type.params != wanted.params:
         return None
-    if wanted.noexcept and not nothrow.is_noexcept(found):
+    if wanted.noexcept and not exception_specs.is_noexcept(found):
         return None
     fits = bodies.result_of(found, e.loc) is wanted.result
     return call_specialization.without_object(scope, found) if fits else None
@@ -361,4 +361,6 @@ def decayed(scope: Scope, e: Expr) -> Expr:
     if not isinstance(found, Function):
         return e
     t = ty.function_type(bodies.result_of(found, e.loc), found.type.params)
-    return initialize.copy(scope, e, ty.pointer_to(ty.with_noexcept(t, nothrow.is_noexcept(found))))
+    return initialize.copy(
+        scope, e, ty.pointer_to(ty.with_noexcept(t, exception_specs.is_noexcept(found)))
+    )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import classes, declarators, functions
-from cxx2cl.sema.expressions import members, nothrow, operators
+from cxx2cl.sema.expressions import exception_specs, members, operators
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import CONSTRUCTOR, Scope, Template
@@ -211,4 +211,8 @@ def _trait(scope: Scope, node: nodes.Intrinsic, types: list[Type]) -> bool:
     made = scope.unit.attempt(lambda: _OPERATIONS[operation](scope.unit.top, loc, types))
     if isinstance(made, SourceError):
         return False
-    return nothrow.cannot_throw(made) if manner == "nothrow" else not manner or _is_trivial(made)
+    return (
+        exception_specs.cannot_throw(made)
+        if manner == "nothrow"
+        else not manner or _is_trivial(made)
+    )

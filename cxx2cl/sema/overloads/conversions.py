@@ -8,7 +8,7 @@ from __future__ import annotations
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import constants, library, places
 from cxx2cl.sema.declarations import classes, enums
-from cxx2cl.sema.expressions import calls, lambdas, nothrow
+from cxx2cl.sema.expressions import calls, exception_specs, lambdas
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.overloads import overload
@@ -73,7 +73,7 @@ def _overloads(scope: Scope, e: Overloads, t: Type, user: bool) -> Conversion | 
     if function is None:
         return None
     wanted = t.target if isinstance(t, (Pointer, MemberPointer)) else t
-    dropped = ty.drops_noexcept(nothrow.type_of(function), wanted)
+    dropped = ty.drops_noexcept(exception_specs.type_of(function), wanted)
     # Either kind of reference binds a function, and `&` is the nearer.
     return Conversion(EXACT, added=dropped, distance=isinstance(t, Reference) and t.rvalue)
 

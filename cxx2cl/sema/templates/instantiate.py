@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from cxx2cl.sema import constants
 from cxx2cl.sema.declarations import classes, declarators, functions, variables
-from cxx2cl.sema.expressions import intrinsics
+from cxx2cl.sema.expressions import type_queries
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
 from cxx2cl.sema.templates import arguments, deduce, ordering, templates
@@ -42,7 +42,7 @@ def type_from(
     if is_dependent(args):
         return _pending_type(template, flatten(args))
     if template.kind == "builtin":
-        return intrinsics.builtin_type(scope, template.name, flatten(args), loc)
+        return type_queries.builtin_type(scope, template.name, flatten(args), loc)
     for argument in flatten(args) if scope.unit.options.kept_macros else ():
         if isinstance(argument, Type):
             constants.refuse_kept(declarators.kept_bound(argument))
