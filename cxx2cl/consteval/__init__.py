@@ -1,4 +1,4 @@
-"""Constant evaluation: an interpreter of the typed tree.
+"""Constant evaluation: an interpreter of the typed tree. See [expr.const].
 
 `compiler` turns expressions and bodies into closures, which run on the objects of `memory`.
 `results` turns the object that they leave back into a tree.

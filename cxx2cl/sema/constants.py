@@ -1,4 +1,7 @@
-"""Where the language needs a constant: asking the evaluator, and explaining its refusals."""
+"""Where the language needs a constant: asking the evaluator, and explaining its refusals.
+
+See [expr.const].
+"""
 
 from __future__ import annotations
 

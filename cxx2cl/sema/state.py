@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from cxx2cl.sema.unit import Unit
     from cxx2cl.typed.patterns import Placeholder
 
-EVERYTHING: Final = 1 << 60
+# A program point is the count of namespace members declared before it: see `Unit.order`.
+END_OF_UNIT: Final = 1 << 60
 
 # Names in a class's scope that no identifier can clash with.
 CONSTRUCTOR: Final = "(constructor)"
@@ -36,8 +37,9 @@ class Scope:
     kind: str
     parent: Scope | None
     owner: Entity | None  # the parent of what is declared here
-    # Templates are checked late, so namespace members beyond this count are out of sight.
-    horizon: int = EVERYTHING
+    # The program point from which names are looked up. Templates are checked late, but see only
+    # the namespace members declared before their definition: [temp.res].
+    lookup_point: int = END_OF_UNIT
     this: Variable | None = None
     body: Body | None = None
     templated: bool = False  # inside an instantiation
@@ -53,7 +55,7 @@ class Scope:
             kind,
             self,
             owner or self.owner,
-            self.horizon,
+            self.lookup_point,
             self.this,
             self.body,
             self.templated,
@@ -63,7 +65,7 @@ class Scope:
     def frozen(self) -> Scope:
         """A view of this scope that later declarations do not change."""
         view = self.child("template")
-        view.horizon = min(self.horizon, len(self.unit.order))
+        view.lookup_point = min(self.lookup_point, len(self.unit.order))
         return view
 
     def snapshot(self) -> Scope:
@@ -71,7 +73,7 @@ class Scope:
         if self.kind in ("namespace", "class") or self.parent is None:
             return self.frozen()
         copy = replace(self, parent=self.parent.snapshot(), names=dict(self.names))
-        copy.horizon = min(self.horizon, len(self.unit.order))
+        copy.lookup_point = min(self.lookup_point, len(self.unit.order))
         return copy
 
     @property
@@ -138,7 +140,7 @@ class Signature:
 
 
 @record
-class Tailored:
+class CallSpecialization:
     """What makes a function a copy of another: see `call_specialization`."""
 
     original: Function
@@ -158,7 +160,7 @@ class FunctionState:
     user_provided: bool = True
     trivial: bool | None = False  # None until a defaulted function is examined
     specialized: bool = False  # explicitly, so no template gives its body
-    tailored: Tailored | None = None
+    call_specialization: CallSpecialization | None = None
     first_struct: Class | None = None  # the first parameter's class, if it has no constructors
     failed: bool = False  # its body has an error
     builtin: bool = False
@@ -195,7 +197,7 @@ class ClassState:
     hidden_friends: dict[str, list[Entity]] = fresh(factory=dict)
     inherited: list[Class] = fresh(factory=list)  # bases whose constructors it inherits
     initializers: dict[Field, nodes.Initializer] = fresh(factory=dict)
-    horizon: int = EVERYTHING  # at the closing brace, for the initialisers
+    lookup_point: int = END_OF_UNIT  # at the closing brace, for the initialisers
     plain: bool = False  # a C struct: copying and creating it need no overload resolution
     aggregate: bool = False
     final: bool = False
@@ -316,7 +318,7 @@ class BuiltinConstant(Entity):
 
 
 @record
-class Fences(Entity):
+class FenceFlags(Entity):
     """`CLK_*_MEM_FENCE` flags as a template argument. Only the driver knows their values."""
 
     name: str

@@ -50,7 +50,7 @@ class Unit:
         self.cxx = options.cxx
         self.program = Program([], [], [], [])
         self.top = Scope(self, "namespace", None, None)
-        # When each member or using-directive entered each namespace, for Scope.horizon.
+        # When each member or using-directive entered each namespace, for Scope.lookup_point.
         self.order: dict[tuple[Scope, object], int] = {}
         self.functions: dict[object, Function] = {}  # by scope, name and parameters
         self.requested: list[tuple[Function, Location]] = []  # by explicit instantiation
@@ -68,7 +68,7 @@ class Unit:
         self.used: dict[Function | Variable, Location] = {}
         self.deferred: list[Callable[[], None]] | None = None  # until the outermost class ends
         self.evaluator: Evaluator | None = None
-        # Each `#pragma pack`: the horizon at which it stands, and the stack after it.
+        # Each `#pragma pack`: the program point at which it stands, and the stack after it.
         self.packing: list[tuple[int, list[int | None]]] = [(-1, [None])]
         self.instantiations = 0
         self.space_overloads = False  # some name has overloads that differ in written spaces
@@ -99,8 +99,8 @@ class Unit:
             function.state.status = "queued"
             self.queue.append((function, loc, self.trace))
 
-    def packing_at(self, horizon: int) -> int | None:
-        return next(stack for start, stack in reversed(self.packing) if start <= horizon)[-1]
+    def packing_at(self, point: int) -> int | None:
+        return next(stack for start, stack in reversed(self.packing) if start <= point)[-1]
 
     def attempt(self, action: Callable[[], T]) -> T | SourceError:
         """Run `action` as a substitution: unevaluated, and with failure as a result."""

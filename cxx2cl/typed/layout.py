@@ -91,9 +91,9 @@ class _Layout:
         self.align = cls.min_align or 1
         self._next_bit = 0  # the first bit after the data; stays 0 in a union
         # Two empty objects of one class need two addresses. Only an empty base overlaps other
-        # parts, so no clash lies at or past `_horizon`, where the last of them can end.
+        # parts, so no clash lies at or past `_empties_end`, where the last of them can end.
         self._empties: set[tuple[int, Class]] = set()
-        self._horizon = max([b.decl.size for b in cls.bases if b.decl.empty], default=0)
+        self._empties_end = max([b.decl.size for b in cls.bases if b.decl.empty], default=0)
 
     def place_base(self, base: Base) -> None:
         decl = base.decl
@@ -153,30 +153,30 @@ class _Layout:
 
     def _claim(self, t: Type, offset: int) -> bool:
         """Take the addresses of the empty objects in a `t` at `offset`, if all are free."""
-        if not self._horizon:
+        if not self._empties_end:
             return True
         empty = isinstance(t, ClassType) and t.decl.empty
-        horizon = max(self._horizon, offset + size_of(t)) if empty else self._horizon
+        end = max(self._empties_end, offset + size_of(t)) if empty else self._empties_end
         found: list[tuple[int, Class]] = []
-        _find_empties(t, offset, horizon, found)
+        _find_empties(t, offset, end, found)
         if not self._empties.isdisjoint(found):
             return False
         self._empties.update(found)
-        self._horizon = horizon
+        self._empties_end = end
         return True
 
 
-def _find_empties(t: Type, offset: int, horizon: int, found: list[tuple[int, Class]]) -> None:
+def _find_empties(t: Type, offset: int, end: int, found: list[tuple[int, Class]]) -> None:
     cls = class_of(innermost(t))
     if cls is None or cls.size == 0:
         return
-    for start in range(offset, min(horizon, offset + size_of(t)), cls.size):
+    for start in range(offset, min(end, offset + size_of(t)), cls.size):
         if cls.empty:
             found.append((start, cls))
         for base in cls.bases:
-            _find_empties(base.decl.type, start + base.offset, horizon, found)
+            _find_empties(base.decl.type, start + base.offset, end, found)
         for field in cls.fields:
-            _find_empties(field.type, start + field.offset, horizon, found)
+            _find_empties(field.type, start + field.offset, end, found)
 
 
 def _round_up(value: int, multiple: int) -> int:

@@ -92,7 +92,7 @@ class FunctionType(Type):
     this_space: Space | None
     ref: str | None  # `&` or `&&`
     # In a pattern, a Type stands for a dependent condition. A Function's own type never has it,
-    # because its condition is evaluated late: see `nothrow.type_of`.
+    # because its condition is evaluated late: see `exception_specs.type_of`.
     noexcept: bool | Type
 
 

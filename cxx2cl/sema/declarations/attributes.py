@@ -1,4 +1,7 @@
-"""What attributes mean. Those that change no result and that no driver needs are dropped."""
+"""What attributes mean. Those that change no result and that no driver needs are dropped.
+
+See [dcl.attr].
+"""
 
 from __future__ import annotations
 

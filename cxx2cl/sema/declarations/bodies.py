@@ -1,4 +1,4 @@
-"""Using a function, and checking its body when the time comes."""
+"""Checking a function's body, when the time comes: [dcl.fct.def]."""
 
 from __future__ import annotations
 
@@ -49,8 +49,8 @@ def check_body(function: Function, loc: Location) -> None:
     if state.status in ("checking", "done") or state.deleted or state.signature is None:
         return
     unit = state.signature.scope.unit
-    if state.tailored:
-        call_specialization.define(function, state.tailored)
+    if state.call_specialization:
+        call_specialization.define(function, state.call_specialization)
     elif not (state.definition or state.defaulted or state.specialized):
         instantiate.find_body(function)
     if not (state.definition or state.defaulted):

@@ -1,4 +1,4 @@
-"""Declaring and defining classes."""
+"""Declaring and defining classes: [class], [class.derived]."""
 
 from __future__ import annotations
 
@@ -123,7 +123,7 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
         cls.min_align = attributes.alignment(outer, node.attributes)
         cls.packed = attributes.find(node.attributes, "packed") is not None
         cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
-        cls.pack = unit.packing_at(outer.horizon)
+        cls.pack = unit.packing_at(outer.lookup_point)
         finish(cls)
         # Method bodies see the whole class, and the classes around it.
         waiting = unit.deferred if outermost else None
@@ -150,7 +150,7 @@ def finish(cls: Class) -> None:
     outer = cls.state.scope.parent
     if outer and outer.body and not cls.closure:
         cls.state.scope.parent = outer.snapshot()
-    cls.state.horizon = cls.state.scope.frozen().horizon
+    cls.state.lookup_point = cls.state.scope.frozen().lookup_point
     cls.state.scope.unit.program.classes.append(cls)
     layout.lay_out(cls)
     if cls.size > LARGEST_OBJECT:

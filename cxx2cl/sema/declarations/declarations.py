@@ -1,4 +1,4 @@
-"""Declarations of every kind, each sent to the module that knows it."""
+"""Declarations of every kind, each sent to the module that knows it: [dcl.dcl]."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ def reopened(scope: Scope, inside: Scope) -> Scope:
     if inside.cls and inside.templated:
         return instantiate.class_view(scope, inside.cls, {})
     view = inside.child("template")
-    view.horizon, view.templated = scope.horizon, scope.templated
+    view.lookup_point, view.templated = scope.lookup_point, scope.templated
     return view
 
 

@@ -1,4 +1,4 @@
-"""From specifiers and declarators to types."""
+"""From specifiers and declarators to types: [dcl.spec], [dcl.meaning]."""
 
 from __future__ import annotations
 

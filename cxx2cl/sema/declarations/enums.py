@@ -1,4 +1,4 @@
-"""Enumerations."""
+"""Enumerations: [dcl.enum]."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def _define_out_of_line(home: Scope, enum: Enum) -> None:
         if isinstance(spec, nodes.EnumSpec) and spec.enumerators is not None:
             if enum.enumerators:
                 raise lookup.redefinition(enum.name, spec.loc, enum)
-            enum.scope.parent, enum.scope.horizon = inside, inside.horizon
+            enum.scope.parent, enum.scope.lookup_point = inside, inside.lookup_point
             _define(home, home, enum, spec.enumerators, False)
     if home.cls and (level := home.cls.state.access.get(enum)):
         home.cls.state.access.update(dict.fromkeys(enum.enumerators, level))

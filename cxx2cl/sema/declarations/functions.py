@@ -1,4 +1,4 @@
-"""Declaring functions."""
+"""Declaring functions: [dcl.fct], [dcl.fct.def]."""
 
 from __future__ import annotations
 
@@ -357,7 +357,7 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
     waits = file.system or file.has_host_code or function.type.variadic
     waits = waits or any(map(call_specialization.is_code, function.type.params))
     if waits and not function.kernel:
-        signature.scope.horizon = min(scope.horizon, len(unit.order))
+        signature.scope.lookup_point = min(scope.lookup_point, len(unit.order))
         return
     if function.kernel:
         kernels.add(scope, function, syntax)

@@ -1,4 +1,4 @@
-"""Copies of a function, tailored to what a call knows at compile time.
+"""Copies of a function, specialised for what a call knows at compile time.
 
 A device has no function pointers, so a function that is given a constant one gets a copy in which
 that parameter is the constant:
@@ -17,7 +17,15 @@ from itertools import zip_longest
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.expressions import expressions
-from cxx2cl.sema.state import Binding, Pack, Scope, Signature, Tailored, Template, VariableState
+from cxx2cl.sema.state import (
+    Binding,
+    CallSpecialization,
+    Pack,
+    Scope,
+    Signature,
+    Template,
+    VariableState,
+)
 from cxx2cl.sema.templates import deduce, instantiate
 from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
@@ -128,20 +136,20 @@ def _declare(function: Function, known: tuple[Value | Space | None, ...]) -> Fun
     t = ty.with_signature(function.type, function.type.result, params)
     values = tuple([fact for fact in known if isinstance(fact, Value)])
     state = replace(function.state, status="declared", definition=None, specialized=False)
-    state.tailored = Tailored(function, known)
+    state.call_specialization = CallSpecialization(function, known)
     args = (function.args or ()) + values if values else function.args
     return replace(function, type=t, state=state, args=args, body=None, inits=[], kernel_name=None)
 
 
-def define(function: Function, tailored: Tailored) -> None:
+def define(function: Function, specialization: CallSpecialization) -> None:
     """Give the copy the original's definition, with parameters of its own."""
-    original = tailored.original
+    original = specialization.original
     if original.state.definition is None:
         instantiate.find_body(original)
     signature = original.state.signature
     if original.state.definition is None or signature is None:
         return
-    pairs = zip(signature.params, tailored.known, strict=True)
+    pairs = zip(signature.params, specialization.known, strict=True)
     meaning: dict[Entity, Entity] = {p: _parameter(p, fact) for p, fact in pairs}
     scope = replace(signature.scope, owner=function, names={})
     for name, entities in signature.scope.names.items():

@@ -10,7 +10,7 @@ from functools import reduce
 
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.sema import places
-from cxx2cl.sema.state import Fences, Scope
+from cxx2cl.sema.state import FenceFlags, Scope
 from cxx2cl.source.diagnostics import FatalError
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax import nodes
@@ -28,8 +28,10 @@ def argument(scope: Scope, folded: Expr, t: Type) -> Value | None:
     if not flags:
         return None
     unit, name = scope.unit, " | ".join(sorted(flags))
-    entity = unit.memo.setdefault((Fences, name), Fences(name, NOWHERE, None, sorted(flags)))
-    assert isinstance(entity, Fences)
+    entity = unit.memo.setdefault(
+        (FenceFlags, name), FenceFlags(name, NOWHERE, None, sorted(flags))
+    )
+    assert isinstance(entity, FenceFlags)
     return unit.value(t, entity)
 
 
@@ -46,9 +48,9 @@ def _flags(e: Expr) -> set[str] | None:
     return set() if tree.number_in(e) == 0 else None
 
 
-def expression(fences: Fences, t: Type, loc: Location) -> Expr:
-    own = ty.type_named(CONSTANTS[fences.flags[0]][0])
-    flags: list[Expr] = [tree.Symbol(loc, own, PRVALUE, name) for name in fences.flags]
+def expression(given: FenceFlags, t: Type, loc: Location) -> Expr:
+    own = ty.type_named(CONSTANTS[given.flags[0]][0])
+    flags: list[Expr] = [tree.Symbol(loc, own, PRVALUE, name) for name in given.flags]
     return places.convert(reduce(lambda a, b: tree.Binary(loc, own, PRVALUE, "|", a, b), flags), t)
 
 
@@ -57,7 +59,7 @@ def keep_apart(scope: Scope, param: nodes.TemplateParam, given: Value, loc: Loca
     if not given.value:
         return
     first = scope.unit.first_values.setdefault(param, given)
-    if isinstance(first.value, Fences) != isinstance(given.value, Fences):
+    if isinstance(first.value, FenceFlags) != isinstance(given.value, FenceFlags):
         raise FatalError(
             loc,
             f"only the driver knows whether {argument_name(first)} and {argument_name(given)} are"

@@ -1,4 +1,7 @@
-"""What is used and never defined. As for a linker, that matters only where a kernel reaches it."""
+"""What is used and never defined. As for a linker, that matters only where a kernel reaches it.
+
+See [basic.def.odr].
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The built-in meaning of the operators, on scalars, vectors and pointers."""
+"""The built-in meaning of the operators, on scalars, vectors and pointers: [expr]."""
 
 from __future__ import annotations
 
@@ -41,6 +41,7 @@ def invalid(loc: Location, op: str, operands: list[Expr]) -> SourceError:
 
 
 def promote(scope: Scope, e: Expr) -> Expr:
+    """The integral promotions: [conv.prom]."""
     t = e.type
     if t is ty.INT or t is ty.FLOAT:
         return e
@@ -50,7 +51,7 @@ def promote(scope: Scope, e: Expr) -> Expr:
 
 
 def common_type(a: Scalar, b: Scalar) -> Scalar:
-    """The usual arithmetic conversions, on promoted types."""
+    """The usual arithmetic conversions, on promoted types: [expr]."""
     high, low = (a, b) if a.rank >= b.rank else (b, a)
     if high.kind == "float" or high.signed == low.signed or not high.signed:
         return high
@@ -171,6 +172,7 @@ def _require_sized(t: Pointer, loc: Location) -> None:
 def _pointer_arithmetic(
     scope: Scope, loc: Location, op: str, left: Expr, right: Expr
 ) -> tree.Binary:
+    """Adding to and subtracting pointers: [expr.add]."""
     a, b = left.type, right.type
     if op in ("+", "-") and isinstance(a, Pointer):
         _require_sized(a, loc)
@@ -277,6 +279,7 @@ def _read_only(e: Expr, loc: Location) -> SourceError:
 
 
 def assign(scope: Scope, loc: Location, target: Expr, value: Expr, temporary: bool = False) -> Expr:
+    """The built-in assignments: [expr.ass]."""
     require_writable(target, loc, temporary)
     if (
         isinstance(target, tree.VarRef)

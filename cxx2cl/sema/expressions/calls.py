@@ -1,4 +1,4 @@
-"""Calls of functions and of function objects."""
+"""Calls of functions and of function objects: [expr.call], [over.call]."""
 
 from __future__ import annotations
 

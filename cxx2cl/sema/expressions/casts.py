@@ -1,4 +1,4 @@
-"""Explicit conversions."""
+"""Explicit conversions: [expr.cast], [expr.type.conv]."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ def check_construct(scope: Scope, node: nodes.Construct) -> Expr:
 
 
 def functional(scope: Scope, loc: Location, t: Type, args: list[Expr]) -> Expr:
-    """`T(args)`."""
+    """`T(args)`: [expr.type.conv]."""
     if isinstance(t, Undeduced):
         t = guides.deduced(scope, t, args, False, loc, parentheses=True)
     if t.dependent:
@@ -103,6 +103,7 @@ def _categorized(e: Expr, t: Type) -> Expr:
 
 
 def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
+    """A cast of any kind: [expr.static.cast], [expr.reinterpret.cast], [expr.const.cast], [expr.cast]."""
     if isinstance(e, Overloads) and not isinstance(t, ClassType):
         e = calls.require_function(scope, e, t)
     if kind == "const_cast" and not _refers_to_object(t):
@@ -154,7 +155,10 @@ def _keeps_cv(kind: str, have: Type, want: Type) -> bool:
 
 
 def _check_inner_cv(scope: Scope, have: Type, want: Type, loc: Location) -> None:
-    """reinterpret_cast may not cast const away at any level of a pointer to a pointer."""
+    """reinterpret_cast may not cast const away at any level of a pointer to a pointer.
+
+    See [expr.const.cast].
+    """
     const_so_far = want.const
     while isinstance(have, Pointer) and isinstance(want, Pointer):
         have, want = have.target, want.target
@@ -198,6 +202,7 @@ def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None
 
 
 def _to_derived(e: Expr, target: Type, path: list[Base]) -> Expr:
+    """From a base down to a class derived from it: [expr.static.cast]."""
     assert isinstance(target, ClassType)
     holders = [target.decl, *[step.decl for step in path[:-1]]]
     for holder, step in reversed(list(zip(holders, path, strict=True))):

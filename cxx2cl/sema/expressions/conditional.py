@@ -1,4 +1,4 @@
-"""The conditional operator."""
+"""The conditional operator: [expr.cond]."""
 
 from __future__ import annotations
 

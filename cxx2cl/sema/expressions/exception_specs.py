@@ -1,4 +1,7 @@
-"""`noexcept`. Nothing throws on a device, but the word still chooses overloads and types."""
+"""`noexcept`. Nothing throws on a device, but the word still chooses overloads and types.
+
+See [except.spec], [expr.unary.noexcept].
+"""
 
 from __future__ import annotations
 

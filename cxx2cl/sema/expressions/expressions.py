@@ -29,7 +29,7 @@ from cxx2cl.sema.state import (
     Braced,
     BuiltinConstant,
     Captured,
-    Fences,
+    FenceFlags,
     Indirect,
     Overloads,
     Pack,
@@ -277,7 +277,7 @@ def of_value(argument: Value, loc: Location) -> Expr:
         return tree.Literal(
             loc, t, PRVALUE, held, None, next((e for e in enumerators if e.value == held), None)
         )
-    if isinstance(held, Fences):
+    if isinstance(held, FenceFlags):
         return fence_flag_arguments.expression(held, t, loc)
     if isinstance(held, Variable):
         whole = places.variable(loc, held)

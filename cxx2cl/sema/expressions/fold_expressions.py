@@ -1,4 +1,4 @@
-"""Fold expressions."""
+"""Fold expressions: [expr.prim.fold]."""
 
 from __future__ import annotations
 

@@ -2,6 +2,8 @@
 
 A generic lambda's body is checked long after its closure is laid out, so implicit captures are
 found from the syntax, before any checking.
+
+See [expr.prim.lambda].
 """
 
 from __future__ import annotations

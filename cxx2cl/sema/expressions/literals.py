@@ -1,4 +1,4 @@
-"""The values and types of number, character and string literals."""
+"""The values and types of number, character and string literals: [lex.literal]."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Pointers to members: making, converting and following them."""
+"""Pointers to members: making, converting and following them. See [conv.mem], [expr.mptr.oper]."""
 
 from __future__ import annotations
 

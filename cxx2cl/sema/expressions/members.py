@@ -1,4 +1,4 @@
-"""Member access, and `this`."""
+"""Member access, and `this`: [expr.ref], [expr.prim.this]."""
 
 from __future__ import annotations
 

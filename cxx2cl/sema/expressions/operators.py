@@ -1,4 +1,7 @@
-"""Operators: choosing between the user's overloads and the built-in meaning."""
+"""Operators: choosing between the user's overloads and the built-in meaning.
+
+See [over.match.oper].
+"""
 
 from __future__ import annotations
 
@@ -211,6 +214,7 @@ def _options(op: str, position: int, e: Expr) -> list[Type | None]:
 
 
 def _add_builtin_candidates(resolution: overload.Resolution, op: str) -> None:
+    """The built-in operators, as candidates: [over.built]."""
     scope, operands = resolution.scope, resolution.args
     choices = [_options(op, position, e) for position, e in enumerate(operands)]
     first = operands[0].type.bare

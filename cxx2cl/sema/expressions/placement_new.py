@@ -1,4 +1,4 @@
-"""`new`, which on a device only constructs in memory that the program has."""
+"""`new`, which on a device only constructs in memory that the program has: [expr.new]."""
 
 from __future__ import annotations
 

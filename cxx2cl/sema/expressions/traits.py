@@ -1,4 +1,7 @@
-"""The questions behind <type_traits>: `__is_class(T)`, `__is_constructible(T, A)` and the like."""
+"""The questions behind <type_traits>: `__is_class(T)`, `__is_constructible(T, A)` and the like.
+
+See [meta.unary], [meta.rel].
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""What the compiler works out from types: sizeof and its kin, offsetof, and built-in templates."""
+"""What the compiler works out from types: sizeof and its kin, offsetof, and built-in templates.
+
+See [expr.sizeof], [expr.alignof].
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Brace initialisation of arrays and aggregates, with elided braces and C's designators."""
+"""Brace initialisation of arrays and aggregates, with elided braces and C's designators.
+
+See [dcl.init.aggr].
+"""
 
 from __future__ import annotations
 

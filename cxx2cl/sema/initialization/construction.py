@@ -1,4 +1,4 @@
-"""Creating an object of a class by choosing a constructor."""
+"""Creating an object of a class by choosing a constructor: [over.match.ctor], [over.match.list]."""
 
 from __future__ import annotations
 

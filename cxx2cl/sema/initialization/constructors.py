@@ -1,4 +1,7 @@
-"""What a constructor does before its body: bases first, then fields, in declaration order."""
+"""What a constructor does before its body: bases first, then fields, in declaration order.
+
+See [class.base.init].
+"""
 
 from __future__ import annotations
 
@@ -144,7 +147,7 @@ def _uninitialized(scope: Scope, field: Field, loc: Location) -> tree.Expr:
 def field_default(field: Field, this: Variable | None, cls: Class) -> tree.Expr:
     """A default member initialiser, read afresh for the object that `this` points to."""
     scope = cls.state.scope.child("block")
-    scope.this, scope.horizon = this, cls.state.horizon
+    scope.this, scope.lookup_point = this, cls.state.lookup_point
     unit, key = scope.unit, ("default of", field)
     if key in unit.memo:
         raise SourceError(field.loc, f"the initialiser of '{field.name}' needs itself")

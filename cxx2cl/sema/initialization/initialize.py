@@ -1,4 +1,4 @@
-"""Initialisation: turning checked expressions into exactly what a type needs."""
+"""Initialisation: turning checked expressions into exactly what a type needs. See [dcl.init]."""
 
 from __future__ import annotations
 
@@ -233,7 +233,7 @@ def through(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:
 
 
 def reference(scope: Scope, e: Expr, t: Reference) -> Expr:
-    """The glvalue that a reference binds to."""
+    """The glvalue that a reference binds to: [dcl.init.ref]."""
     target = t.target
     if isinstance(e, Overloads) and not isinstance(target, ClassType):
         e = calls.require_function(scope, e, t)
@@ -298,6 +298,7 @@ def list_fits(scope: Scope, e: Braced, t: Type) -> bool:
 
 
 def from_list(scope: Scope, e: Braced, t: Type, direct: bool) -> Expr:
+    """List-initialisation: [dcl.init.list]."""
     if isinstance(t, Reference):
         return reference(scope, e, t)
     t = t.bare
@@ -353,6 +354,7 @@ def check_narrowing(scope: Scope, e: Expr, t: Type) -> None:
 
 
 def narrows(scope: Scope, e: Expr, t: Type) -> bool:
+    """Whether this is a narrowing conversion: [dcl.init.list]."""
     source = e.type.bare
     if isinstance(source, ClassType) and ty.is_arithmetic(t) and scope.unit.sfinae:
         made = parenthesized(scope, e.loc, [e], t)

@@ -1,4 +1,4 @@
-"""The members that a class gets without asking, and those that it defaults.
+"""The members that a class gets without asking, and those that it defaults: [special].
 
 A defaulted member is defined by building its body. If that fails it is deleted, and if every step
 is a plain copy or nothing at all it is trivial, and calls to it become such a step too.
@@ -138,6 +138,7 @@ def _implicit(cls: Class, kind: str, params: tuple[Type, ...]) -> Function:
 
 
 def declare_implicit(cls: Class) -> None:
+    """Declare the members that a class did not: [class.ctor], [class.copy]."""
     state, names = cls.state, cls.state.scope.names
     if state.implicit_declared:
         return

@@ -1,4 +1,4 @@
-"""Who may name a private or protected member."""
+"""Who may name a private or protected member: [class.access]."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def check(scope: Scope, naming: Class, entity: Entity, loc: Location) -> None:
 
 
 def check_object(scope: Scope, t: Type, entity: Entity, loc: Location) -> None:
-    """A derived class has a protected member only in objects of its own kind.
+    """A derived class has a protected member only in objects of its own kind: [class.protected].
 
     Only a substitution insists.
     """
@@ -75,6 +75,7 @@ def _holds(cls: Class, entity: Entity) -> bool:
 
 
 def check_path(scope: Scope, cls: Class, path: list[Base], loc: Location) -> None:
+    """Refuse a conversion to an inaccessible base: [class.access.base]."""
     for step in path:
         if not _allows(scope, cls, step.access):
             raise SourceError(

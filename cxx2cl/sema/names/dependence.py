@@ -2,6 +2,8 @@
 
 A call with no such argument binds where it is written, so it does not see later functions. Only a
 call that finds a later one asks. In doubt, the answer is that it did depend.
+
+See [temp.dep.expr].
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Finding what an identifier means: in scopes, in classes, and by argument types."""
+"""Finding what an identifier means: in scopes, in classes, and by argument types.
+
+See [basic.lookup].
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,10 @@ from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.device import builtins
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.names import dependence
-from cxx2cl.sema.names.overload_index import MANY, Crowd
+from cxx2cl.sema.names.overload_index import MANY, IndexedOverloads
 from cxx2cl.sema.state import (
     CONSTRUCTOR,
-    EVERYTHING,
+    END_OF_UNIT,
     Binding,
     BuiltinName,
     Invalid,
@@ -78,10 +81,10 @@ def declare(scope: Scope, entity: Entity, name: str | None = None) -> None:
         present.clear()
     if entity not in present:
         present.append(entity)
-    if type(present) is Crowd and not is_function(entity):
+    if type(present) is IndexedOverloads and not is_function(entity):
         scope.names[name] = list(present)
     elif len(present) == MANY and scope.kind == "namespace" and all(map(is_function, present)):
-        scope.names[name] = Crowd(present)
+        scope.names[name] = IndexedOverloads(present)
     scope.unit.stamp(scope, entity)
 
 
@@ -106,7 +109,7 @@ def poison(scope: Scope, name: str, loc: Location) -> None:
 
 
 def _select(found: list[Entity], types: bool) -> list[Entity]:
-    if type(found) is Crowd:
+    if type(found) is IndexedOverloads:
         return NOTHING if types else found
     if types:
         return [e for e in found if is_type_like(e)]
@@ -118,11 +121,11 @@ def _select(found: list[Entity], types: bool) -> list[Entity]:
 def unqualified(
     scope: Scope, name: str, loc: Location, types: bool = False
 ) -> tuple[list[Entity], Class | None]:
-    """What `name` means in `scope`, and the class in which it was found."""
-    found = _walk(scope, name, loc, types, scope.horizon)
-    if not found[0] and scope.horizon != EVERYTHING and not scope.unit.sfinae:
+    """What `name` means in `scope`, and the class in which it was found: [basic.lookup.unqual]."""
+    found = _walk(scope, name, loc, types, scope.lookup_point)
+    if not found[0] and scope.lookup_point != END_OF_UNIT and not scope.unit.sfinae:
         # Older compilers found later declarations and members of dependent bases.
-        return _walk(scope, name, loc, types, EVERYTHING)
+        return _walk(scope, name, loc, types, END_OF_UNIT)
     return found
 
 
@@ -141,25 +144,25 @@ def own_local(start: Scope, name: str) -> Variable | None:
 
 
 def _walk(
-    start: Scope, name: str, loc: Location, types: bool, horizon: int
+    start: Scope, name: str, loc: Location, types: bool, point: int
 ) -> tuple[list[Entity], Class | None]:
     scope: Scope | None = start
     nominated: list[Scope] = []
     while scope is not None:
         if scope.usings:
-            _nominate(scope, nominated, horizon)
+            _nominate(scope, nominated, point)
         if scope.kind == "namespace":
-            found = _in_namespace(scope, name, horizon)
+            found = _in_namespace(scope, name, point)
             # A using-directive's names appear in the nearest namespace around both.
             for other in [n for n in nominated if _encloses(scope, n)]:
                 nominated.remove(other)
-                found = _merged(found, _in_namespace(other, name, horizon))
+                found = _merged(found, _in_namespace(other, name, point))
             if scope.parent is None:
                 found = builtins.with_builtins(scope, name, found)
         elif scope.kind == "class":
             assert isinstance(scope.owner, Class)
             hidden = scope.owner.closure  # a lambda's body does not see its own operator()
-            found = NOTHING if hidden else member(scope.owner, name, loc, horizon == EVERYTHING)
+            found = NOTHING if hidden else member(scope.owner, name, loc, point == END_OF_UNIT)
             if found and (found := _select(found, types)):
                 return _before(start, scope.owner, found), scope.owner
         else:
@@ -179,15 +182,15 @@ def _before(start: Scope, cls: Class, found: list[Entity]) -> list[Entity]:
     return [entity for entity in found if order.get(entity, -1) <= limit] or found
 
 
-def _usings(scope: Scope, horizon: int) -> list[Scope]:
-    return [other for other in scope.usings if scope.unit.order.get((scope, other), -1) < horizon]
+def _usings(scope: Scope, point: int) -> list[Scope]:
+    return [other for other in scope.usings if scope.unit.order.get((scope, other), -1) < point]
 
 
-def _nominate(scope: Scope, nominated: list[Scope], horizon: int) -> None:
-    for other in _usings(scope, horizon):
+def _nominate(scope: Scope, nominated: list[Scope], point: int) -> None:
+    for other in _usings(scope, point):
         if other not in nominated:
             nominated.append(other)
-            _nominate(other, nominated, horizon)
+            _nominate(other, nominated, point)
 
 
 def _encloses(outer: Scope, inner: Scope | None) -> bool:
@@ -201,43 +204,46 @@ def _merged(found: list[Entity], more: list[Entity]) -> list[Entity]:
     return list(dict.fromkeys(found + more)) if both else found or more
 
 
-def _in_namespace(scope: Scope, name: str, horizon: int) -> list[Entity]:
+def _in_namespace(scope: Scope, name: str, point: int) -> list[Entity]:
     found = scope.names.get(name, NOTHING)
-    if found and horizon != EVERYTHING:
+    if found and point != END_OF_UNIT:
         order = scope.unit.order
-        if type(found) is not Crowd or order[scope, found[-1]] >= horizon:
-            found = [e for e in found if order.get((scope, e), -1) < horizon]
+        if type(found) is not IndexedOverloads or order[scope, found[-1]] >= point:
+            found = [e for e in found if order.get((scope, e), -1) < point]
     for inner in scope.inlines:
-        found = _merged(found, _in_namespace(inner, name, horizon))
+        found = _merged(found, _in_namespace(inner, name, point))
     return found
 
 
 def qualified(
     scope: Scope, inside: Scope, name: str, loc: Location, types: bool = False
 ) -> list[Entity]:
-    """What `inside::name` means, seen from `scope`."""
+    """What `inside::name` means, seen from `scope`. See [basic.lookup.qual]."""
     if inside.kind == "class":
         assert isinstance(inside.owner, Class)
         return _select(member(inside.owner, name, loc), types)
     found: list[Entity] = []
     if inside.parent is None:  # a built-in counts as declared there, so it hides what is nominated
-        found = builtins.with_builtins(inside, name, _in_namespace(inside, name, scope.horizon))
-    found = found or _through_usings(inside, name, scope.horizon, [])
-    found = found or _through_usings(inside, name, EVERYTHING, [])
+        found = builtins.with_builtins(
+            inside, name, _in_namespace(inside, name, scope.lookup_point)
+        )
+    found = found or _through_usings(inside, name, scope.lookup_point, [])
+    found = found or _through_usings(inside, name, END_OF_UNIT, [])
     return _select(found, types)
 
 
-def _through_usings(scope: Scope, name: str, horizon: int, seen: list[Scope]) -> list[Entity]:
+def _through_usings(scope: Scope, name: str, point: int, seen: list[Scope]) -> list[Entity]:
     seen.append(scope)
-    found = _in_namespace(scope, name, horizon)
+    found = _in_namespace(scope, name, point)
     if not found:
-        for other in _usings(scope, horizon):
+        for other in _usings(scope, point):
             if other not in seen:
-                found = _merged(found, _through_usings(other, name, horizon, seen))
+                found = _merged(found, _through_usings(other, name, point, seen))
     return found
 
 
 def member(cls: Class, name: str, loc: Location, dependent_bases: bool = True) -> list[Entity]:
+    """What a name means in a class and its bases: [class.member.lookup]."""
     if name in (CONSTRUCTOR, "operator=") and cls.complete:
         special.declare_implicit(cls)
     found = cls.state.scope.names.get(name, NOTHING)
@@ -283,9 +289,9 @@ def derivation(derived: Type, base: Type, loc: Location) -> list[Base] | None:
 
 
 def by_arguments(
-    scope: Scope, name: str, types: list[Type], loc: Location, horizon: int = EVERYTHING
+    scope: Scope, name: str, types: list[Type], loc: Location, point: int = END_OF_UNIT
 ) -> list[Entity]:
-    """Argument-dependent lookup."""
+    """Argument-dependent lookup: [basic.lookup.argdep]."""
     associated: dict[Entity, None] = {}
     for t in types:
         _associate(t, associated, loc)
@@ -302,7 +308,7 @@ def by_arguments(
             space = space.parent
         spaces[space] = None
     for space in spaces:
-        more = _in_namespace(space, name, horizon)
+        more = _in_namespace(space, name, point)
         found = _merged(found, _select(more, False) if more and is_function(more[-1]) else NOTHING)
     return found
 
@@ -315,7 +321,10 @@ def for_call(
     written: Sequence[nodes.Node] | None,
     loc: Location,
 ) -> list[Entity]:
-    """What ordinary lookup found, and what the arguments add. `written` is their syntax."""
+    """What ordinary lookup found, and what the arguments add. `written` is their syntax.
+
+    See [temp.dep.candidate].
+    """
     types = [arg.type for arg in args if not arg.type.builtin]
     for arg in args:
         if isinstance(arg, Overloads):
@@ -323,9 +332,9 @@ def for_call(
     if not types:
         return ordinary
     found = _merged(ordinary, by_arguments(scope, name, types, loc))
-    if written is None or scope.horizon == EVERYTHING or len(found) == len(ordinary):
+    if written is None or scope.lookup_point == END_OF_UNIT or len(found) == len(ordinary):
         return found
-    early = _merged(ordinary, by_arguments(scope, name, types, loc, scope.horizon))
+    early = _merged(ordinary, by_arguments(scope, name, types, loc, scope.lookup_point))
     lenient = not early and not scope.unit.sfinae  # as `unqualified` is
     if len(early) == len(found) or lenient or dependence.any_dependent(scope, written):
         return found
@@ -375,9 +384,9 @@ def _with_bases(cls: Class, into: dict[Entity, None]) -> None:
 
 def outside_classes(scope: Scope, name: str, loc: Location) -> list[Entity]:
     """Unqualified lookup of an operator, which passes over members."""
-    found, cls = _walk(scope, name, loc, False, scope.horizon)
+    found, cls = _walk(scope, name, loc, False, scope.lookup_point)
     while cls is not None and cls.state.scope.parent is not None:
-        found, cls = _walk(cls.state.scope.parent, name, loc, False, scope.horizon)
+        found, cls = _walk(cls.state.scope.parent, name, loc, False, scope.lookup_point)
     return found
 
 

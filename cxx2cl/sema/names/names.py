@@ -1,4 +1,7 @@
-"""Resolving written names, with their qualifiers and template arguments."""
+"""Resolving written names, with their qualifiers and template arguments.
+
+See [basic.lookup.qual], [temp.names].
+"""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from cxx2cl.typed.types import Type
 MANY = 16
 
 
-class Crowd(list[Entity]):
+class IndexedOverloads(list[Entity]):
     """Only functions and function templates. They are only ever appended."""
 
     def __init__(self, entities: Iterable[Entity]) -> None:

@@ -1,4 +1,4 @@
-"""Implicit conversion sequences: whether one exists, and its rank.
+"""Implicit conversion sequences: whether one exists, and its rank. See [over.best.ics].
 
 This only ranks. `initialize` builds the conversion that wins.
 """
@@ -79,6 +79,7 @@ def _overloads(scope: Scope, e: Overloads, t: Type, user: bool) -> Conversion | 
 
 
 def is_null(e: Expr) -> bool:
+    """Whether this is a null pointer constant: [conv.ptr]."""
     if e.type.bare is ty.NULLPTR:
         return True
     if type(e) is tree.Zero:  # C's NULL
@@ -110,7 +111,7 @@ def is_number(t: Type) -> bool:
 
 
 def standard(e: Expr, t: Type) -> Conversion | None:
-    """Between types that are not classes; `t` is unqualified."""
+    """Between types that are not classes; `t` is unqualified: [conv], [over.ics.scs]."""
     source = places.decayed_type(e.type)
     if isinstance(t, Pointer):
         return Conversion(CONVERSION) if is_null(e) and source is not t else _pointer(e, source, t)
@@ -218,7 +219,10 @@ def with_space(made: Conversion, have: Space | None, want: Type) -> Conversion |
 
 
 def similar(have: Type, want: Type, any_cv: bool = False) -> bool:
-    """Whether a pointer to `have` may become one to `want`, their own qualifiers aside."""
+    """Whether a pointer to `have` may become one to `want`, their own qualifiers aside.
+
+    See [conv.qual].
+    """
     if ty.drops_noexcept(have, want):
         return True
     const_so_far = want.const
@@ -275,6 +279,7 @@ def binds_rvalues(t: Reference) -> bool:
 
 
 def _reference(scope: Scope, e: Expr, t: Reference, user: bool) -> Conversion | None:
+    """To a reference parameter: [over.ics.ref]."""
     target, binds = t.target, "&&" if t.rvalue else "&"
     if isinstance(e, Overloads) and isinstance(target, ty.FunctionType):
         return _overloads(scope, e, t, user)
@@ -315,7 +320,7 @@ def gives(found: Conversion, e: Expr, target: Type, category: str) -> bool:
 
 
 def for_object(e: Expr, function: Function) -> Conversion | None:
-    """To a method's implicit object parameter."""
+    """To a method's implicit object parameter: [over.match.funcs]."""
     signature = function.type
     want = ty.with_qualifiers(
         e.type, signature.this_const, signature.this_volatile, signature.this_space
@@ -329,6 +334,7 @@ def for_object(e: Expr, function: Function) -> Conversion | None:
 
 
 def _list(scope: Scope, e: Braced, t: Type, user: bool) -> Conversion | None:
+    """From a brace list: [over.ics.list]."""
     element = t.element if isinstance(t, Array) else library.list_element(t)
     if element is not None and not e.designators:
         if isinstance(t, Array) and t.length is not None and len(e.items) > t.length:

@@ -1,4 +1,4 @@
-"""Overload resolution."""
+"""Overload resolution: [over.match]."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from cxx2cl.sema.device import builtins
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.names import lookup
-from cxx2cl.sema.names.overload_index import MANY, Crowd
+from cxx2cl.sema.names.overload_index import MANY, IndexedOverloads
 from cxx2cl.sema.overloads import conversions, ranks
 from cxx2cl.sema.overloads.ranks import ELLIPSIS, LENIENT, USER, Conversion
 from cxx2cl.sema.state import CONSTRUCTOR, BuiltinName, Scope, Template
@@ -88,7 +88,9 @@ class Resolution:
         """Where one function fits exactly, it beats all that take none of the arguments' classes
         and enums. Gives the others, or nothing if there is no such function."""
         wanted = _built_on([core for arg in self.args if (core := _core(arg.type))])
-        near = (entities if isinstance(entities, Crowd) else Crowd(entities)).taking(wanted)
+        near = (
+            entities if isinstance(entities, IndexedOverloads) else IndexedOverloads(entities)
+        ).taking(wanted)
         sure = self.explicit is None and any(
             type(e) is Function and self._fits_exactly(e) for e in near
         )
@@ -175,7 +177,7 @@ class Resolution:
         return found
 
     def finalists(self) -> list[Candidate]:
-        """The best candidate alone, or those that tie, or none."""
+        """The best candidate alone, or those that tie, or none: [over.match.best]."""
         pool = [c for c in self.viable if _is_strict(c)]
         if not pool and not self.scope.unit.sfinae:
             pool = self.viable
@@ -344,6 +346,8 @@ def user_conversion(scope: Scope, e: Expr, t: Type, direct: bool = False) -> Con
     """Through a constructor of `t` or a conversion function of `e`; `direct` allows explicit ones.
 
     For a reference, only the conversion functions whose result it binds to directly.
+
+    See [over.ics.user].
     """
     source = e.type
     built = isinstance(t, ClassType) and not t.decl.state.plain

@@ -1,4 +1,4 @@
-"""Implicit conversion sequences as data, and which of two is better."""
+"""Implicit conversion sequences as data, and which of two is better: [over.ics.rank]."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Structured bindings."""
+"""Structured bindings: [dcl.struct.bind]."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Jumps that pass declarations."""
+"""Jumps that pass declarations: [stmt.dcl]."""
 
 from __future__ import annotations
 

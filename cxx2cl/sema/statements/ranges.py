@@ -1,4 +1,4 @@
-"""Range-based for, as an ordinary loop."""
+"""Range-based for, as an ordinary loop: [stmt.ranged]."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Return statements: deducing the result's type, moving locals, and eliding their copy."""
+"""Return statements: deducing the result's type, moving locals, and eliding their copy.
+
+See [stmt.return], [dcl.spec.auto], [class.copy.elision].
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Checking statements and function bodies."""
+"""Checking statements and function bodies: [stmt.stmt]."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def function_body(prototype: Scope, function: Function, syntax: nodes.Body) -> N
     scope = prototype.child("block", function)
     if function.state.template:
         own = scope.unit.order.get((scope.namespace, function.state.template), -1)
-        scope.horizon = max(scope.horizon, own + 1)
+        scope.lookup_point = max(scope.lookup_point, own + 1)
     body = scope.body = Body(function)
     result = function.type.result
     if result.dependent:

@@ -1,4 +1,7 @@
-"""Template arguments: reading them, fitting them to parameters, and binding them in a scope."""
+"""Template arguments: reading them, fitting them to parameters, and binding them in a scope.
+
+See [temp.arg].
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Template argument deduction.
+"""Template argument deduction: [temp.deduct].
 
 Deduction only proposes arguments. They are proved by reading the declaration again with them bound.
 """
@@ -95,7 +95,10 @@ class Deduction:
         return True
 
     def match(self, p: TemplateArgument, a: TemplateArgument, loose: bool = False) -> bool:
-        """Match a pattern; `loose` lets it have qualifiers that the argument lacks."""
+        """Match a pattern; `loose` lets it have qualifiers that the argument lacks.
+
+        See [temp.deduct.type].
+        """
         if isinstance(p, arguments.Unconverted):  # for a template that is itself a parameter
             return isinstance(a, Value)
         if not isinstance(p, Type):
@@ -336,7 +339,10 @@ def from_call(
     args: list[tree.Expr],
     loc: Location,
 ) -> Function:
-    """The specialisation that a call asks for. Run it under `Unit.attempt`."""
+    """The specialisation that a call asks for. Run it under `Unit.attempt`.
+
+    See [temp.deduct.call].
+    """
     deduction = start(scope, template, explicit, loc)
     params = instantiate.pattern_of(template).type.params
     position = 0
@@ -379,7 +385,10 @@ def from_type(
     wanted: FunctionType,
     loc: Location,
 ) -> Function:
-    """The specialisation with the parameters of `wanted`. Run it under `Unit.attempt`."""
+    """The specialisation with the parameters of `wanted`. Run it under `Unit.attempt`.
+
+    See [temp.deduct.funcaddr].
+    """
     deduction = start(scope, template, explicit, loc)
     deduction.forwarding = True
     pattern = instantiate.pattern_of(template).type
@@ -391,6 +400,7 @@ def from_type(
 
 
 def for_conversion(scope: Scope, template: Template, target: Type, loc: Location) -> Function:
+    """The specialisation of a conversion function template: [temp.deduct.conv]."""
     deduction = Deduction(scope, template.placeholders)
     result = instantiate.pattern_of(template).type.result
     wanted = ty.non_reference(target)
@@ -401,7 +411,7 @@ def for_conversion(scope: Scope, template: Template, target: Type, loc: Location
 
 
 def auto_type(scope: Scope, declared: Type, value: tree.Expr) -> Type:
-    """`declared` with its `auto` deduced from an initialiser."""
+    """`declared` with its `auto` deduced from an initialiser: [dcl.type.auto.deduct]."""
     if declared.bare is DECLTYPE_AUTO:
         return expressions.type_of(value)
     deduction = Deduction(scope, [AUTO])

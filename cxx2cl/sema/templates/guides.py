@@ -1,4 +1,4 @@
-"""Deducing a class template's arguments from an initialiser."""
+"""Deducing a class template's arguments from an initialiser: [over.match.class.deduct]."""
 
 from __future__ import annotations
 

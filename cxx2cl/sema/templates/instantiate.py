@@ -1,4 +1,4 @@
-"""Making classes, functions and variables from templates, on demand and once."""
+"""Making classes, functions and variables from templates, on demand and once: [temp.inst]."""
 
 from __future__ import annotations
 
@@ -326,7 +326,7 @@ def class_view(scope: Scope, cls: Class, clauses: dict[Class, list[nodes.Templat
         outer = class_view(scope, cls.parent, clauses)
     else:
         outer = cls.state.scope.namespace.child("template")
-        outer.horizon, outer.templated = scope.horizon, scope.templated
+        outer.lookup_point, outer.templated = scope.lookup_point, scope.templated
     if cls in clauses:
         outer = arguments.bind(outer, clauses[cls], cls.state.bound or ())
     view = outer.child("class", cls)

@@ -1,4 +1,7 @@
-"""Partial ordering: which of two templates is the more specialised."""
+"""Partial ordering: which of two templates is the more specialised.
+
+See [temp.func.order], [temp.class.order].
+"""
 
 from __future__ import annotations
 
@@ -11,14 +14,20 @@ from cxx2cl.typed.types import Reference, Type
 
 
 def covers(scope: Scope, general: Template, special: Template) -> bool:
-    """Whether the partial specialisation `general` takes whatever `special` takes."""
+    """Whether the partial specialisation `general` takes whatever `special` takes.
+
+    See [temp.class.order].
+    """
     deduction = deduce.Deduction(scope, general.placeholders)
     deduction.ordering = deduction.exact = True
     return deduction.match_list(flatten(general.pattern), flatten(special.pattern))
 
 
 def more_specialized(scope: Scope, a: Template, b: Template, count: int | None) -> bool:
-    """Partial ordering of function templates, over their first `count` parameters."""
+    """Partial ordering of function templates, over their first `count` parameters.
+
+    See [temp.deduct.partial].
+    """
     left, right = _ordered_types(a, b, count), _ordered_types(b, a, count)
     a_fits, b_fits = _takes(scope, b, right, left), _takes(scope, a, left, right)
     if not (a_fits and b_fits):

@@ -1,4 +1,7 @@
-"""Reading a template's syntax for the parameters that it mentions, and expanding packs."""
+"""Reading a template's syntax for the parameters that it mentions, and expanding packs.
+
+See [temp.variadic].
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Declaring templates, their specialisations and their explicit instantiations."""
+"""Declaring templates, their specialisations and their explicit instantiations.
+
+See [temp.decls], [temp.expl.spec], [temp.explicit].
+"""
 
 from __future__ import annotations
 
@@ -133,7 +136,7 @@ def _primary(home: Scope, kind: str, name: nodes.Name, clause: Clause, qualified
     lookup.declare(home.home, made, key)
     classes.note_member(home, made)
     if kind != "function":  # a function template sees itself only from its body
-        clause.scope.horizon = home.frozen().horizon
+        clause.scope.lookup_point = home.frozen().lookup_point
     if kind == "function" and not (home.templated or home.cls or part.loc.site.file.system):
         instantiate.pattern_of(made)  # so that a fault in it is reported even if it is never used
     if kind == "function":
