@@ -77,7 +77,7 @@ def undeclared(
             part.loc,
             f"unknown type '{name}'" if types and not whole else f"'{name}' is not declared",
         )
-    if scope.unit.sfinae:
+    if scope.unit.mode.sfinae:
         return error
     if types and inside is None and (other := lookup.unqualified(scope, name, part.loc)[0]):
         return SourceError(part.loc, f"'{name}' is not a type").note(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from cxx2cl.sema.declarations import bodies, variables
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.overloads import conversions
-from cxx2cl.sema.state import Scope
+from cxx2cl.sema.state import ConstantKey, Scope
 from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
@@ -98,14 +98,15 @@ def integer(scope: Scope, e: tree.Expr, what: str) -> int:
 def integer_of(scope: Scope, node: nodes.TemplateArg, what: str) -> int:
     if not isinstance(node, nodes.Expr):
         raise SourceError(node.loc, f"{what} is a value, not a type")
-    return integer(
-        scope, scope.unit.without_evaluation(lambda: expressions.integral(scope, node)), what
-    )
+    with scope.unit.entering(unevaluated=True):
+        written = expressions.integral(scope, node)
+    return integer(scope, written, what)
 
 
 def bound(scope: Scope, node: nodes.Expr) -> tuple[int, tree.Expr | None]:
     """An array's length, and its expression if a kept macro can change it."""
-    written = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
+    with scope.unit.entering(unevaluated=True):
+        written = expressions.integral(scope, node)
     if not conversions.is_number(written.type):
         scope.unit.overlook(node.loc, "an enum class needs a cast to be an array's length")
     try:
@@ -131,7 +132,7 @@ def with_defaults(scope: Scope, folded: tree.Expr, what: str) -> int:
     return default
 
 
-def key_of(folded: tree.Expr) -> object:
+def key_of(folded: tree.Expr) -> ConstantKey:
     """A key that is equal for equal integer constants, symbolic ones too."""
     return tuple(
         [

@@ -24,6 +24,16 @@ END_OF_UNIT: Final = 1 << 60
 CONSTRUCTOR: Final = "(constructor)"
 CONVERSION: Final = "(conversion)"
 
+# What a call knows of each parameter at compile time: its value, or the space it points into.
+CallFacts = tuple[Value | Space | None, ...]
+# Equal for equal integer constants: see `constants.key_of`.
+ConstantKey = tuple[tuple[type | str | int, ...], ...]
+# A method's const, volatile, space and ref-qualifier.
+MethodQualifiers = tuple[bool, bool, Space | None, str | None]
+# Equal for two declarations of one function: the scope, the name, the parameters, whether `...`
+# follows them, the qualifiers, and a conversion function's result.
+FunctionKey = tuple["Scope", str, tuple[Type, ...], bool, MethodQualifiers, Type | None]
+
 
 @record
 class Scope:
@@ -110,7 +120,7 @@ class Live:
 class SwitchState:
     type: Type
     live: Live | None
-    seen: dict[object, Location] = fresh(factory=dict)
+    seen: dict[ConstantKey | None, Location] = fresh(factory=dict)  # None is `default`
 
 
 @record
@@ -144,7 +154,7 @@ class CallSpecialization:
     """What makes a function a copy of another: see `call_specialization`."""
 
     original: Function
-    known: tuple[Value | Space | None, ...]  # for each of the original's parameters
+    known: CallFacts
 
 
 @record

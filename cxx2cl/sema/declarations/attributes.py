@@ -124,7 +124,8 @@ def _argument(scope: Scope, node: nodes.TemplateArg) -> tree.Expr | Type:
     meaning = names.type_or_expression(scope, node)
     if isinstance(meaning, Type):
         return meaning
-    value = scope.unit.without_evaluation(lambda: expressions.value(scope, meaning))
+    with scope.unit.entering(unevaluated=True):
+        value = expressions.value(scope, meaning)
     return constants.fold(scope, value, "an attribute's argument")
 
 

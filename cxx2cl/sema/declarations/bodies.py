@@ -37,10 +37,10 @@ def check_used(unit: Unit) -> None:
         # Deep in templates, go deeper first: a runaway then meets the depth limit at once.
         newest = unit.queue[-1][2]
         deep = newest is not None and newest.depth > _SHALLOW
-        function, loc, unit.trace = unit.queue.pop() if deep else unit.queue.popleft()
+        function, loc, trace = unit.queue.pop() if deep else unit.queue.popleft()
         if not (deep and unit.reporter.errors):  # there, more checking only repeats the error
-            check_body(function, loc)
-    unit.trace = None
+            with unit.entering(trace=trace):
+                check_body(function, loc)
 
 
 def check_body(function: Function, loc: Location) -> None:
@@ -57,9 +57,10 @@ def check_body(function: Function, loc: Location) -> None:
         return
     state.status, errors = "checking", unit.reporter.errors
     if state.signature.scope.templated and not is_local(function):
-        unit.instantiating(loc, function, None, lambda: unit.apart(lambda: _define(function)))
+        with unit.instantiating(loc, function, None):
+            _define(function)
     else:
-        unit.apart(lambda: _define(function))
+        _define(function)
     state.status, state.failed = "done", unit.reporter.errors > errors
 
 
@@ -75,35 +76,38 @@ def _define(function: Function) -> None:
     assert state.signature is not None
     scope = state.signature.scope
     unit = scope.unit
-    outer, unit.used = unit.used, unit.uses.setdefault(state, {})
     try:
-        for variable in function.params:
-            variable.parent = function
-            if not isinstance(variable.type, ty.Reference):
-                classes.require_complete(variable.type, variable.loc)
-                if function.kernel:
-                    special.use_destructor(scope, variable.type, variable.loc)
-        if function.this is not None:
-            function.this.parent = function
-        if function.kernel:
-            kernels.check(function)
-        if function.type.variadic and (function.kernel or state.passed_extras):
-            raise SourceError(
-                function.loc,
-                "a device function cannot take C's '...'",
-                "use a variadic template" + ", or define it before its calls" * state.passed_extras,
-            )
-        if state.definition:
-            statements.function_body(scope, function, state.definition())
-        else:
-            special.define(function)
-        if function.kind == "destructor":
-            assert isinstance(function.parent, Class)
-            special.use_subobject_destructors(scope, function.parent, function.loc)
+        with unit.apart(), unit.entering(used=unit.uses.setdefault(state, {})):
+            _check_definition(scope, function)
     except SourceError as error:
         unit.report(error)
-    finally:
-        unit.used = outer
+
+
+def _check_definition(scope: Scope, function: Function) -> None:
+    state = function.state
+    for variable in function.params:
+        variable.parent = function
+        if not isinstance(variable.type, ty.Reference):
+            classes.require_complete(variable.type, variable.loc)
+            if function.kernel:
+                special.use_destructor(scope, variable.type, variable.loc)
+    if function.this is not None:
+        function.this.parent = function
+    if function.kernel:
+        kernels.check(function)
+    if function.type.variadic and (function.kernel or state.passed_extras):
+        raise SourceError(
+            function.loc,
+            "a device function cannot take C's '...'",
+            "use a variadic template" + ", or define it before its calls" * state.passed_extras,
+        )
+    if state.definition:
+        statements.function_body(scope, function, state.definition())
+    else:
+        special.define(function)
+    if function.kind == "destructor":
+        assert isinstance(function.parent, Class)
+        special.use_subobject_destructors(scope, function.parent, function.loc)
 
 
 def result_of(function: Function, loc: Location) -> Type:

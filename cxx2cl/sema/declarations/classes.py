@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import attributes, declarations, declarators
 from cxx2cl.sema.initialization import special
@@ -106,32 +108,30 @@ def _define_out_of_line(cls: Class, loc: Location) -> None:
 
 def instantiate(cls: Class, node: nodes.ClassSpec, outer: Scope, loc: Location) -> None:
     unit = outer.unit
-    unit.instantiating(loc, cls, None, lambda: unit.apart(lambda: define(cls, node, outer)))
+    with unit.instantiating(loc, cls, None), unit.apart():
+        define(cls, node, outer)
 
 
 def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
     unit, state = outer.unit, cls.state
     scope = open_scope(cls, outer)
     cls.key, state.final = node.key, node.final
-    outermost = unit.deferred is None
-    if outermost:
-        unit.deferred = []
+    # Method bodies see the whole class, and the classes around it, so the outermost checks them.
+    waiting: list[Callable[[], None]] = []
+    enclosing = unit.mode.deferred
     try:
-        for base in node.bases:
-            _guarded(outer, cls, base)
-        _members(scope, cls, node)
-        cls.min_align = attributes.alignment(outer, node.attributes)
-        cls.packed = attributes.find(node.attributes, "packed") is not None
-        cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
-        cls.pack = unit.packing_at(outer.lookup_point)
-        finish(cls)
-        # Method bodies see the whole class, and the classes around it.
-        waiting = unit.deferred if outermost else None
+        with unit.entering(deferred=waiting if enclosing is None else enclosing):
+            for base in node.bases:
+                _guarded(outer, cls, base)
+            _members(scope, cls, node)
+            cls.min_align = attributes.alignment(outer, node.attributes)
+            cls.packed = attributes.find(node.attributes, "packed") is not None
+            cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
+            cls.pack = unit.packing_at(outer.lookup_point)
+            finish(cls)
     finally:
         state.defining = False
-        if outermost:
-            unit.deferred = None
-    for action in waiting or ():
+    for action in waiting:
         action()
 
 

@@ -24,15 +24,13 @@ Statements = list[tree.Stmt]
 
 def declare_all(scope: Scope, decls: list[nodes.Decl]) -> None:
     for node in decls:
-        unit, saved = scope.unit, scope.unit.privileged
         try:
-            unit.privileged = scope.kind == "namespace" and _has_rights(scope, node)
-            declare(scope, node)
+            privileged = scope.kind == "namespace" and _has_rights(scope, node)
+            with scope.unit.entering(privileged=privileged):
+                declare(scope, node)
         except SourceError as error:
-            unit.report(error)
+            scope.unit.report(error)
             poison(scope, node)
-        finally:
-            unit.privileged = saved
 
 
 def _has_rights(scope: Scope, node: nodes.Decl) -> bool:
@@ -204,9 +202,8 @@ def _using(scope: Scope, node: nodes.Using) -> None:
 
 
 def _static_assert(scope: Scope, node: nodes.StaticAssert) -> None:
-    condition = scope.unit.without_evaluation(
-        lambda: initialize.condition(scope, expressions.check(scope, node.condition))
-    )
+    with scope.unit.entering(unevaluated=True):
+        condition = initialize.condition(scope, expressions.check(scope, node.condition))
     if not constants.integer(scope, condition, "the condition of a static_assert"):
         text = literals.string_bytes(node.message).decode(errors="replace") if node.message else ""
         raise SourceError(node.loc, "static assertion failed" + (f": {text}" if text else ""))

@@ -119,7 +119,8 @@ def _decltype(scope: Scope, node: nodes.Decltype) -> Type:
         return DECLTYPE_AUTO
     if packs.is_dependent(scope, operand):
         return packs.unknown(scope, operand)
-    t = scope.unit.without_evaluation(lambda: expressions.declared_type(scope, operand))
+    with scope.unit.entering(unevaluated=True):
+        t = expressions.declared_type(scope, operand)
     return ty.non_reference(t) if node.typeof else t
 
 

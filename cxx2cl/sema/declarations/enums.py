@@ -39,9 +39,9 @@ def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:
         _define(
             scope, home, enum, node.enumerators, bool(attributes.find(node.attributes, "packed"))
         )
-    elif scope.templated and scope.cls and scope.unit.deferred is not None:
+    elif scope.templated and scope.cls and scope.unit.mode.deferred is not None:
         # Its values may name any member, so it waits for the closing brace.
-        scope.unit.deferred.append(lambda: _define_out_of_line(home, enum))
+        scope.unit.mode.deferred.append(lambda: _define_out_of_line(home, enum))
     return enum.type
 
 
@@ -103,7 +103,8 @@ def _define(
 
 def _value(enum: Enum, node: nodes.Expr) -> tuple[int, Scalar]:
     scope = enum.scope
-    written = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
+    with scope.unit.entering(unevaluated=True):
+        written = expressions.integral(scope, node)
     kind = written.type.decl.underlying if isinstance(written.type, EnumType) else written.type
     assert isinstance(kind, Scalar)
     value = constants.integer(scope, written, "an enumerator's value")

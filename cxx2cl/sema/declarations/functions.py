@@ -6,7 +6,16 @@ from cxx2cl.sema.declarations import attributes, bodies, classes, declarations, 
 from cxx2cl.sema.device import builtins, call_specialization, kernels
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.names import lookup, names
-from cxx2cl.sema.state import CONSTRUCTOR, CONVERSION, FunctionState, Scope, Signature, Template
+from cxx2cl.sema.state import (
+    CONSTRUCTOR,
+    CONVERSION,
+    FunctionKey,
+    FunctionState,
+    MethodQualifiers,
+    Scope,
+    Signature,
+    Template,
+)
 from cxx2cl.sema.templates import deduce, guides
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
@@ -140,7 +149,7 @@ def _is_users(t: Type) -> bool:
     return isinstance(ty.non_reference(t), (ty.ClassType, ty.EnumType))
 
 
-def _qualifiers(t: FunctionType) -> tuple[object, ...]:
+def _qualifiers(t: FunctionType) -> MethodQualifiers:
     return t.this_const, t.this_volatile, t.this_space, t.ref
 
 
@@ -296,7 +305,7 @@ def declare_with_type(
     declare(inner, nodes.SimpleDecl(specifiers.loc, result, [item]))
 
 
-def _identity(home: Scope, key: str, t: FunctionType) -> object:
+def _identity(home: Scope, key: str, t: FunctionType) -> FunctionKey:
     result = t.result if key == CONVERSION else None
     return home, "~" if key.startswith("~") else key, t.params, t.variadic, _qualifiers(t), result
 
@@ -363,8 +372,8 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
         kernels.add(scope, function, syntax)
     elif not bodies.is_local(function):
         unit.program.functions.append(function)
-    if unit.deferred is not None:
-        unit.deferred.append(lambda: bodies.check_body(function, part.loc))
+    if unit.mode.deferred is not None:
+        unit.mode.deferred.append(lambda: bodies.check_body(function, part.loc))
     else:
         bodies.check_body(function, part.loc)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import attributes, classes, declarations, declarators, functions
 from cxx2cl.sema.device import call_specialization
@@ -207,7 +205,8 @@ def require_constant(variable: Variable) -> None:
     unit = scope.unit
     state.status = "checking"
     if scope.templated and scope.home.kind != "block":
-        unit.instantiating(variable.loc, variable, None, lambda: _fold_static(variable, state))
+        with unit.instantiating(variable.loc, variable, None):
+            _fold_static(variable, state)
     else:
         _fold_static(variable, state)
 
@@ -226,7 +225,8 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
     unit = scope.unit
 
     def fold() -> None:
-        value = unit.without_evaluation(lambda: initial_value(scope, variable, state.init))
+        with unit.entering(unevaluated=True):
+            value = initial_value(scope, variable, state.init)
         t = variable.type
         if not (t.const or t.space == "constant" or isinstance(t, Reference)):
             _refuse_mutable(scope, variable)
@@ -241,7 +241,8 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
         )
 
     try:
-        unit.apart(fold)
+        with unit.apart():
+            fold()
         state.status = "done"
     except SourceError as error:
         state.status = "failed"
@@ -253,13 +254,13 @@ def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
     state, unit = variable.state, scope.unit
     t = variable.type
     untyped = t.dependent or (isinstance(t, Array) and t.length is None)
-    if state is None or (unit.unevaluated and not untyped):
+    if state is None or (unit.mode.unevaluated and not untyped):
         return
     require_constant(variable)
     if state.status == "failed":
         raise AlreadyReported
-    if state.status == "declared" and not unit.unevaluated:
-        unit.used.setdefault(variable, loc)
+    if state.status == "declared" and not unit.mode.unevaluated:
+        unit.mode.used.setdefault(variable, loc)
 
 
 def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
@@ -277,7 +278,8 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
         ):
             raise SourceError(loc, f"'{variable.name}', a {quoted(t)}, needs an initialiser")
         classes.require_complete(t, loc)
-        return scope.unit.constructing(space, partial(initialize.default, scope, t, loc))
+        with scope.unit.entering(destination=space):
+            return initialize.default(scope, t, loc)
     args = initialize.written_arguments(scope, init)
     if isinstance(t, Undeduced):
         t = guides.deduced(scope, t, args, init.equals, loc)
@@ -288,7 +290,8 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
         t.decl.name = variable.name  # for the output's names
     if not isinstance(t, Reference) and not (isinstance(t, Array) and t.length is None):
         classes.require_complete(t, loc)
-    value = scope.unit.constructing(space, partial(initialize.from_arguments, scope, init, args, t))
+    with scope.unit.entering(destination=space):
+        value = initialize.from_arguments(scope, init, args, t)
     if isinstance(t, Array) and t.length is None:
         variable.type = ty.qualified_like(value.type, t)
     return value

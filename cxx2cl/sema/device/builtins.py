@@ -126,9 +126,9 @@ def candidates(scope: Scope, entity: BuiltinName, args: list[Expr]) -> list[Func
 def call(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) -> Expr:
     """A call that only built-ins can answer. Most of a kernel's calls are, so they are memoised."""
     types = [places.decayed_type(arg.type) for arg in args]
-    key = (entity, scope.unit.sfinae, *types)
-    function = scope.unit.memo.get(key)
-    if not isinstance(function, Function):
+    key = (entity, scope.unit.mode.sfinae, tuple(types))
+    function = scope.unit.chosen_builtins.get(key)
+    if function is None:
         function = _choose(scope, loc, entity, args)
         # Whether an argument is a literal, or where it is, may have had a say otherwise.
         pairs = zip(types, function.type.params, strict=False)
@@ -137,7 +137,7 @@ def call(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) -> 
             a is p or (sole and ty.is_arithmetic(p)) or (isinstance(a, Pointer) and a.target.space)
             for a, p in pairs
         ):
-            scope.unit.memo[key] = function
+            scope.unit.chosen_builtins[key] = function
     return finish(scope, loc, function, args)
 
 
@@ -148,7 +148,7 @@ def _choose(scope: Scope, loc: Location, entity: BuiltinName, args: list[Expr]) 
     if len(finalists) != 1 and (plain := [_as_device_type(arg) for arg in args]) != args:
         return _choose(scope, loc, entity, plain)
     singles = [_as_float(arg) for arg in args]
-    if len(finalists) != 1 and singles != args and not scope.unit.sfinae:
+    if len(finalists) != 1 and singles != args and not scope.unit.mode.sfinae:
         # A device with no double takes `fmax(x, 0.0)`, because there the literal is a float.
         function = _choose(scope, loc, entity, singles)
         scope.unit.warn(

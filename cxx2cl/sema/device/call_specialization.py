@@ -19,6 +19,7 @@ from cxx2cl.sema import constants, places
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.state import (
     Binding,
+    CallFacts,
     CallSpecialization,
     Pack,
     Scope,
@@ -86,10 +87,10 @@ def call(
             )
     if not any(known):
         return function, converted
-    key = (function, *known)
-    made = scope.unit.memo.get(key)
-    if not isinstance(made, Function):
-        made = scope.unit.memo[key] = _declare(function, tuple(known))
+    key = (function, tuple(known))
+    made = scope.unit.call_specializations.get(key)
+    if made is None:
+        made = scope.unit.call_specializations[key] = _declare(function, tuple(known))
     return made, [e for e, fact in zip_longest(converted, known) if not isinstance(fact, Value)]
 
 
@@ -101,9 +102,11 @@ def _is_fixed_field(t: Type) -> bool:
 
 def without_object(scope: Scope, method: Function) -> Function:
     """A lambda's call operator, as a static function."""
-    made = scope.unit.memo.get((method, "static"))
-    if not isinstance(made, Function):
-        made = scope.unit.memo[method, "static"] = _declare(method, (None,) * len(method.params))
+    made = scope.unit.static_call_operators.get(method)
+    if made is None:
+        made = scope.unit.static_call_operators[method] = _declare(
+            method, (None,) * len(method.params)
+        )
         made.this, made.type = None, ty.function_type(made.type.result, made.type.params)
     return made
 
@@ -130,7 +133,7 @@ def _deduced_space(function: Function, index: int, arg: Expr) -> Space | None:
     return places.space_of(arg) if isinstance(t, Reference) else places.target_space(arg)
 
 
-def _declare(function: Function, known: tuple[Value | Space | None, ...]) -> Function:
+def _declare(function: Function, known: CallFacts) -> Function:
     kept = [not isinstance(fact, Value) for fact in known]
     params = tuple([t for t, keep in zip(function.type.params, kept, strict=True) if keep])
     t = ty.with_signature(function.type, function.type.result, params)

@@ -28,10 +28,7 @@ def argument(scope: Scope, folded: Expr, t: Type) -> Value | None:
     if not flags:
         return None
     unit, name = scope.unit, " | ".join(sorted(flags))
-    entity = unit.memo.setdefault(
-        (FenceFlags, name), FenceFlags(name, NOWHERE, None, sorted(flags))
-    )
-    assert isinstance(entity, FenceFlags)
+    entity = unit.fence_flags.setdefault(name, FenceFlags(name, NOWHERE, None, sorted(flags)))
     return unit.value(t, entity)
 
 

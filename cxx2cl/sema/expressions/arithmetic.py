@@ -91,7 +91,7 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
         return tree.Binary(loc, ty.BOOL if op in COMPARISONS else a, PRVALUE, op, left, right)
     if type(a) is Vector or type(b) is Vector:
         # Clang refuses a scalar that outranks the lanes; only a substitution is as strict.
-        if scope.unit.sfinae and op not in SHIFTS and (_outranks(a, b) or _outranks(b, a)):
+        if scope.unit.mode.sfinae and op not in SHIFTS and (_outranks(a, b) or _outranks(b, a)):
             raise invalid(loc, op, [left, right])
         return vectors.binary(loc, op, left, right)
     if conversions.is_number(a) and conversions.is_number(b):

@@ -96,9 +96,9 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
             if isinstance(made, tree.Call):
                 made.may_throw = not t.target.noexcept
             return made
-        if entity is None and not scope.unit.unevaluated:
+        if entity is None and not scope.unit.mode.unevaluated:
             return _never_called(scope, loc, t.target.result)
-    if not scope.unit.unevaluated:
+    if not scope.unit.mode.unevaluated:
         raise run_time_pointer(loc, "function pointer")
     count = len(t.target.params)
     if len(args) < count or (len(args) > count and not t.target.variadic):
@@ -155,7 +155,7 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
     if (
         not resolution.viable
         and callee.object is None
-        and not (scope.unit.sfinae and callee.naming)
+        and not (scope.unit.mode.sfinae and callee.naming)
     ):
         # A function of the user's that is named like a built-in does not hide it.
         fallback = builtins.function_named(scope, callee.name)
@@ -168,7 +168,7 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
         return members.after_evaluating(callee.object, made) if callee.object else made
     if on is None:
         assert callee.naming is not None
-        if scope.unit.sfinae:  # even unevaluated, a method needs an object
+        if scope.unit.mode.sfinae:  # even unevaluated, a method needs an object
             raise members.needs_object(scope, function, loc)
         on = members.implicit_object(scope, callee.naming, function, loc)
     return finish(scope, loc, function, on, args, callee.naming)
@@ -177,10 +177,9 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
 def convert_arguments(
     scope: Scope, loc: Location, function: Function, args: list[Expr]
 ) -> list[Expr]:
-    if scope.unit.destination != "private":
-        return scope.unit.constructing(
-            "private", partial(convert_arguments, scope, loc, function, args)
-        )
+    if scope.unit.mode.destination != "private":
+        with scope.unit.entering(destination="private"):
+            return convert_arguments(scope, loc, function, args)
     converted = []
     for index, t in enumerate(function.type.params):
         if index < len(args):
@@ -196,14 +195,14 @@ def _default_argument(function: Function, index: int, loc: Location) -> Expr:
     default = function.state.defaults[index]
     assert default is not None
     node, scope = default
-    unit, key = scope.unit, ("default of", function, index)
-    if key in unit.memo:
+    unit, key = scope.unit, (function, index)
+    if key in unit.open_default_arguments:
         raise SourceError(loc, f"a default argument of '{function.name}' needs itself")
-    unit.memo[key] = True
+    unit.open_default_arguments.add(key)
     try:
         made = initialize.copy(scope, expressions.check(scope, node), function.type.params[index])
     finally:
-        del unit.memo[key]
+        unit.open_default_arguments.remove(key)
     for part in walk.expressions(made):
         if (
             isinstance(part, tree.VarRef)

@@ -103,7 +103,7 @@ def _categorized(e: Expr, t: Type) -> Expr:
 
 
 def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
-    """A cast of any kind: [expr.static.cast], [expr.reinterpret.cast], [expr.const.cast], [expr.cast]."""
+    """Any cast: [expr.static.cast], [expr.reinterpret.cast], [expr.const.cast], [expr.cast]."""
     if isinstance(e, Overloads) and not isinstance(t, ClassType):
         e = calls.require_function(scope, e, t)
     if kind == "const_cast" and not _refers_to_object(t):

@@ -19,7 +19,8 @@ from cxx2cl.typed.types import FunctionType, Type
 
 
 def check_operator(scope: Scope, node: nodes.Noexcept) -> Expr:
-    e = scope.unit.without_evaluation(lambda: expressions.discarded(scope, node.operand))
+    with scope.unit.entering(unevaluated=True):
+        e = expressions.discarded(scope, node.operand)
     return places.literal(node.loc, ty.BOOL, int(cannot_throw(e)))
 
 
@@ -46,16 +47,14 @@ def is_noexcept(function: Function) -> bool:
         return all(is_noexcept(destructor) for destructor in inner if destructor)
     if function.state.user_provided or not function.state.defaulted:
         return signature.type.noexcept is True
-    steps = signature.scope.unit.without_evaluation(
-        lambda: special.steps_of(function, with_initializers=True)
-    )
+    with signature.scope.unit.entering(unevaluated=True):
+        steps = special.steps_of(function, with_initializers=True)
     return all(cannot_throw(step.value if isinstance(step, MemberInit) else step) for step in steps)
 
 
 def _holds(scope: Scope, node: nodes.Expr) -> bool:
-    test = scope.unit.without_evaluation(
-        lambda: initialize.condition(scope, expressions.check(scope, node))
-    )
+    with scope.unit.entering(unevaluated=True):
+        test = initialize.condition(scope, expressions.check(scope, node))
     return bool(constants.integer(scope, test, "the condition of noexcept"))
 
 

@@ -58,7 +58,7 @@ _SINGLE = "-cl-single-precision-constant"
 def check(scope: Scope, node: nodes.Expr) -> Expr:
     """The result may be an Overloads or a Braced, which need a target."""
     e = _HANDLERS[type(node)](scope, node)
-    return special.check_temporary(scope, e) if scope.unit.sfinae else e
+    return special.check_temporary(scope, e) if scope.unit.mode.sfinae else e
 
 
 def _decltype_operand(scope: Scope, node: nodes.Expr) -> Expr:
@@ -388,7 +388,7 @@ def result_shape(t: Type, loc: Location, scope: Scope) -> tuple[Type, str]:
             t.target, ty.FunctionType
         ) else LVALUE
     if isinstance(t, ClassType):
-        if not scope.unit.unevaluated:
+        if not scope.unit.mode.unevaluated:
             classes.require_complete(t, loc)
         return t, PRVALUE
     return t.bare, PRVALUE

@@ -8,6 +8,8 @@ See [expr.prim.lambda].
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.sema import places
 from cxx2cl.sema.declarations import bodies, classes, declarations, functions, variables
@@ -53,7 +55,7 @@ def captured_this(scope: Scope, closure: Class, own: Expr, loc: Location) -> Exp
     if field is not None:
         held = places.member(loc, own, field)
         return places.value(held) if isinstance(field.type, Pointer) else places.address(loc, held)
-    if scope.unit.unevaluated and t is not None:
+    if scope.unit.mode.unevaluated and t is not None:
         return places.dummy(loc, ty.pointer_to(t))
     raise SourceError(loc, "this lambda does not capture 'this'", "add 'this' to its captures")
 
@@ -64,7 +66,7 @@ def is_foreign(scope: Scope, entity: Entity) -> bool:
         scope.body and scope.body.function is entity.parent
     ):
         return False
-    return not scope.unit.unevaluated and scope.owner is not entity.parent
+    return not scope.unit.mode.unevaluated and scope.owner is not entity.parent
 
 
 def constant_of(entity: Entity | None) -> Expr | None:
@@ -86,11 +88,11 @@ def not_captured(entity: Entity, loc: Location) -> SourceError:
 
 def captured(scope: Scope, entity: Captured, loc: Location) -> Expr:
     # Where only a constant will do, the capture of a constant is that constant.
-    if scope.unit.unevaluated and entity.field.constant:
+    if scope.unit.mode.unevaluated and entity.field.constant:
         return places.variable(loc, entity.field.constant)
     if _closure(scope) is entity.parent and scope.this is not None:
         own = places.dereference(places.value(places.variable(loc, scope.this)))
-    elif scope.unit.unevaluated:
+    elif scope.unit.mode.unevaluated:
         own = places.dummy(loc, ty.reference_to(entity.parent.type))
     else:
         raise not_captured(entity, loc)
@@ -321,15 +323,12 @@ def check_lambda(scope: Scope, node: nodes.Lambda) -> Expr:
         builder.implicit()
     cls, unit = builder.cls, scope.unit
     inside = classes.open_scope(cls, builder.captures)
-
-    def define() -> None:
-        waiting = unit.deferred = []
+    waiting: list[Callable[[], None]] = []
+    with unit.apart(), unit.entering(deferred=waiting):
         declarations.declare(inside, _call_operator(node))
         classes.finish(cls)
         for action in waiting:
             action()
-
-    unit.apart(define)
     return tree.Aggregate(node.loc, cls.type, PRVALUE, builder.parts)
 
 

@@ -42,7 +42,9 @@ def check_unique(scope: Scope, naming: Class | None, owner: Class, loc: Location
 def _check_base(scope: Scope, derived: Type, base: Type, loc: Location, checked: bool) -> None:
     """The base must be unambiguous. Only a substitution insists on access to it."""
     if derived.bare is not base:
-        initialize.base_path(scope if checked and scope.unit.sfinae else None, derived, base, loc)
+        initialize.base_path(
+            scope if checked and scope.unit.mode.sfinae else None, derived, base, loc
+        )
 
 
 def in_derived(scope: Scope, e: Expr, t: MemberPointer, checked: bool) -> Expr:
@@ -50,7 +52,7 @@ def in_derived(scope: Scope, e: Expr, t: MemberPointer, checked: bool) -> Expr:
     if not isinstance(e.type, MemberPointer) or e.type.owner is t.owner:
         return e
     _check_base(scope, t.owner, e.type.owner, e.loc, checked)
-    if scope.unit.unevaluated and constants.try_fold(scope, e) is None:
+    if scope.unit.mode.unevaluated and constants.try_fold(scope, e) is None:
         return places.dummy(e.loc, t)
     return constants.fold(scope, e, "a pointer to a member that changes its class")
 
@@ -74,7 +76,7 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
         kind == "const_cast" and not (alike and source.owner is t.owner)
     ):
         return None
-    if not scope.unit.unevaluated:
+    if not scope.unit.mode.unevaluated:
         raise scope.unit.unsupported(
             loc,
             f"a cast from {quoted(source)} to {quoted(t)} is not supported:"
@@ -100,11 +102,11 @@ def apply(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
     if isinstance(entity, Field):
         return members.field_of(on, entity, None, loc)
     if entity is None:
-        if known and not scope.unit.unevaluated:
+        if known and not scope.unit.mode.unevaluated:
             raise SourceError(loc, "this pointer to a member is null")
         if ty.is_field_pointer(t):
             return _at_offset(loc, on, pointer, t)
-        if not scope.unit.unevaluated:
+        if not scope.unit.mode.unevaluated:
             raise calls.run_time_pointer(loc, "pointer to a method")
         entity = _unknown_method(scope, loc, t)
     return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)

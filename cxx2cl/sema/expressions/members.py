@@ -41,7 +41,7 @@ def optional_object(scope: Scope, naming: Class, loc: Location) -> Expr | None:
     if isinstance(t, ClassType) and base_paths(t.decl, naming):
         if lambdas.has_this(scope):
             return places.dereference(this_pointer(scope, loc))
-        if scope.unit.unevaluated:
+        if scope.unit.mode.unevaluated:
             return places.dummy(loc, ty.reference_to(t))
     return None
 
@@ -50,7 +50,7 @@ def implicit_object(scope: Scope, naming: Class, entity: Entity, loc: Location) 
     found = optional_object(scope, naming, loc)
     if found is not None:
         return found
-    if scope.unit.unevaluated:
+    if scope.unit.mode.unevaluated:
         return places.dummy(loc, ty.reference_to(naming.type))
     raise needs_object(scope, entity, loc)
 

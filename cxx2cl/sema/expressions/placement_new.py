@@ -27,7 +27,7 @@ from cxx2cl.typed.types import Array, Pointer, Reference, Type
 def check_new(scope: Scope, node: nodes.New) -> Expr:
     loc, written = node.loc, node.type
     placement = expressions.check_list(scope, node.placement)
-    if not placement and not scope.unit.unevaluated:
+    if not placement and not scope.unit.mode.unevaluated:
         raise SourceError(
             loc,
             "a device has no heap, so 'new' cannot allocate",
@@ -58,7 +58,9 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
         build = partial(initialize.from_arguments, scope, init, args, t)
     else:
         build = partial(_default, scope, t, loc)
-    return _construct(place, t, scope.unit.constructing(t.space, build))
+    with scope.unit.entering(destination=t.space):
+        value = build()
+    return _construct(place, t, value)
 
 
 def _default(scope: Scope, t: Type, loc: Location) -> Expr:
@@ -122,7 +124,7 @@ def _array(
             "'new' of an array takes only a pointer: an allocator's size is the compiler's own",
             "allocate first, and then write new (pointer) T[n]",
         )
-    if scope.unit.sfinae:
+    if scope.unit.mode.sfinae:
         special.use_destructor(scope, element, loc)
     braces = args[0] if args else Braced(loc, UNTYPED, PRVALUE, [])
     if not isinstance(braces, Braced) or len(args or ()) > 1 or not (count or braces.items):

@@ -27,7 +27,8 @@ def _operand_type(scope: Scope, node: nodes.TemplateArg) -> Type:
     if isinstance(meaning, Type):
         declarators.refuse_undeduced(meaning, node.loc)
         return ty.non_reference(meaning)
-    e = scope.unit.without_evaluation(lambda: expressions.typed(scope, meaning))
+    with scope.unit.entering(unevaluated=True):
+        e = expressions.typed(scope, meaning)
     if places.bit_field(e) and e.category != PRVALUE:
         raise SourceError(node.loc, "a bit-field has no size in bytes")
     return e.type
@@ -82,9 +83,8 @@ def check_intrinsic(scope: Scope, node: nodes.Intrinsic) -> Expr:
 
 
 def _offset(scope: Scope, t: Type, designator: nodes.Expr) -> int:
-    e = scope.unit.without_evaluation(
-        lambda: _designated(scope, places.dummy(designator.loc, ty.reference_to(t)), designator)
-    )
+    with scope.unit.entering(unevaluated=True):
+        e = _designated(scope, places.dummy(designator.loc, ty.reference_to(t)), designator)
     total = 0
     while not (isinstance(e, tree.Deref) and isinstance(e.pointer, tree.Zero)):
         if isinstance(e, tree.Deref):  # an array with no length: see places.at_offset

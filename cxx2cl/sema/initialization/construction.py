@@ -29,7 +29,12 @@ def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direc
     resolution = _candidates(scope, loc, t.decl, args, direct)
     if direct and (converted := _by_conversion(scope, t, resolution)):
         return converted
-    if not resolution.viable and t.decl.state.aggregate and len(args) > 0 and not scope.unit.sfinae:
+    if (
+        not resolution.viable
+        and t.decl.state.aggregate
+        and len(args) > 0
+        and not scope.unit.mode.sfinae
+    ):
         error = resolution.failure(f"the constructor of {quoted(t)}", [])
         raise error.help("it has no constructors of its own: initialise it with braces")
     return with_constructor(scope, loc, t, _chosen(resolution, t), args, None)
@@ -135,7 +140,7 @@ def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
             if (
                 not direct
                 and not _candidates(scope, loc, cls, [], False).viable
-                and scope.unit.sfinae
+                and scope.unit.mode.sfinae
             ):
                 raise SourceError(loc, f"{quoted(t)} has no default constructor that is implicit")
             return initialize.zeroed(scope, t, loc)
@@ -170,7 +175,13 @@ def with_constructor(
         inside = t.decl.state.scope.child("block")
         # The base's own access rules hold, but only a substitution is strict about that.
         built = _call(
-            scope, scope if scope.unit.sfinae else inside, loc, owner.type, function, args, order
+            scope,
+            scope if scope.unit.mode.sfinae else inside,
+            loc,
+            owner.type,
+            function,
+            args,
+            order,
         )
         return aggregates.around_base(inside, loc, t, built)
     return _call(scope, scope, loc, t, function, args, order)

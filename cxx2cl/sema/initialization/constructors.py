@@ -80,7 +80,8 @@ def _default(scope: Scope, t: ty.Type, loc: Location) -> tree.Expr:
 def _in_place(scope: Scope, build: Callable[[], tree.Expr]) -> tree.Expr:
     """A base or member is in the space of its object."""
     t = scope.this.type if scope.this else None
-    return scope.unit.constructing(t.target.space if isinstance(t, ty.Pointer) else None, build)
+    with scope.unit.entering(destination=t.target.space if isinstance(t, ty.Pointer) else None):
+        return build()
 
 
 def _in_order(
@@ -148,11 +149,11 @@ def field_default(field: Field, this: Variable | None, cls: Class) -> tree.Expr:
     """A default member initialiser, read afresh for the object that `this` points to."""
     scope = cls.state.scope.child("block")
     scope.this, scope.lookup_point = this, cls.state.lookup_point
-    unit, key = scope.unit, ("default of", field)
-    if key in unit.memo:
+    unit = scope.unit
+    if field in unit.open_field_initializers:
         raise SourceError(field.loc, f"the initialiser of '{field.name}' needs itself")
-    unit.memo[key] = True
+    unit.open_field_initializers.add(field)
     try:
         return initialize.from_syntax(scope, field.parent.state.initializers[field], field.type)
     finally:
-        del unit.memo[key]
+        unit.open_field_initializers.remove(field)

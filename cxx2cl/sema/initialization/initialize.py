@@ -184,7 +184,7 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
             return tree.EntityRef(e.loc, t, PRVALUE, e.entity)
         if isinstance(source, ty.Opaque):
             return e
-        if t is ty.opaque("sampler_t") and not scope.unit.unevaluated:
+        if t is ty.opaque("sampler_t") and not scope.unit.mode.unevaluated:
             constants.fold(scope, e, "a sampler's flags")
     if (
         isinstance(t, Pointer)
@@ -252,7 +252,7 @@ def reference(scope: Scope, e: Expr, t: Reference) -> Expr:
         raise _failure(e, t)
     if (
         isinstance(e.type, ClassType)
-        and scope.unit.sfinae
+        and scope.unit.mode.sfinae
         and not conversions.implicit(scope, e, t)
     ):
         raise _failure(e, t)
@@ -291,8 +291,8 @@ def list_fits(scope: Scope, e: Braced, t: Type) -> bool:
     unit = scope.unit
 
     def build() -> None:
-        unit.ranking = True
-        from_list(scope, e, t, direct=False)
+        with unit.entering(ranking=True):
+            from_list(scope, e, t, direct=False)
 
     return unit.succeeds(build)
 
@@ -348,7 +348,7 @@ def listed(scope: Scope, e: Expr, t: Type) -> Expr:
 
 def check_narrowing(scope: Scope, e: Expr, t: Type) -> None:
     unit = scope.unit
-    if unit.cxx and not unit.ranking and narrows(scope, e, ty.non_reference(t).bare):
+    if unit.cxx and not unit.mode.ranking and narrows(scope, e, ty.non_reference(t).bare):
         message = f"{quoted(e.type.bare)} is narrowed to {quoted(t.bare)} in braces"
         unit.tolerate("narrowing", e.loc, message)
 
@@ -356,11 +356,11 @@ def check_narrowing(scope: Scope, e: Expr, t: Type) -> None:
 def narrows(scope: Scope, e: Expr, t: Type) -> bool:
     """Whether this is a narrowing conversion: [dcl.init.list]."""
     source = e.type.bare
-    if isinstance(source, ClassType) and ty.is_arithmetic(t) and scope.unit.sfinae:
+    if isinstance(source, ClassType) and ty.is_arithmetic(t) and scope.unit.mode.sfinae:
         made = parenthesized(scope, e.loc, [e], t)
         return isinstance(made, tree.Convert) and narrows(scope, made.operand, t)
     if t is ty.BOOL and isinstance(places.decayed_type(source), (Pointer, ty.MemberPointer)):
-        return scope.unit.sfinae
+        return scope.unit.mode.sfinae
     if isinstance(source, EnumType):
         source = source.decl.underlying if source.decl.fixed else enums.promoted(source.decl)
     if source is t or not (isinstance(source, Scalar) and isinstance(t, Scalar)):

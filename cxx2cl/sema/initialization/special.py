@@ -282,7 +282,7 @@ def _assign(scope: Scope, target: Maker, source: Maker) -> tree.Stmt:
     each = _assign(
         scope, lambda: places.element(target(), index), lambda: places.element(source(), index)
     )
-    if _is_plain(each) and isinstance(each, tree.Evaluate) and scope.unit.unevaluated:
+    if _is_plain(each) and isinstance(each, tree.Evaluate) and scope.unit.mode.unevaluated:
         return each  # only its kind matters here
     return places.count_up(loc, index, t, [each])
 
@@ -312,7 +312,7 @@ def use_destructor(scope: Scope, t: Type, loc: Location) -> None:
 def check_temporary(scope: Scope, e: tree.Expr) -> tree.Expr:
     """A substitution fails on a new object that could not be destroyed."""
     unit = scope.unit
-    if unit.sfinae and not unit.ranking and e.category == tree.PRVALUE:
+    if unit.mode.sfinae and not unit.mode.ranking and e.category == tree.PRVALUE:
         cls = ty.class_of(ty.innermost(e.type))
         if cls and not cls.state.defining:
             classes.require_complete(cls.type, e.loc)

@@ -13,7 +13,7 @@ from cxx2cl.typed.types import Type
 
 def check(scope: Scope, naming: Class, entity: Entity, loc: Location) -> None:
     """Refuse `entity`, named through the class `naming`, unless `scope` may use it."""
-    if naming.state.open or scope.unit.privileged:
+    if naming.state.open or scope.unit.mode.privileged:
         return
     if isinstance(entity, Function) and entity.state.template:
         entity = entity.state.template
@@ -34,7 +34,7 @@ def check_object(scope: Scope, t: Type, entity: Entity, loc: Location) -> None:
     Only a substitution insists.
     """
     cls, owner = ty.class_of(t), entity.parent
-    if not scope.unit.sfinae or cls is None or cls.state.open or not isinstance(owner, Class):
+    if not scope.unit.mode.sfinae or cls is None or cls.state.open or not isinstance(owner, Class):
         return
     if _allows(scope, owner, "private") or _denial(scope.unit.top, cls, entity) is None:
         return

@@ -123,7 +123,7 @@ def unqualified(
 ) -> tuple[list[Entity], Class | None]:
     """What `name` means in `scope`, and the class in which it was found: [basic.lookup.unqual]."""
     found = _walk(scope, name, loc, types, scope.lookup_point)
-    if not found[0] and scope.lookup_point != END_OF_UNIT and not scope.unit.sfinae:
+    if not found[0] and scope.lookup_point != END_OF_UNIT and not scope.unit.mode.sfinae:
         # Older compilers found later declarations and members of dependent bases.
         return _walk(scope, name, loc, types, END_OF_UNIT)
     return found
@@ -176,7 +176,7 @@ def _walk(
 def _before(start: Scope, cls: Class, found: list[Entity]) -> list[Entity]:
     """A member template's signature is read late, but it sees no overload that follows it."""
     order = cls.state.order
-    if len(found) == 1 or not (isinstance(start.owner, Template) and start.unit.sfinae):
+    if len(found) == 1 or not (isinstance(start.owner, Template) and start.unit.mode.sfinae):
         return found
     limit = order.get(start.owner, len(order))
     return [entity for entity in found if order.get(entity, -1) <= limit] or found
@@ -335,7 +335,7 @@ def for_call(
     if written is None or scope.lookup_point == END_OF_UNIT or len(found) == len(ordinary):
         return found
     early = _merged(ordinary, by_arguments(scope, name, types, loc, scope.lookup_point))
-    lenient = not early and not scope.unit.sfinae  # as `unqualified` is
+    lenient = not early and not scope.unit.mode.sfinae  # as `unqualified` is
     if len(early) == len(found) or lenient or dependence.any_dependent(scope, written):
         return found
     return early

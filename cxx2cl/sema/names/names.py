@@ -192,7 +192,7 @@ def type_or_expression(scope: Scope, node: nodes.TemplateArg) -> Type | nodes.Ex
 
 def check_typename(scope: Scope, name: nodes.Name, written: bool, is_type: bool) -> None:
     """`T::x` is a type exactly if `typename` stands before it. Only a substitution insists."""
-    if scope.unit.sfinae and written != is_type and len(name.parts) > 1 and not name.rooted:
+    if scope.unit.mode.sfinae and written != is_type and len(name.parts) > 1 and not name.rooted:
         first = lookup.unqualified(scope, name.parts[0].text, name.loc, types=True)[0]
         if first and isinstance(first[0], Binding):
             problem = "is a type, and 'typename' is missing" if is_type else "is not a type"

@@ -154,7 +154,7 @@ class Resolution:
             if not all(function.state.defaults[len(args) :]):
                 return 0, None
         found: list[Conversion | None] = []
-        space, destination = function.type.this_space, self.scope.unit.destination
+        space, destination = function.type.this_space, self.scope.unit.mode.destination
         if function.kind == "constructor" and space and destination not in (space, None):
             return -1, ty.qualified(ty.VOID, space=destination)
         if on is not None and function.this is not None and function.kind != "constructor":
@@ -179,7 +179,7 @@ class Resolution:
     def finalists(self) -> list[Candidate]:
         """The best candidate alone, or those that tie, or none: [over.match.best]."""
         pool = [c for c in self.viable if _is_strict(c)]
-        if not pool and not self.scope.unit.sfinae:
+        if not pool and not self.scope.unit.mode.sfinae:
             pool = self.viable
         if len(pool) < 2:
             return pool
@@ -216,7 +216,7 @@ class Resolution:
         """How well a constructor's written space fits the object: -1 if that is unknown."""
         if function is None or function.kind != "constructor" or not function.type.this_space:
             return 0
-        return 1 if self.scope.unit.destination else -1
+        return 1 if self.scope.unit.mode.destination else -1
 
     def _breaks_tie(self, a: Candidate, b: Candidate) -> bool:
         f, g = a.function, b.function
@@ -239,7 +239,7 @@ class Resolution:
         return b.borrowed and not a.borrowed and f.type.params[:given] == g.type.params[:given]
 
     def failure(self, what: str, finalists: list[Candidate]) -> SourceError:
-        if self.scope.unit.sfinae:
+        if self.scope.unit.mode.sfinae:
             return SourceError(self.loc, f"{what} has no single best match")
         shown = ", ".join([expressions.describe_value(arg) for arg in self.args])
         given = f"the arguments ({shown})" if self.args else "no arguments"
@@ -355,14 +355,14 @@ def user_conversion(scope: Scope, e: Expr, t: Type, direct: bool = False) -> Con
         isinstance(source, ClassType) and classes.conversion_functions(source.decl, e.loc)
     ):
         return None
-    unit, key = scope.unit, ("converting", source, t)
-    if key in unit.memo:  # a constraint on the conversion asks for the conversion
+    unit, key = scope.unit, (source, t)
+    if key in unit.open_conversions:  # a constraint on the conversion asks for the conversion
         return None
-    unit.memo[key] = True
+    unit.open_conversions.add(key)
     try:
         candidates = _converters(scope, e, t, direct)
     finally:
-        del unit.memo[key]
+        unit.open_conversions.remove(key)
     if not candidates:
         return None
     if len(candidates) > 1:

@@ -151,11 +151,13 @@ def _if_constexpr(scope: Scope, node: nodes.If) -> list[Stmt]:
     code = _statement(scope, node.init) if node.init else []
     unit = scope.unit
     if isinstance(node.condition, nodes.Expr):
-        _, test = unit.without_evaluation(lambda: _head(scope, None, node.condition))
+        with unit.entering(unevaluated=True):
+            _, test = _head(scope, None, node.condition)
     else:
         more, test = _head(scope, None, node.condition)
         code += more
-    condition = unit.without_evaluation(lambda: initialize.condition(scope, test))
+    with unit.entering(unevaluated=True):
+        condition = initialize.condition(scope, test)
     chosen = (
         node.then
         if constants.integer(scope, condition, "the condition of 'if constexpr'")
@@ -195,7 +197,7 @@ def _case(scope: Scope, node: nodes.Case) -> list[Stmt]:
             raise SourceError(node.loc, "this range of cases is too long", "test it with 'if'")
         values = [places.literal(node.loc, switch.type, n) for n in range(low, high + 1)]
     for value in values:
-        key = value and constants.key_of(value)
+        key = constants.key_of(value) if value else None
         if key in switch.seen:
             error = SourceError(node.loc, "this switch already has this case")
             raise error.note(switch.seen[key], "it is here")
@@ -205,7 +207,8 @@ def _case(scope: Scope, node: nodes.Case) -> list[Stmt]:
 
 
 def _case_value(scope: Scope, node: nodes.Expr, t: ty.Type) -> Expr:
-    written = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
+    with scope.unit.entering(unevaluated=True):
+        written = expressions.integral(scope, node)
     folded = constants.fold(scope, initialize.copy(scope, written, t), "a case")
     if (
         isinstance(folded, tree.Literal)
@@ -266,7 +269,8 @@ def _attributed(scope: Scope, node: nodes.Attributed) -> list[Stmt]:
 
 
 def _unroll_count(scope: Scope, node: nodes.Expr) -> Expr:
-    count = scope.unit.without_evaluation(lambda: expressions.integral(scope, node))
+    with scope.unit.entering(unevaluated=True):
+        count = expressions.integral(scope, node)
     folded = constants.fold(scope, places.convert(count, ty.INT), "an unroll count")
     if isinstance(folded, tree.Literal) and folded.value < 1:
         return places.literal(node.loc, ty.INT, 1)  # none, which older drivers cannot read as 0

@@ -97,7 +97,8 @@ def _one(scope: Scope, node: nodes.TemplateArg) -> TemplateArgument:
     if packs.is_dependent(scope, node):
         return packs.unknown(scope, node)
     syntax = node
-    value = scope.unit.without_evaluation(lambda: expressions.check(scope, syntax))
+    with scope.unit.entering(unevaluated=True):
+        value = expressions.check(scope, syntax)
     return Unconverted(value.type, None, value, scope, syntax)
 
 
@@ -317,13 +318,14 @@ def _convert(
         if not (is_integer(value.type) or isinstance(value.type, EnumType)):
             return dependent(Unknown("value", "value"))
         target = value.type.bare
-    converted = scope.unit.without_evaluation(lambda: initialize.copy(context, value, target))
+    with scope.unit.entering(unevaluated=True):
+        converted = initialize.copy(context, value, target)
     if isinstance(target, (Pointer, MemberPointer, Reference)) or target is NULLPTR:
         if is_integer(value.type) and not isinstance(target, Reference):
             scope.unit.overlook(loc, "a null pointer as a template argument is 'nullptr'")
         entity = constants.entity(context, converted, "a template argument")
         owner = class_of(target.owner) if isinstance(target, MemberPointer) else None
-        if scope.unit.sfinae and entity and owner and entity.parent is not owner:
+        if scope.unit.mode.sfinae and entity and owner and entity.parent is not owner:
             raise SourceError(loc, f"'{entity.name}' is a member of a base of '{owner.name}'")
         return scope.unit.value(target, entity)
     if not (is_integer(target) or isinstance(target, EnumType)):
@@ -338,7 +340,9 @@ def _convert(
     ):
         return flags
     number = constants.integer(context, folded, "a template argument")
-    if (target is not BOOL or scope.unit.sfinae) and initialize.narrows(context, value, target):
+    if (target is not BOOL or scope.unit.mode.sfinae) and initialize.narrows(
+        context, value, target
+    ):
         raise SourceError(value.loc, f"this template argument does not fit in {quoted(target)}")
     return scope.unit.value(target, number)
 

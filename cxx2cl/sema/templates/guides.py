@@ -67,8 +67,8 @@ def deduced(
 
 def _implied(primary: Template) -> list[Template]:
     clause = primary.defined or primary.declared
-    unit, key = clause.scope.unit, ("guides", clause)
-    if key not in unit.memo:
+    implied = clause.scope.unit.implied_guides
+    if clause not in implied:
         made = [Implied(primary.loc, primary, None)]
         params: list[list[nodes.TemplateParam]] = [[]]
         for member in instantiate.class_syntax(clause).members or []:
@@ -81,8 +81,8 @@ def _implied(primary: Template) -> list[Template]:
         if len(made) == 1:
             made.append(Implied(primary.loc, primary, nodes.FunctionOp(primary.loc, [])))
             params.append([])
-        unit.memo[key] = [_guide(primary, clause, g, p) for g, p in zip(made, params, strict=True)]
-    return cast("list[Template]", unit.memo[key])
+        implied[clause] = [_guide(primary, clause, g, p) for g, p in zip(made, params, strict=True)]
+    return implied[clause]
 
 
 def _guide(
@@ -160,8 +160,8 @@ def _inside(scope: Scope, primary: Template, user: nodes.Node, own: Type) -> Sco
                 inside.names[text] = [Binding(text, loc, None, dependent(Unknown(text, text)))]
 
     def declare(alias: nodes.Decl) -> None:
-        scope.unit.privileged = True  # as the class is, until the attempt ends
-        declarations.declare(inside, alias)
+        with scope.unit.entering(privileged=True):  # as the class is
+            declarations.declare(inside, alias)
 
     for alias in aliases:
         scope.unit.attempt(partial(declare, alias))

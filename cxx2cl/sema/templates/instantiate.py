@@ -70,9 +70,8 @@ def _alias(template: Template, args: Arguments, loc: Location) -> Type:
     syntax = template.declared.syntax
     assert isinstance(syntax, nodes.AliasDecl)
     scope = arguments.bind_clause(template.declared, args)
-    made = scope.unit.instantiating(
-        loc, template, args, lambda: declarators.type_id(scope, syntax.type)
-    )
+    with scope.unit.instantiating(loc, template, args):
+        made = declarators.type_id(scope, syntax.type)
     if not scope.pattern:
         template.instances[args] = made
     elif not made.dependent:
@@ -101,7 +100,8 @@ def class_syntax(clause: Clause) -> nodes.ClassSpec:
 
 def _define_class(cls: Class, template: Template, args: Arguments, loc: Location) -> None:
     unit = template.declared.scope.unit
-    chosen, bound = unit.instantiating(loc, cls, None, lambda: choose(template, args, loc))
+    with unit.instantiating(loc, cls, None):
+        chosen, bound = choose(template, args, loc)
     if chosen.defined:
         clause = chosen.defined
         scope = arguments.bind_clause(clause, bound)
@@ -202,13 +202,10 @@ def variable(template: Template, written: list[TemplateArgument], loc: Location)
     found = template.instances.get(args)
     if isinstance(found, Variable):
         return found
-
-    def declare() -> Variable:
+    with template.declared.scope.unit.instantiating(loc, template, args):
         chosen, bound = choose(template, args, loc)
         clause = chosen.defined or chosen.declared
-        return variables.from_template(arguments.bind_clause(clause, bound), clause.syntax, args)
-
-    made = template.declared.scope.unit.instantiating(loc, template, args, declare)
+        made = variables.from_template(arguments.bind_clause(clause, bound), clause.syntax, args)
     template.instances[args] = made
     return made
 
@@ -223,7 +220,8 @@ def pattern_of(template: Template) -> Signature:
 def pattern_for(template: Template, clause: Clause) -> Signature:
     scope = arguments.bind_clause(clause, arguments.own_arguments(template.placeholders))
     scope.owner = template
-    return scope.unit.without_evaluation(lambda: functions.signature_of(scope, clause.syntax))
+    with scope.unit.entering(unevaluated=True):
+        return functions.signature_of(scope, clause.syntax)
 
 
 def function(
@@ -234,17 +232,14 @@ def function(
     if isinstance(found, Function):
         return found
     unit = template.declared.scope.unit
-
-    def declare() -> Function:
+    shown = tuple([a for a in given if a is not None])
+    with unit.instantiating(loc, template, shown):
         args = arguments.complete(template, given, loc)
         made = template.instances.get(args) or _specialized_without_spaces(template, args)
         if not isinstance(made, Function):
             scope = arguments.bind_clause(template.declared, args)
             made = template.instances[args] = functions.from_template(scope, template, args)
         return made
-
-    shown = tuple([a for a in given if a is not None])
-    return unit.instantiating(loc, template, shown, declare)
 
 
 def _specialized_without_spaces(template: Template, args: Arguments) -> Function | None:

@@ -5,8 +5,6 @@ See [temp.variadic].
 
 from __future__ import annotations
 
-from typing import cast
-
 from cxx2cl.sema.state import Binding, Pack, Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -31,9 +29,9 @@ def children(node: object) -> list[nodes.Node]:
 
 def mentioned(scope: Scope, node: nodes.Node) -> dict[str, bool]:
     """The unqualified names in `node`, each with whether it occurs outside any inner expansion."""
-    found = cast("dict[str, bool] | None", scope.unit.memo.get(node))
+    found = scope.unit.mentioned_names.get(node)
     if found is None:
-        found = scope.unit.memo[node] = {}
+        found = scope.unit.mentioned_names[node] = {}
         for child in children(node) if isinstance(node, nodes.Param) else [node]:
             _collect(child, found, True)
     return found
