@@ -8,8 +8,6 @@ Records compare and hash by identity. Their methods cannot use the bare `super()
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
-from types import CodeType, FunctionType
 from typing import Any, TypeVar, cast, dataclass_transform
 
 T = TypeVar("T")
@@ -48,26 +46,16 @@ def record(cls: type[T]) -> type[T]:
 
 
 def _write_init(names: tuple[str, ...], defaults: dict[str, object]) -> object:
-    # Compiling is slow, so records of one shape share a pattern and put their own names in it.
-    code = _pattern(tuple([isinstance(defaults.get(name), _Fresh) for name in names]))
-    renamed = {f"_{n}": name for n, name in enumerate(names)}
-    code = code.replace(
-        co_varnames=("self", *names), co_names=tuple([renamed.get(n, n) for n in code.co_names])
-    )
-    values = tuple([defaults[name] for name in names[len(names) - len(defaults) :]])
-    return FunctionType(code, globals(), "__init__", values)
-
-
-@cache
-def _pattern(is_fresh: tuple[bool, ...]) -> CodeType:
-    """A constructor for the fields `_0`, `_1` and so on."""
-    names = [f"_{n}" for n in range(len(is_fresh))]
-    lines = [f"def __init__(self, {', '.join(names)}):", " pass"]
-    for n, anew in zip(names, is_fresh, strict=True):
-        lines.append(f" self.{n} = " + f"{n}.factory() if {n}.__class__ is _Fresh else " * anew + n)
-    space: dict[str, FunctionType] = {}
+    """A constructor, compiled from text as `dataclasses` does: a loop over fields is slow."""
+    parameters = [f"{name}=_defaults[{name!r}]" if name in defaults else name for name in names]
+    lines = [f"def __init__(self, {', '.join(parameters)}):", " pass"]
+    for name in names:
+        is_fresh = isinstance(defaults.get(name), _Fresh)
+        value = f"{name}.factory() if {name}.__class__ is _Fresh else {name}" if is_fresh else name
+        lines.append(f" self.{name} = {value}")
+    space: dict[str, object] = {"_defaults": defaults, "_Fresh": _Fresh}
     exec("\n".join(lines), space)
-    return space["__init__"].__code__
+    return space["__init__"]
 
 
 def fields(node: object) -> tuple[str, ...]:

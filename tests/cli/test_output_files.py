@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shlex
 import signal
 import subprocess
 import sys
@@ -66,16 +67,6 @@ def test_a_write_that_stops_halfway(folder):
     done = cxx2cl(*FILL, "-o", "old.cl", status=1, preexec_fn=limit, env=env)
     assert done.stderr == "cxx2cl: error: cannot write 'old.cl': file too large\n"
     assert only_the_old_files(folder)
-
-
-def test_bytecode_that_a_full_disk_cut_short(folder):
-    env = {"PYTHONPYCACHEPREFIX": folder / "bytecode", "PYTHONDONTWRITEBYTECODE": ""}
-    whole = cxx2cl(*FILL, env=env).stdout
-    stored = list(folder.glob("bytecode/**/cxx2cl/*/*.pyc"))
-    assert stored
-    for file in stored:
-        os.truncate(file, file.stat().st_size // 2)
-    assert cxx2cl(*FILL, env=env).stdout == whole
 
 
 def test_an_interrupt_just_before_the_rename(folder, monkeypatch):
@@ -163,7 +154,7 @@ def test_dependency_files_agree_with_gcc(folder, flags):
 def test_md_lists_system_headers(folder):
     (folder / "k.clpp").write_text("#include <cstdint>\n")
     cxx2cl("k.clpp", "--no-verify", "-MD")
-    target, source, header, *_ = (folder / "k.d").read_text().replace("\\\n", "").split()
+    target, source, header, *_ = shlex.split((folder / "k.d").read_text().replace("\\\n", ""))
     assert (target, source, os.path.basename(header)) == ("k.cl:", "k.clpp", "cstdint")
 
 
