@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 _STACK_BYTES = 255 << 20  # address space only, until it is used; Windows allows no more
 _RECURSION_LIMIT = 400_000
-_FIRST_FRAME_SLOTS = 1 << 17
 _COLLECTOR_THRESHOLDS = (1_000_000, 100, 100)
 
 
@@ -74,9 +73,6 @@ def guarded(work: Callable[[], T]) -> T:
             except BaseException as error:
                 errors.append(error)
 
-    # CPython keeps frames in 16 KiB chunks, and maps one anew each time that a call crosses the end
-    # of the last. A frame this large gets a chunk of twice its size, which the rest then share.
-    call.__code__ = call.__code__.replace(co_stacksize=_FIRST_FRAME_SLOTS)
     thread = threading.Thread(target=call, name="cxx2cl", daemon=True)
     with _interpreter.lock:
         usual = threading.stack_size(_STACK_BYTES)
