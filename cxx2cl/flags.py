@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from cxx2cl.options import Limits, Options
+from cxx2cl.source.files import decode, is_charset
 from cxx2cl.support.record import fields
 
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
@@ -50,16 +51,14 @@ def _expand_files(args: list[str]) -> list[str]:
             raise click.UsageError(f"'{arg}' names itself, or too many other files of flags")
         try:
             with open(arg[1:], "rb") as file:
-                waiting += reversed(split(_decoded(file.read())))
+                waiting += reversed(split(decode(file.read())))
         except OSError as error:
             raise click.UsageError(f"cannot read '{arg}': {error.strerror}") from None
+        except ValueError:
+            raise click.UsageError(
+                f"cannot read '{arg}': it is no text; save it as UTF-8"
+            ) from None
     return expanded
-
-
-def _decoded(data: bytes) -> str:
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell's `>` writes
-    text = data.decode("utf-16", "replace") if wide else data.decode("utf-8-sig", "surrogateescape")
-    return text.replace("\r\n", "\n")
 
 
 def split(text: str) -> list[str]:
@@ -91,6 +90,8 @@ def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
             separated.append(arg)
         elif arg.startswith(("-cl-std=", "-std=")):
             separated += ["-cl-std", arg.partition("=")[2]]
+        elif arg.startswith("-finput-charset="):
+            separated += arg.split("=", 1)
         elif arg.startswith("-cl-"):
             separated += ["--driver-option", arg]
         elif name := next((name for name in joinable if arg.startswith(name)), None):
@@ -135,6 +136,13 @@ def language_flags() -> list[click.Parameter]:
             metavar="STD",
             help="The input's language: CLC++2021 (the default), or a C version such as CL1.2.",
         ),
+        option(
+            "-finput-charset",
+            "input_charset",
+            metavar="NAME",
+            default="utf-8",
+            help="The encoding of files with no byte order mark, such as cp1252. Default: UTF-8.",
+        ),
         option("-x", "language", type=click.Choice(["clc++", "clcpp", "c++", "cl"])),
         _list(
             "--instantiate",
@@ -160,6 +168,7 @@ def to_options(values: dict[str, Any]) -> Options:
         include_dirs=list(values["include_dirs"]),
         system_dirs=list(values["system_dirs"]),
         forced_includes=list(values["forced_includes"]),
+        input_charset=_charset(values["input_charset"]),
         macros=[_macro(text) for text in values["macros"]],
         kept_macros=dict(map(_kept_macro, values["kept_macros"])),
         macros_from=values["macros_from"],
@@ -190,6 +199,15 @@ def parse(flags: str | Sequence[str]) -> Options:
     command = FlagCommand("cxx2cl", params=language_flags(), add_help_option=False)
     args = split(flags) if isinstance(flags, str) else list(flags)
     return to_options(command.make_context("cxx2cl", args).params)
+
+
+def _charset(name: str) -> str:
+    if not is_charset(name):
+        raise click.UsageError(
+            f"-finput-charset needs an encoding such as utf-8, cp1252, cp932 or utf-16le, "
+            f"not '{name}'"
+        )
+    return name
 
 
 def _macro(text: str) -> tuple[str, str | None]:

@@ -28,6 +28,7 @@ class Options:
     include_dirs: list[str] = fresh(factory=list)
     system_dirs: list[str] = fresh(factory=list)
     forced_includes: list[str] = fresh(factory=list)
+    input_charset: str = "utf-8"  # of the files that have no byte order mark
     # -D and -U in order: ("N", "3"), ("F(x)", "x + 1"), or ("N", None) to undefine.
     macros: list[tuple[str, str | None]] = fresh(factory=list)
     # The macros of a real device, in place of the default device's.

@@ -106,9 +106,9 @@ class Session:
         raise click.exceptions.Exit(status)
 
     def _read(self) -> SourceFile:
-        limit = self.options.limits.input_bytes
+        limit, charset = self.options.limits.input_bytes, self.options.input_charset
         if self.source != "-":
-            return read_source(self.source, limit)
+            return read_source(self.source, limit, charset=charset)
         if sys.stdin is None:
             raise FatalError(None, "cannot read standard input: it is closed")
         data = bytearray()
@@ -117,7 +117,7 @@ class Session:
         if len(data) > limit:
             message = f"standard input is larger than the input limit of {limit} bytes"
             raise FatalError(None, message, "raise the limit with --max-input-bytes")
-        return decode_source("<stdin>", bytes(data))
+        return decode_source("<stdin>", bytes(data), charset=charset)
 
     def _report_internal(self, error: Exception) -> None:
         if os.environ.get("CXX2CL_TRACEBACK"):

@@ -74,10 +74,11 @@ def _arguments(options: Flags | None) -> list[str]:
 
 
 def read(source: Source, options: Options) -> SourceFile:
+    charset = options.input_charset
     if isinstance(source, bytes):
-        return decode_source("<source>", source)
+        return decode_source("<source>", source, charset=charset)
     if not isinstance(source, str):
-        return read_source(os.fspath(source), options.limits.input_bytes)
+        return read_source(os.fspath(source), options.limits.input_bytes, charset=charset)
     if re.fullmatch(r"[^\n;{#]*\.(cl|clpp|clcpp|cpp|h|hpp)", source):
         advice = f"to read a file, pass pathlib.Path({source!r})"
         raise SourceError(None, "a str is the source text itself, not a file's name", advice)

@@ -39,7 +39,7 @@ def key(main: SourceFile, options: Options, devices: list[str]) -> str:
     return _digest(text.encode())
 
 
-def load(key: str) -> Entry | None:
+def load(key: str, charset: str) -> Entry | None:
     if _is_off():
         return None
     with contextlib.suppress(OSError, SourceError):
@@ -49,7 +49,8 @@ def load(key: str) -> Entry | None:
         data = json.loads(payload)
         if any(os.path.isfile(path) != found for path, found in data["probed"].items()):
             return None
-        if all(_content(read_source(path, 1 << 31)) == old for path, old in data["read"].items()):
+        read = {path: _content(read_source(path, 1 << 31, None, charset)) for path in data["read"]}
+        if read == data["read"]:
             return Entry(*data["entry"])
     return None
 
@@ -96,7 +97,7 @@ def _compiler() -> str:
 
 
 def _content(file: SourceFile) -> str:
-    return _digest(f"{file.encoding}\n{file.text}".encode("utf-8", "surrogatepass"))
+    return _digest(file.text.encode("utf-8", "surrogatepass"))
 
 
 def _digest(data: bytes) -> str:

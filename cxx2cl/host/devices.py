@@ -45,7 +45,8 @@ def choose(found: list[cl.Device], wanted: str | None) -> list[cl.Device]:
         return matches
     if setting := os.environ.get("PYOPENCL_CTX"):
         try:
-            return list(cl.create_some_context(False, setting.split(":")).devices)
+            context = cl.create_some_context(interactive=False, answers=setting.split(":"))
+            return list(context.devices)
         except (RuntimeError, cl.Error):
             message = f"no device matches PYOPENCL_CTX={setting}. The devices are: {names}"
             raise LookupError(message) from None

@@ -36,7 +36,7 @@ def build(
         driver_options = [*settings.driver_options, *_take_tuning(settings)]
         main = api.read(source, settings)
         key = cache.key(main, settings, [devices.identity(d) for d in context.devices])
-        entry = cache.load(key)
+        entry = cache.load(key, settings.input_charset)
         if entry is None:
             run = api.translate(main, _for_devices(settings, context))
             warned = [str(publish(warning)) for warning in run.diagnostics]

@@ -64,7 +64,7 @@ class _Condition:
         self._depth = 0
 
     def evaluate(self) -> bool:
-        value = self._binary(0, True)
+        value = self._binary(0, live=True)
         if self._pending[-1].kind != END:
             raise self._expected("an operator")
         return value[0] != 0
@@ -207,7 +207,7 @@ def _character(token: Token) -> Value:
     prefix, _, rest = token.text.partition("'")
     body = rest[:-1]
     if not prefix:
-        body = body.encode(token.file.encoding, "surrogateescape").decode("latin-1")
+        body = body.encode("utf-8", "surrogateescape").decode("latin-1")
     pieces = re.findall(r"\\(?:x[\da-fA-F]+|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[0-7]{1,3}|.)|.", body)
     codes = [_code(piece) for piece in pieces]
     if not codes or not rest.endswith("'") or (len(codes) > 1 if prefix else max(codes) > 255):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cxx2cl.options import Options
-from cxx2cl.preprocess import builtin_macros, supplied
+from cxx2cl.preprocess import builtin_macros, supplied, unknown_bytes
 from cxx2cl.preprocess.device_tests import DeviceTests
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table, too_many_tokens
 from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name
@@ -66,6 +66,7 @@ class Preprocessor:
         self._readers: list[Reader] = []
         self._output: list[Token] = []
         self._predefined: MacroTable = {}
+        self._has_unknown_bytes = False  # some file read so far has one
         self._library: Library | None = None  # from the first standard header on
         self._handlers: dict[str, Handler] = {
             "define": self._define,
@@ -128,6 +129,9 @@ class Preprocessor:
         if has_more_tokens(file.text, expander.reserve):
             raise too_many_tokens(file.included_from, self._options.limits)
         groups = scan(file)
+        if unknown_bytes.has_unknown_bytes(file.text):
+            self._has_unknown_bytes = True
+            unknown_bytes.refuse_two_readings(file, groups)
         expander.reserve = max(0, expander.reserve - sum(map(len, groups)))
         return groups
 
@@ -140,6 +144,8 @@ class Preprocessor:
         """Obey directives up to the next tokens that are none."""
         while self._readers:
             group = self._readers[-1].next_group()
+            if group and self._has_unknown_bytes:
+                unknown_bytes.refuse_in_tokens(group)
             if group is None:
                 for conditional in self._readers.pop().conditionals:
                     opening = conditional.opening
@@ -281,9 +287,9 @@ class Preprocessor:
     def _force_include(self, name: str) -> None:
         where = Location(SourceFile("<command line>", ""), 1, 1, None, None)
         includer = Header("", "")  # the working folder is searched first
-        header = self._headers.find(name, True, includer, False)
+        header = self._headers.find(name, quoted=True, includer=includer, onward=False)
         if header is None:
-            raise self._headers.missing(NOWHERE, name, True, includer)
+            raise self._headers.missing(NOWHERE, name, quoted=True, includer=includer)
         self._enter(header, where)
         self._drain()
 

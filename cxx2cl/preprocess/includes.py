@@ -39,7 +39,7 @@ class Header:
 def bundled(name: str) -> Header:
     """A standard header, whatever the search path holds."""
     path = os.path.join(BUNDLED, name)
-    return Header(path, _identity(path), True)
+    return Header(path, _identity(path), system=True)
 
 
 def header_name(where: Location, tokens: list[Token]) -> tuple[str, bool]:
@@ -61,6 +61,7 @@ class Headers:
         self.once: set[str] = set()  # identities
         self.guards: dict[str, str] = {}  # identity to the macro that empties the file
         self._limit = options.limits.input_bytes
+        self._charset = options.input_charset
         self._size = len(main.text)
         self._path = [(folder, False) for folder in options.include_dirs]
         self._path += [(folder, True) for folder in (*options.system_dirs, BUNDLED)]
@@ -82,14 +83,16 @@ class Headers:
     def missing(self, where: Location, name: str, quoted: bool, includer: Header) -> FatalError:
         from cxx2cl.preprocess.missing_headers import missing_header
 
-        folders = [place[0] for place in self._places(name, quoted, includer, False)]
+        folders = [place[0] for place in self._places(name, quoted, includer, onward=False)]
         return missing_header(where, name, [f for f in folders if f != BUNDLED], BUNDLED)
 
     def load(self, header: Header, where: Location) -> SourceFile:
         """One more inclusion of `header`."""
         file = self._texts.get(header.identity)
         if file is None:
-            file = self._texts[header.identity] = read_source(header.path, self._limit, where)
+            charset = "utf-8" if header.bundled else self._charset
+            file = read_source(header.path, self._limit, where, charset)
+            self._texts[header.identity] = file
             self._size += len(file.text)
         else:
             self._size += _REREAD_FACTOR * len(file.text) + _REREAD_BYTES
@@ -102,7 +105,7 @@ class Headers:
             )
         # A standard header's name says nothing of where cxx2cl is installed.
         name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
-        return SourceFile(name, file.text, where, header.system, file.encoding)
+        return SourceFile(name, file.text, where, header.system)
 
     def note(self, header: Header) -> None:
         """Record a dependency. A header that is skipped counts too: its path may be a link."""

@@ -53,7 +53,7 @@ def end_of(file: SourceFile) -> Token:
     """An END token just after the last visible character of `file`."""
     text = file.text.rstrip()
     return Token(
-        file, text.count("\n") + 1, len(text) - text.rfind("\n"), None, None, END, "", True
+        file, text.count("\n") + 1, len(text) - text.rfind("\n"), None, None, END, "", spaced=True
     )
 
 
@@ -213,7 +213,7 @@ class _Scanner:
                 for match in list(re.finditer(pattern, text))[:1]:
                     column = token.column + match.start()
                     self.group.append(
-                        Token(self.file, self.line, column, None, None, kind, match[0], True)
+                        Token(self.file, self.line, column, None, None, kind, match[0], spaced=True)
                     )
 
     def _comment(self, token: Token) -> None:

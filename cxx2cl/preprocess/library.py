@@ -59,7 +59,7 @@ class Library:
                 groups += scan(file, piece.text, piece.line)
                 continue
             if not groups or groups[-1][0].kind != DEFERRED:
-                groups.append([Token(file, piece.line, 1, None, None, DEFERRED, "", True)])
+                groups.append([Token(file, piece.line, 1, None, None, DEFERRED, "", spaced=True)])
             self._runs.setdefault(groups[-1][0], []).append(piece)
         return groups
 

@@ -60,7 +60,7 @@ def parse_definition(directive: Token, tokens: list[Token]) -> Macro:
     name = macro_name(directive, tokens)
     if name.text == "defined":
         raise SourceError(name, "'defined' cannot be the name of a macro")
-    macro = Macro(name.text, name, None, False, tokens[1:])
+    macro = Macro(name.text, name, body=tokens[1:])
     if macro.body and macro.body[0].text == "(" and not macro.body[0].spaced:
         _take_parameters(macro)
     _check_operators(macro, macro.body)

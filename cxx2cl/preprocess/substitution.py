@@ -140,9 +140,6 @@ class Substitution:
             text = self._text(token, "#")
             if token.kind in (STRING, CHAR, PRAGMA):
                 text = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-            if token.file.encoding != operator.file.encoding:
-                data = text.encode(token.file.encoding, "surrogateescape")
-                text = data.decode("ascii", "surrogateescape")  # the same bytes in any encoding
             parts.append(" " + text if spaced and parts else text)
             spaced = False
         text = f'"{"".join(parts)}"'

@@ -67,7 +67,8 @@ class Reporter:
 
     def warn(self, flag: str, location: Location, message: str, *notes: Note) -> None:
         if self.enabled(flag) and not location.site.file.system:
-            fatal = self._last({"error", f"error={flag}"}, {"no-error", f"no-error={flag}"}, False)
+            on, off = {"error", f"error={flag}"}, {"no-error", f"no-error={flag}"}
+            fatal = self._last(on, off, default=False)
             self.add(Diagnostic("error" if fatal else "warning", message, location, [*notes], flag))
 
     def enabled(self, flag: str) -> bool:

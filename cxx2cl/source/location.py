@@ -10,10 +10,9 @@ class SourceFile:
     """One inclusion of a file."""
 
     name: str  # as shown in diagnostics
-    text: str  # decoded, with "\n" line ends
+    text: str  # with "\n" line ends, and a lone surrogate for each unknown byte
     included_from: Location | None = None
     system: bool = False  # a standard header, or one found through -isystem
-    encoding: str = "utf-8"
     has_host_code: bool = False  # so its functions are checked only if they are used
 
 

@@ -76,6 +76,12 @@ def test_files_of_flags_nest(folder):
         ("--instantiate f<int>", "sum_f=sum<float>"),
         ("--instantiate a=f<int> --instantiate a=f<char>", "two kernels"),
         ("--max-errors 0", "--max-errors"),
+        *[
+            (f"-finput-charset={name}", f"not '{name}'")
+            for name in ("", "klingon", "rot13", "idna")
+        ],
+        ("-finput-charset=unicode_escape", "needs an encoding"),
+        ("@wide", "save it as UTF-8"),
         ("@missing", "cannot read '@missing'"),
         ("@loop", "names itself"),
         ("-I 'open", "quotation"),
@@ -83,6 +89,7 @@ def test_files_of_flags_nest(folder):
 )
 def test_wrong_usage(folder, flags, message):
     (folder / "loop").write_text("@loop")
+    (folder / "wide").write_bytes("-DA".encode("utf-16-le"))
     with pytest.raises(click.UsageError) as caught:
         parse(flags)
     assert message in caught.value.format_message()

@@ -4,6 +4,7 @@ import re
 
 import harness
 import pytest
+from harness.tools import cxx2cl
 
 from cxx2cl import cli
 
@@ -42,9 +43,9 @@ SAVED = {
 
 @pytest.fixture
 def compiled(folder):
-    def compile_(data, name="k.clpp"):
+    def compile_(data, name="k.clpp", flags=()):
         (folder / name).write_bytes(data)
-        assert cli.run([name, "--no-verify", "-o", "k.cl"]) == 0
+        assert cli.run([name, "--no-verify", "-o", "k.cl", *flags]) == 0
         return (folder / "k.cl").read_bytes().decode("ascii")
 
     return compile_
@@ -59,17 +60,35 @@ def test_the_same_output(compiled, name):
 def test_a_header_may_be_saved_in_another_way(folder, compiled, name):
     (folder / "en tête").mkdir()
     (folder / "en tête" / "k.h").write_bytes(SAVED[name])
-    assert compiled('#include "en tête\\k.h"\r\n'.encode("latin-1")) == compiled(KERNEL.encode())
+    assert compiled('#include "en tête\\k.h"\r\n'.encode()) == compiled(KERNEL.encode())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_strings_keep_their_bytes_and_names_become_ascii(compiled, encoding):
-    source = """kernel void test(global int* out, global uchar* heap) {
-        int größe = 1, grosse = 2;
-        out[0] = größe + 10 * grosse;
-        for (int i = 0; i < sizeof "é1" - 1; ++i) out[i + 1] = (uchar)"é1"[i];
-    }"""
-    assert harness.run_c(compiled(source.encode(encoding))) == [21, *"é1".encode(encoding)]
+ACCENTS = """#include <cstdint>
+kernel void test(global int* out, global uchar* heap) {
+    std::int32_t größe = 1, grosse = 2;
+    out[0] = größe + 10 * grosse;
+    for (int i = 0; i < sizeof "é1" - 1; ++i) out[i + 1] = (uchar)"é1"[i];
+}"""
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "ISO-8859-1", "cp850", "utf-16be"])
+def test_strings_become_utf_8_and_names_ascii(compiled, encoding):
+    code = compiled(ACCENTS.encode(encoding), flags=[f"-finput-charset={encoding}"])
+    assert harness.run_c(code) == [21, *"é1".encode()]
+
+
+def test_the_charset_holds_for_headers_and_standard_input(folder, compiled):
+    (folder / "é.h").write_bytes(ACCENTS.encode("cp1252"))
+    flags = "-", "--no-verify", "-finput-charset=cp1252"
+    piped = cxx2cl(*flags, input='#include "é.h"'.encode("cp1252"), text=False)
+    assert piped.stdout.decode() == compiled(ACCENTS.encode())
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+def test_explain_writes_utf_8_whatever_the_comments_hold(folder, form):
+    (folder / "k.clpp").write_bytes(KERNEL.replace(";\n", "; // Größe\n").encode("cp1252"))
+    assert cli.run(["explain", "k.clpp", "--format", form, "-o", "report"]) == 0
+    assert "Box" in (folder / "report").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
 from cxx2cl.typed.floats import round_ratio
 
 
-def at(encoding="utf-8"):
-    return Location(SourceFile("test.clpp", "", encoding=encoding), 1, 1, None, None)
+def at():
+    return Location(SourceFile("test.clpp", ""), 1, 1, None, None)
 
 
 def read(text):
@@ -96,18 +96,17 @@ def test_malformed_literals(text, message):
 
 
 @pytest.mark.parametrize(
-    ("pieces", "encoding", "expected"),
+    ("pieces", "expected"),
     [
-        ([r'"a\tb\0\\"'], "utf-8", b"a\tb\0\\"),
-        ([r'"\x4"', '"1"'], "utf-8", b"\x041"),
-        ([r'R"x(a\n)")x"_id'], "utf-8", b'a\\n)"'),
-        (['"\u00e9\\u00e9"'], "cp1252", b"\xe9\xc3\xa9"),
-        (['"\u00e9"', 'u8"!"'], "cp1252", b"\xc3\xa9!"),
-        (['"\udc81"'], "cp1252", b"\x81"),
+        ([r'"a\tb\0\\"'], b"a\tb\0\\"),
+        ([r'"\x4"', '"1"'], b"\x041"),
+        ([r'R"x(a\n)")x"_id'], b'a\\n)"'),
+        (['"\u00e9\\u00e9"'], b"\xc3\xa9\xc3\xa9"),
+        (['"\u00e9"', 'u8"!"'], b"\xc3\xa9!"),
     ],
 )
-def test_strings(pieces, encoding, expected):
-    assert literals.string_bytes(StringLiteral(at(encoding), pieces)) == expected
+def test_strings(pieces, expected):
+    assert literals.string_bytes(StringLiteral(at(), pieces)) == expected
 
 
 @settings(max_examples=200)

@@ -13,7 +13,9 @@ def attempt(source, **options):
     reporter = Reporter(max_errors=1000)
     data = source if isinstance(source, bytes) else source.encode()
     try:
-        result = preprocess(decode_source("k.clpp", data), Options(**options), reporter)
+        chosen = Options(**options)
+        main = decode_source("k.clpp", data, charset=chosen.input_charset)
+        result = preprocess(main, chosen, reporter)
     except FatalError as error:
         return None, [*reporter.diagnostics, error.diagnostic]
     return result, reporter.diagnostics

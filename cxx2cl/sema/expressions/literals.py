@@ -181,7 +181,7 @@ def character(node: CharLiteral) -> tree.Literal:
         if isinstance(part, int):
             units.append(part)
             continue
-        encoded = list(_encode(part, node.loc, prefix)) if t is CHAR else [ord(c) for c in part]
+        encoded = list(part.encode("utf-8", "surrogateescape") if t is CHAR else map(ord, part))
         if len(encoded) > len(part) or max(encoded) >> (8 * t.size):
             raise SourceError(
                 node.loc, f"{text} does not fit in a '{t.name}'", "use a string, or write U'...'"
@@ -221,20 +221,8 @@ def string_bytes(node: StringLiteral) -> bytes:
             if isinstance(part, int):
                 data.append(part)
             else:
-                data += _encode(part, node.loc, max(prefixes))
+                data += part.encode("utf-8", "surrogateescape")
     return bytes(data)
-
-
-class _Universal(str):
-    """A character that was written as \\u or \\U. It is UTF-8 in a file of any encoding."""
-
-
-def _encode(text: str, loc: Location, prefix: str) -> bytes:
-    encoding = "utf-8" if prefix or isinstance(text, _Universal) else loc.file.encoding
-    try:
-        return text.encode(encoding, "surrogateescape")
-    except UnicodeEncodeError:  # the text came through a macro, from a file in another encoding
-        return text.encode("utf-8", "surrogateescape")
 
 
 def _unescape(loc: Location, body: str, bits: int) -> list[int | str]:
@@ -253,7 +241,7 @@ def _escape(loc: Location, escape: str, bits: int) -> int | str:
                 f"'{escape}' names no Unicode character",
                 "write \\u and four hexadecimal digits, or \\\\ for a backslash",
             )
-        return _Universal(chr(code))
+        return chr(code)
     if mark not in "x01234567":
         return _CONTROLS.get(mark, mark)
     if escape == "\\x":
