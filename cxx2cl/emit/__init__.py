@@ -5,21 +5,21 @@ The survey finds what the module mentions, the namer names it, and the rest prin
 
 from __future__ import annotations
 
-from cxx2cl.emit.aliasing import aliased_arguments
-from cxx2cl.emit.alignment import align_local_memory
+from cxx2cl.drivers.aliased_struct_arguments import aliased_arguments
+from cxx2cl.drivers.constant_address_tables import hoist_addresses
+from cxx2cl.drivers.first_member_copies import separate_copies
+from cxx2cl.drivers.local_alignment import align_local_memory
+from cxx2cl.drivers.mixed_pointer_results import wrap_mixed_results
+from cxx2cl.drivers.narrow_products import hide_narrow_factors
+from cxx2cl.drivers.objects_after_labels import scope_after_labels
 from cxx2cl.emit.builtin_calls import through_int
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
-from cxx2cl.emit.hoisting import hoist_addresses
-from cxx2cl.emit.labels import scope_after_labels
-from cxx2cl.emit.mixed_results import wrap_mixed_results
 from cxx2cl.emit.names import Named, choose_names
-from cxx2cl.emit.narrow_products import hide_narrow_factors
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.preamble import requirements, write_macros, write_preamble
 from cxx2cl.emit.statements import Statements
-from cxx2cl.emit.struct_copies import separate_copies
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Attribute, Function, Module
 from cxx2cl.options import Options

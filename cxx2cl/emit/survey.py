@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from cxx2cl.emit.narrow_products import is_narrow, is_short
+from cxx2cl.drivers.narrow_products import is_narrow, is_short
 from cxx2cl.emit.scopes import Scopes
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.places import origin

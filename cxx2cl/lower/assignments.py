@@ -11,10 +11,11 @@ become
 
 from __future__ import annotations
 
+from cxx2cl.ir import effects, make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy, walk
-from cxx2cl.lower import bitfields, copies, effects, make, order
+from cxx2cl.lower import bitfields, copies, order
 from cxx2cl.lower.bitfields import BitField
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError

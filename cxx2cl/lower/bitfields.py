@@ -10,10 +10,11 @@ becomes
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import make, order
+from cxx2cl.lower import order
 from cxx2cl.lower.bit_layout import Piece
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.location import Location

@@ -13,9 +13,10 @@ from __future__ import annotations
 
 import math
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import bitfields, calls, make, order, references
+from cxx2cl.lower import bitfields, calls, order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 from cxx2cl.lower.object_bytes import bytes_of

@@ -16,9 +16,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make, order
+from cxx2cl.lower import order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.location import Location
 from cxx2cl.typed import tree

@@ -14,13 +14,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make
-from cxx2cl.lower.effects import Effects
+from cxx2cl.ir.effects import Effects
+from cxx2cl.legalize.local_memory import LocalMemory
 from cxx2cl.lower.jumps import Jumps
 from cxx2cl.lower.lifetimes import Lifetimes
-from cxx2cl.lower.local_memory import LocalMemory
 from cxx2cl.lower.variables import Variables
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location

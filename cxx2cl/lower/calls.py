@@ -13,9 +13,10 @@ becomes
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import copies, make, order, references, refusals
+from cxx2cl.lower import copies, order, references, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.opencl.builtins import is_pure

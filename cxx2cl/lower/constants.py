@@ -13,8 +13,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
-from cxx2cl.lower import braces, make, names, refusals
+from cxx2cl.lower import braces, names, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.variables import located
 from cxx2cl.source.diagnostics import SourceError

@@ -11,11 +11,11 @@ become
 
 from __future__ import annotations
 
+from cxx2cl.ir import make, places
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import places
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import arrays, make, order
+from cxx2cl.lower import arrays, order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 

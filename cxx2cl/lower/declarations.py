@@ -12,10 +12,10 @@ become
 
 from __future__ import annotations
 
+from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.ir import walk
-from cxx2cl.lower import initialisers, make, references, refusals
+from cxx2cl.lower import initialisers, references, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import destructor_of
 from cxx2cl.source.diagnostics import SourceError

@@ -13,10 +13,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, Literal
 
+from cxx2cl.ir import make, places, walk
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import places, walk
 from cxx2cl.ir import types as it
-from cxx2cl.lower import initialisers, kernels, make, names, statements
+from cxx2cl.lower import initialisers, kernels, names, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.inheritance import upward
 from cxx2cl.lower.lifetimes import destructor_of, ends_in_jump

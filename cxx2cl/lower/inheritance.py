@@ -13,11 +13,11 @@ An empty base has no field, so its address is a cast.
 
 from __future__ import annotations
 
+from cxx2cl.ir import make, places
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import places
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import make, order
+from cxx2cl.lower import order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st

@@ -12,6 +12,7 @@ becomes
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
@@ -23,7 +24,6 @@ from cxx2cl.lower import (
     calls,
     copies,
     inheritance,
-    make,
     order,
     references,
 )

@@ -13,10 +13,11 @@ becomes
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import arrays, copies, make
+from cxx2cl.lower import arrays, copies
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 from cxx2cl.source.diagnostics import SourceError

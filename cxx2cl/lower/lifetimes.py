@@ -19,9 +19,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import arrays, make, order
+from cxx2cl.lower import arrays, order
 from cxx2cl.lower.variables import located
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record

@@ -18,9 +18,10 @@ Such a step stands at the end of the body, and again before each `continue`.
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import branches, make, statements
+from cxx2cl.lower import branches, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
 from cxx2cl.lower.lifetimes import ends_in_jump

@@ -13,9 +13,9 @@ from __future__ import annotations
 
 import struct
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make
 from cxx2cl.source.diagnostics import SourceError
 
 _FLOATS = {2: "<e", 4: "<f", 8: "<d"}

@@ -16,10 +16,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from cxx2cl.ir import effects, make, places
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import places
 from cxx2cl.ir import types as it
-from cxx2cl.lower import effects, make
 from cxx2cl.support.record import replace
 
 if TYPE_CHECKING:

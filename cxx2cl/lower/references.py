@@ -9,9 +9,10 @@ becomes
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make, order, refusals
+from cxx2cl.lower import order, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace

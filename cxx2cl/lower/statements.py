@@ -13,8 +13,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
-from cxx2cl.lower import make, order, references
+from cxx2cl.lower import order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
 from cxx2cl.source.diagnostics import FatalError, SourceError

@@ -10,6 +10,7 @@ becomes
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import (
@@ -18,7 +19,6 @@ from cxx2cl.lower import (
     calls,
     inheritance,
     initialisers,
-    make,
     names,
     order,
     references,

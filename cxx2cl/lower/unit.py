@@ -9,9 +9,9 @@ callers, and a call of something that is still being lowered is a recursion:
 
 from __future__ import annotations
 
+from cxx2cl.ir.effects import Summaries
 from cxx2cl.lower import functions, refusals
 from cxx2cl.lower.constants import Constants
-from cxx2cl.lower.effects import Summaries
 from cxx2cl.lower.functions import Form, Lowered
 from cxx2cl.lower.kernels import HostTypes
 from cxx2cl.lower.rules import RULES

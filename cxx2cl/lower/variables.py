@@ -11,10 +11,10 @@ Images and samplers have no address, so a reference to one is the handle itself.
 
 from __future__ import annotations
 
+from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.ir import walk
-from cxx2cl.lower import effects, make, scan
+from cxx2cl.lower import scan
 from cxx2cl.lower.types import Types
 from cxx2cl.source.location import Location
 from cxx2cl.typed import types as st

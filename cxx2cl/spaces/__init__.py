@@ -74,8 +74,8 @@ def _resolve(
             write_clones(group, output)
     resolved = _module(module, exported, output)
     if resolved.has_tags:
+        from cxx2cl.drivers.wide_loads import add_wide_loads
         from cxx2cl.spaces.tagged.induction_pointers import anchor_walks
-        from cxx2cl.spaces.wide_loads import add_wide_loads
 
         anchor_walks(resolved, tags)
         add_wide_loads(resolved, tags)

@@ -13,9 +13,9 @@ A kernel has one instance of each such variable, however often it calls the func
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import make
 from cxx2cl.lower.variables import Variables
 from cxx2cl.source.location import Location
 from cxx2cl.typed.entities import Variable

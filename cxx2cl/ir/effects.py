@@ -13,9 +13,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Final
 
+from cxx2cl.ir import make, places, walk
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import places, walk
-from cxx2cl.lower import make
 from cxx2cl.opencl.builtins import is_pure
 
 _WIDTH: Final = 256
