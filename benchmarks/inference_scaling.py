@@ -68,7 +68,7 @@ def measure(program, count, samples):
 
     def resolve():
         start = time.process_time()
-        module = spaces.resolve(run.ir, options, Reporter())
+        module, _ = spaces.resolve(run.module, options, Reporter())
         assert len(module.functions) > count
         return time.process_time() - start, len(module.functions)
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from cxx2cl.options import Limits, Options
+from cxx2cl.pipeline import STEPS
 from cxx2cl.source.files import decode, is_charset
 from cxx2cl.support.record import fields
 
@@ -154,6 +155,12 @@ def language_flags() -> list[click.Parameter]:
         option("-w", is_flag=True, help="No warnings.", expose_value=False),
         option("-O", metavar="LEVEL", expose_value=False),
         _list("--driver-option", "driver_options"),
+        option(
+            "--skip-pass",
+            "skipped_passes",
+            type=click.Choice([step.name for step in STEPS if step.optional]),
+            multiple=True,
+        ),
         *[
             option("--max-" + name.replace("_", "-"), type=click.IntRange(min=1), metavar="N")
             for name in fields(Limits)
@@ -176,6 +183,7 @@ def to_options(values: dict[str, Any]) -> Options:
         warnings=list(values["warnings"]),
         driver_options=list(values["driver_options"]),
         all_spaces=values["all_spaces"],
+        skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),
     )
     for text in values["instantiate"]:

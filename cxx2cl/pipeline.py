@@ -1,10 +1,11 @@
-"""The stages, in order. Each sees only what the one before it made."""
+"""The compiler, as one ordered list of stages and passes."""
 
 from __future__ import annotations
 
+import importlib
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
 
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Diagnostic, Reporter, SourceError
@@ -13,76 +14,159 @@ from cxx2cl.support.guard import guarded
 
 if TYPE_CHECKING:
     from cxx2cl.emit import Output
+    from cxx2cl.ir.context import Context
     from cxx2cl.ir.nodes import Module
     from cxx2cl.preprocess.tokens import Preprocessed
+    from cxx2cl.spaces import Solution
     from cxx2cl.syntax.nodes import TranslationUnit
     from cxx2cl.typed.entities import Program
 
 
 class Run:
-    """What each stage made. Only the stages that ran have set their attribute."""
+    """What the steps made. Only those that ran have set their attribute."""
 
     tokens: Preprocessed
     syntax: TranslationUnit
     typed: Program
-    ir: Module
-    spaces: Module
+    module: Module  # as the last pass left it
+    context: Context
+    spaces: Solution
     output: Output
 
-    def __init__(self, source: SourceFile, options: Options, diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, source: SourceFile, options: Options) -> None:
         self.source = source
         self.options = options
-        self.diagnostics = diagnostics
+        self.reporter = Reporter(tuple(options.warnings), options.limits.errors)
+        self.diagnostics: list[Diagnostic] = self.reporter.diagnostics
 
     @property
     def failed(self) -> bool:
         return any(diagnostic.severity == "error" for diagnostic in self.diagnostics)
 
 
+class Stage:
+    """A step that makes one form of the program from another."""
+
+    optional = False
+
+    def __init__(self, name: str, apply: Callable[[Run], None], makes_ir: bool = False) -> None:
+        self.name = name
+        self.apply = apply
+        self.makes_ir = makes_ir
+
+
+class Pass:
+    """A step that changes the IR in place: the `run(module, context)` of the file at `path`."""
+
+    makes_ir = True
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        folder, _, file = path.partition(".")
+        self.name = file.replace("_", "-")
+        self.optional = folder != "legalize"  # the output is valid without it
+
+    def apply(self, run: Run) -> None:
+        importlib.import_module(f"cxx2cl.{self.path}").run(run.module, run.context)
+
+
+# A step is imported when it is reached, so a run that ends early does not pay for the rest.
+
+
+def _preprocess(run: Run) -> None:
+    from cxx2cl.preprocess import preprocess
+
+    run.tokens = preprocess(run.source, run.options, run.reporter)
+
+
+def _parse(run: Run) -> None:
+    from cxx2cl.syntax import parse
+
+    run.syntax = parse(run.tokens.tokens, run.options, run.reporter)
+
+
+def _analyze(run: Run) -> None:
+    from cxx2cl.sema import analyze
+
+    run.typed = analyze(run.syntax, run.options, run.reporter)
+
+
+def _lower(run: Run) -> None:
+    from cxx2cl.ir.context import Context
+    from cxx2cl.lower import lower
+
+    run.module = lower(run.typed, run.options, run.reporter)
+    run.context = Context(run.options, run.reporter)
+
+
+def _infer_spaces(run: Run) -> None:
+    from cxx2cl.ir.context import Context
+    from cxx2cl.spaces import resolve
+
+    run.module, run.spaces = resolve(run.module, run.options, run.reporter)
+    run.context = Context(run.options, run.reporter, run.spaces.output.tags)
+
+
+def _emit(run: Run) -> None:
+    from cxx2cl.emit import emit
+
+    run.output = emit(run.module, run.options, run.reporter)
+
+
+STEPS: Final[tuple[Stage | Pass, ...]] = (
+    Stage("tokens", _preprocess),
+    Stage("syntax", _parse),
+    Stage("typed", _analyze),
+    Stage("ir", _lower, makes_ir=True),
+    # Before inference, which must see the pointers that this adds.
+    Pass("legalize.local_memory"),
+    Stage("spaces", _infer_spaces, makes_ir=True),
+    # A driver's rule looks at spaces, and nothing after it may undo what it adds.
+    Pass("drivers.wide_loads"),
+    Pass("drivers.constant_address_tables"),
+    Pass("drivers.local_alignment"),
+    # First of the three that copy structs: it asks what callers pass, which the others hide.
+    Pass("drivers.first_member_copies"),
+    Pass("drivers.aliased_struct_arguments"),
+    Pass("drivers.indirect_struct_arguments"),
+    Pass("drivers.mixed_pointer_results"),
+    Pass("drivers.narrow_products"),
+    # After every rule that may declare a struct.
+    Pass("drivers.objects_after_labels"),
+    Pass("drivers.char_to_ushort"),
+    Pass("drivers.scalars_beside_vectors"),
+    Stage("output", _emit),
+)
+
+
 def translate(main: SourceFile, options: Options, last: str = "output") -> Run:
-    """Run the stages up to `last`, or up to the first that reports an error."""
-    reporter = Reporter(tuple(options.warnings), options.limits.errors)
-    run = Run(main, options, reporter.diagnostics)
-
-    def advance() -> None:
-        for stage in _stages(run, options, reporter):
-            if stage == last or reporter.errors:
-                return
-
+    """Run the steps up to the one named `last`, or up to the first that reports an error."""
+    run = Run(main, options)
     try:
-        guarded(advance)
+        guarded(lambda: _advance(run, last))
     except SourceError as error:
         run.diagnostics.append(error.diagnostic)
     return run
 
 
-def _stages(run: Run, options: Options, reporter: Reporter) -> Iterator[str]:
-    # A stage is imported when it is reached, so a run that ends early does not pay for the rest.
-    from cxx2cl.preprocess import preprocess
+def _advance(run: Run, last: str) -> None:
+    checking = bool(os.environ.get("CXX2CL_CHECK"))
+    for step in STEPS:
+        if step.name not in run.options.skipped_passes:
+            step.apply(run)
+            if run.reporter.errors:
+                return
+            if checking and step.makes_ir:
+                _check(run, step.name)
+        if step.name == last:
+            return
 
-    run.tokens = preprocess(run.source, options, reporter)
-    yield "tokens"
-    from cxx2cl.syntax import parse
 
-    run.syntax = parse(run.tokens.tokens, options, reporter)
-    yield "syntax"
-    from cxx2cl.sema import analyze
+def _check(run: Run, step: str) -> None:
+    from cxx2cl.ir.checker import IRError, check
 
-    run.typed = analyze(run.syntax, options, reporter)
-    yield "typed"
-    from cxx2cl.lower import lower
-
-    run.ir = lower(run.typed, options, reporter)
-    yield "ir"
-    from cxx2cl.spaces import resolve
-
-    run.spaces = resolve(run.ir, options, reporter)
-    yield "spaces"
-    from cxx2cl.emit import emit
-
-    if os.environ.get("CXX2CL_CHECK"):
-        from cxx2cl.ir.checker import check
-
-        check(run.spaces)
-    run.output = emit(run.spaces, options, reporter)
-    yield "output"
+    try:
+        check(run.module, resolved=hasattr(run, "spaces"))
+        run.context.index.check(run.module)
+    except IRError as error:
+        raise IRError(error.location, f"after {step}, {error.rule}") from error

@@ -13,7 +13,7 @@ import cxx2cl
 from cxx2cl.cli.output import is_stream
 from cxx2cl.cli.session import HELP_FLAGS, VERIFICATION_FAILED, Session, source_parameters
 from cxx2cl.flags import FlagCommand, option
-from cxx2cl.pipeline import Run
+from cxx2cl.pipeline import STEPS, Run
 
 _HELP = """Turn C++ kernel code into plain OpenCL C 1.2, and check that a driver builds it.
 
@@ -75,9 +75,9 @@ def _parameters() -> list[click.Parameter]:
         option("-E", "preprocess", is_flag=True, help="Only preprocess."),
         option(
             "--dump",
-            type=click.Choice(["tokens", "syntax", "typed", "ir", "spaces"]),
-            metavar="STAGE",
-            help="Print a stage's result: tokens, syntax, typed, ir or spaces.",
+            type=click.Choice([step.name for step in STEPS]),
+            metavar="STEP",
+            help="Print the program after tokens, syntax, typed, ir, spaces or any pass.",
         ),
         _printing("--cmake-dir", lambda: cmake, "Print the folder of the CMake package."),
         _printing("--version", lambda: f"cxx2cl {cxx2cl.__version__}", "Print the version."),

@@ -1,4 +1,4 @@
-"""What a stage made, as text."""
+"""What a step made, as text."""
 
 from __future__ import annotations
 
@@ -6,27 +6,29 @@ from cxx2cl.pipeline import Run
 from cxx2cl.support.guard import guarded
 
 
-def dump(run: Run, stage: str) -> str:
-    """`stage` is a stage's name, or `text` for preprocessed source."""
-    text = guarded(lambda: _text(run, stage))
+def dump(run: Run, step: str) -> str:
+    """`step` is a step's name, or `text` for preprocessed source."""
+    text = guarded(lambda: _text(run, step))
     return text if text.endswith("\n") or not text else text + "\n"
 
 
-def _text(run: Run, stage: str) -> str:
-    if stage == "text":
+def _text(run: Run, step: str) -> str:
+    if step == "text":
         from cxx2cl.preprocess.text import to_text
 
         return to_text(run.tokens.tokens)
-    if stage == "tokens":
+    if step == "tokens":
         return "".join([f"{token}\t{token.kind}\t{token.text}\n" for token in run.tokens.tokens])
-    if stage == "syntax":
+    if step == "output":
+        return run.output.code
+    if step == "syntax":
         from cxx2cl.syntax.unparse import dump as dump_syntax
 
         return dump_syntax(run.syntax)
-    if stage == "typed":
+    if step == "typed":
         from cxx2cl.typed.dump import dump as dump_typed
 
         return dump_typed(run.typed)
     from cxx2cl.ir.printer import dump as dump_ir
 
-    return dump_ir(run.ir if stage == "ir" else run.spaces)
+    return dump_ir(run.module)

@@ -1,4 +1,4 @@
-"""Keeps the addresses of constants out of constant braces.
+"""Oclgrind cannot load constant braces that hold the address of a constant.
 
     View v = {primes, 6};        __constant int *address = primes;
                                  View v = {address, 6};
@@ -10,35 +10,32 @@ pointer. One variable is enough to make the braces not constant.
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.context import Context
+from cxx2cl.ir.effects import is_pure
 from cxx2cl.ir.types import Pointer
-from cxx2cl.ir.walk import walk
+from cxx2cl.ir.walk import insert_before, walk
 
 
-def hoist_addresses(statements: list[ir.Stmt]) -> None:
-    """Change `statements` in place. A second call finds nothing to do."""
-    changed: list[ir.Stmt] = []
-    for s in statements:
-        if type(s) is ir.Declare:
-            if type(s.init) is ir.Braces and all(map(_may_be_constant, walk(s.init))):
-                changed += _hoisted(s.init)
-        elif type(s) is ir.Block:
-            hoist_addresses(s.body)
-        elif type(s) is ir.If:
-            hoist_addresses(s.then.body)
-            hoist_addresses(s.otherwise.body if s.otherwise else [])
-        elif type(s) is ir.Loop:
-            hoist_addresses(s.init)
-            hoist_addresses(s.body.body)
-        elif type(s) is ir.Switch:
-            hoist_addresses(s.body.body)
-        changed.append(s)
-    statements[:] = changed
+def run(module: ir.Module, context: Context) -> None:
+    for function in module.functions:
+        declares = context.index.of(function, ir.Declare)
+        hoisted = {s: made for s in declares if (made := _hoisted_from(s))}
+        if hoisted and function.body is not None:
+            insert_before(function.body, hoisted)
+            context.index.forget(function)
 
 
-def _may_be_constant(e: object) -> bool:
-    if type(e) is ir.Var:
-        return e.variable.const or e.variable.space == "constant"
-    return not isinstance(e, (ir.Call, ir.Builtin, ir.Assign, ir.Step))
+def _hoisted_from(s: ir.Declare) -> list[ir.Stmt]:
+    return _hoisted(s.init) if type(s.init) is ir.Braces and _may_be_constant(s.init) else []
+
+
+def _may_be_constant(e: ir.Expr) -> bool:
+    for node in walk(e):
+        if type(node) is ir.Builtin:
+            return False
+        if type(node) is ir.Var and not (node.variable.const or node.variable.space == "constant"):
+            return False
+    return is_pure(e)
 
 
 def _hoisted(braces: ir.Braces) -> list[ir.Stmt]:

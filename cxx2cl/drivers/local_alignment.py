@@ -1,4 +1,4 @@
-"""Aligns a kernel's local arrays, so that a driver can read four words at once.
+"""NVIDIA reads four words of a local array at once only if the array is aligned.
 
     __local float tile[256];        __local float tile[256] __attribute__((aligned(16)));
 
@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.context import Context
 from cxx2cl.ir.types import Array, Struct, Type, size_of
 from cxx2cl.opencl.spaces import WIDEST_LOAD
 
@@ -18,7 +19,13 @@ _SMALLEST: Final = 64  # below this size, a variable is not worth an attribute
 _CAPACITY_STEP: Final = 16 << 10  # a GPU's local memory is a multiple of this
 
 
-def align_local_memory(kernel: ir.Block) -> None:
+def run(module: ir.Module, context: Context) -> None:
+    for function in module.functions:
+        if function.kernel and function.body is not None:
+            _align(function.body)
+
+
+def _align(kernel: ir.Block) -> None:
     """Change the variables in place, unless the padding might not fit a device that they fit."""
     declared = [s.variable for s in kernel.body if type(s) is ir.Declare]
     sizes = {v: size_of(v.type) for v in declared if v.space == "local"}

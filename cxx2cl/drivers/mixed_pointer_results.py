@@ -1,4 +1,4 @@
-"""A struct with pointers to two spaces may be returned inside another struct.
+"""NVIDIA confuses the spaces in a returned struct that has pointers to two of them.
 
     return self;                        Cursor_result result = {self};
                                         return result;
@@ -13,8 +13,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from cxx2cl.emit.survey import Survey
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.context import Context
 from cxx2cl.ir.types import Array, Field, Name, Pointer, Struct, Type, new_type
 from cxx2cl.ir.walk import Node, rewrite
 
@@ -22,18 +22,19 @@ _REASON: Final = "NVIDIA confuses the spaces of this struct's pointers if it is 
 _ANY: Final = range(1 << 62)
 
 
-def wrap_mixed_results(survey: Survey) -> list[ir.Function]:
-    """Change the functions and their callers in place, and return them."""
-    results = {f.result for f in survey.bodies if f.body}
+def run(module: ir.Module, context: Context) -> None:
+    defined = [function for function in module.functions if function.body is not None]
+    results = {function.result for function in defined}
     misread = [t for t in results if type(t) is Struct and _is_misread(t)]
     wrappers: dict[Type, Struct] = {t: _wrapper(t) for t in misread}
-    wrapped = {f for f in survey.bodies if f.body and f.result in wrappers}
+    wrapped = {function for function in defined if function.result in wrappers}
     for function in wrapped:
         function.result = wrappers[function.result]
-    changed = [f for f, body in survey.bodies.items() if f in wrapped or wrapped & body.mentions]
-    for function in changed:
-        _adapt(function, wrapped)
-    return changed
+    for function in defined if wrapped else ():
+        calls = context.index.of(function, ir.Call)
+        if function in wrapped or any(call.function in wrapped for call in calls):
+            _adapt(function, wrapped)
+            context.index.forget(function)
 
 
 def _wrapper(t: Struct) -> Struct:

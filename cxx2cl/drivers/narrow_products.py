@@ -1,4 +1,4 @@
-"""Bytes, shorts and bit-fields that may be multiplied are widened by a built-in.
+"""NVIDIA miscomputes sums of products of bytes, shorts and bit-fields.
 
     pixel.x * 5 + pixel.z * 9           convert_int(pixel.x) * 5 + convert_int(pixel.z) * 9
 
@@ -13,11 +13,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Final
 
-from cxx2cl.emit.conversions import arithmetic
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector
+from cxx2cl.ir.context import Context
+from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector, arithmetic
 from cxx2cl.ir.walk import Node, children, rewrite
 from cxx2cl.support.reach import reached_from
 
@@ -27,12 +28,12 @@ _MEMORY: Final = "memory"
 _PASSING: Final = frozenset(("+", "-", "&", "|", "^", "<<", ">>", ","))
 
 
-def is_narrow(e: ir.Expr) -> bool:
+def _is_narrow(e: ir.Expr) -> bool:
     """Whether `e` widens a byte, or sign-extends fewer than 16 bits."""
     return 0 < _extended_bits(e) < 16
 
 
-def is_short(e: ir.Expr) -> bool:
+def _is_short(e: ir.Expr) -> bool:
     return _extended_bits(e) == 16
 
 
@@ -52,20 +53,23 @@ def _extended_bits(e: ir.Expr) -> int:
     return 8 * word.size - int(e.right.value)
 
 
-def hide_narrow_factors(module: ir.Module, addressed: set[ir.Variable]) -> list[ir.Function]:
-    """Change the module in place. Returns the functions that changed."""
-    flows = _Flows(addressed)
+def run(module: ir.Module, context: Context) -> None:
+    index = context.index
+    widenings = chain(index.everywhere(module, ir.Cast), index.everywhere(module, ir.Binary))
+    if not any(0 < _extended_bits(e) <= 16 for _, e in widenings):
+        return
+    objects = [e.object for _, e in index.everywhere(module, ir.AddressOf)]
+    flows = _Flows({e.variable for e in objects if type(e) is ir.Var})
     for function in module.functions:
         flows.read(function)
     multiplied = flows.reaching(flows.products)
     summed = flows.reaching(flows.reaching(flows.wide_sums).intersection(flows.products))
     factors = {e: function for e, function, sink in flows.narrow if sink in multiplied}
     factors |= {e: function for e, function, sink in flows.shorts if sink in summed}
-    changed = list(dict.fromkeys(factors.values()))
-    for function in changed:
+    for function in dict.fromkeys(factors.values()):
         assert function.body is not None
         rewrite(function.body, lambda node: _hidden(node) if node in factors else node)
-    return changed
+        index.forget(function)
 
 
 def _hidden(e: ir.Expr) -> ir.Expr:
@@ -121,10 +125,10 @@ class _Flows:
             sink = _MEMORY
         elif integer is None or integer.size == 1:  # a byte is met again where it is widened
             sink = None
-        if sink is not None and is_narrow(e):
+        if sink is not None and _is_narrow(e):
             self.narrow.append((e, self._function, sink))
             sink = None
-        elif sink is not None and not cut and is_short(e):
+        elif sink is not None and not cut and _is_short(e):
             self.shorts.append((e, self._function, sink))
         if type(e) is ir.Assign:
             self._assign(e, sink)

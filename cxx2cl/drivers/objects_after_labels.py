@@ -1,4 +1,4 @@
-"""What follows a label becomes a block, if it declares an array or a struct.
+"""NVIDIA may reuse the memory of an array or a struct that follows a label.
 
     again:;                             again:
     int counts[4];                      {
@@ -12,20 +12,21 @@ its memory to another variable while both are in use.
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.context import Context
 from cxx2cl.ir.types import Array, Struct
 from cxx2cl.ir.walk import walk
 
 
-def scope_after_labels(function: ir.Function) -> bool:
-    """Change the function in place. Returns whether it changed."""
-    changed = False
-    for block in walk(function.body) if function.body else ():
-        if type(block) is ir.Block:
-            changed |= _split(block)
-    return changed
+def run(module: ir.Module, context: Context) -> None:
+    for function in module.functions:
+        if function.body is not None and context.index.of(function, ir.Label):
+            for block in walk(function.body):
+                if type(block) is ir.Block:
+                    _split(block)
+            context.index.forget(function)
 
 
-def _split(block: ir.Block) -> bool:
+def _split(block: ir.Block) -> None:
     """At the last label before the first such declaration. The walk then meets the new block."""
     start = 0
     for index, s in enumerate(block.body):
@@ -34,12 +35,11 @@ def _split(block: ir.Block) -> bool:
         elif start and type(s) is ir.Declare and type(s.variable.type) in (Array, Struct):
             break
     else:
-        return False
+        return
     rest = block.body[start:]
     outermost = [s for s in rest if _is_local(s)]
     inner = ir.Block(block.body[start - 1].loc, [s for s in rest if not _is_local(s)])
     block.body[start - 1 :] = [*outermost, block.body[start - 1], inner]
-    return True
 
 
 def _is_local(s: ir.Stmt) -> bool:

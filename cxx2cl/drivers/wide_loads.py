@@ -1,4 +1,9 @@
-"""Loops that read a local array from its start, through a tagged pointer.
+"""NVIDIA reads one word at a time in a loop over a local array, if the pointer is tagged.
+
+    static float load_float_at(__global const float *p, int i) {
+        ...
+
+becomes
 
     static float load_float_at(__global const float *p, int i) {
         if (CXX2CL_WIDE_LOADS && pointer_tag((ulong)p) == TAG_LOCAL && ((ulong)p & 15) == 0) {
@@ -17,6 +22,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.context import Context
 from cxx2cl.ir.types import BOOL, ULONG, Array, Field, Pointer, Struct, size_of
 from cxx2cl.ir.walk import Node, copy, walk
 from cxx2cl.opencl.reserved import WIDE_LOADS
@@ -29,13 +35,16 @@ from cxx2cl.support.reach import reached_from
 Holder = ir.Variable | Field | ir.Function | None
 
 
-def add_wide_loads(module: ir.Module, tags: Tags) -> None:
-    """Changes the helpers in place."""
+def run(module: ir.Module, context: Context) -> None:
+    tags = context.tags
+    if tags is None or not module.has_tags:
+        return
     loads = {f: case for f in _alone_in_loops(module, tags) if (case := _local_case(f))}
     moved = _moved(module) if loads else set()
     for function, case in loads.items():
         if function.body is not None and function.params[0] not in moved:
             function.body.body.insert(0, _aligned_case(function.params[0], case, tags))
+            context.index.forget(function)
 
 
 def _alone_in_loops(module: ir.Module, tags: Tags) -> set[ir.Function]:

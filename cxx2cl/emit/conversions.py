@@ -9,16 +9,9 @@ import math
 
 from cxx2cl.emit.literals import rounded
 from cxx2cl.ir.nodes import Cast, Expr, Literal, Unary
-from cxx2cl.ir.types import BOOL, INT, Enum, Scalar, Type
+from cxx2cl.ir.types import BOOL, INT, Enum, Scalar, Type, arithmetic
 
 INT_RANGE = range(-(2**31), 2**31)
-
-
-def arithmetic(type: Type) -> Scalar | None:
-    """The scalar type that a number or enum behaves as."""
-    if isinstance(type, Scalar):
-        return None if type.kind == "void" else type
-    return type.underlying if isinstance(type, Enum) else None
 
 
 def promoted(type: Scalar) -> Scalar:

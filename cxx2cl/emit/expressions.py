@@ -15,7 +15,6 @@ from typing import Any, Final
 from cxx2cl.emit import builtin_calls, literals
 from cxx2cl.emit.conversions import (
     INT_RANGE,
-    arithmetic,
     assigned,
     balanced,
     converts_to,
@@ -39,7 +38,19 @@ from cxx2cl.emit.precedence import (
     prefix,
 )
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import BOOL, DOUBLE, FLOAT, INT, Array, Opaque, Pointer, Struct, Type, Vector
+from cxx2cl.ir.types import (
+    BOOL,
+    DOUBLE,
+    FLOAT,
+    INT,
+    Array,
+    Opaque,
+    Pointer,
+    Struct,
+    Type,
+    Vector,
+    arithmetic,
+)
 from cxx2cl.opencl.reserved import NOT_NULL
 
 # C gives these the type that the IR does, even a narrow one.
@@ -312,7 +323,7 @@ class Expressions:
 
     def _builtin(self, e: ir.Builtin) -> Text:
         deciding = builtin_calls.deciding(e.name, len(e.args))
-        return self._invoke(e.name, builtin_calls.widened(e), deciding)
+        return self._invoke(e.name, e.args, deciding)
 
     def _invoke(self, name: str, args: list[ir.Expr], deciding: list[bool]) -> Text:
         texts = [

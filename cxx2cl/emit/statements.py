@@ -12,6 +12,7 @@ from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.names import Named
 from cxx2cl.emit.page import INDENT, WIDTH, Page
 from cxx2cl.emit.precedence import ASSIGNMENT, POSTFIX, at_least
+from cxx2cl.emit.survey import Survey
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, VOID, Type
 from cxx2cl.source.location import Location
@@ -24,9 +25,10 @@ class Statements:
         declarators: Declarators,
         expressions: Expressions,
         names: dict[Named, str],
-        unused: set[ir.Variable],
+        survey: Survey,
     ) -> None:
-        self._unused = unused
+        self._unused = survey.unused
+        self._overloaded = survey.overloaded()
         self._page = page
         self._types = declarators
         self._print = expressions
@@ -52,6 +54,8 @@ class Statements:
         specifier = "__kernel " if function.kernel else "static " if function.body else ""
         # A function that is defined here has a name of its own.
         kept = [a for a in function.attributes if a.name != "overloadable" or not function.body]
+        if function in self._overloaded and all(a.name != "overloadable" for a in kept):
+            kept.append(ir.Attribute("overloadable", []))
         if kept:
             attributes = ", ".join([self._attribute(a) for a in kept])
             page.line(f"{specifier}__attribute__(({attributes}))", function.loc)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, Final
 
-from cxx2cl.drivers.narrow_products import is_narrow, is_short
 from cxx2cl.emit.scopes import Scopes
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.places import origin
 from cxx2cl.ir.types import HALF, Array, Enum, Name, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.ir.walk import Node, children, walk
 from cxx2cl.support.record import fresh, record
@@ -25,11 +24,6 @@ class Body:
     scopes: Scopes = fresh(factory=Scopes)
     mentions: set[Global] = fresh(factory=set)
     builtins: set[str] = fresh(factory=set)
-    copies_structs: bool = False  # other than between whole variables
-    calls_with_structs: list[ir.Call] = fresh(factory=list)
-    exposed: set[ir.Variable] = fresh(factory=set)  # something points to them, or into them
-    writes_private: bool = False  # through a pointer
-    has_labels: bool = False
 
 
 class Survey:
@@ -45,7 +39,6 @@ class Survey:
         self.local_memory = False  # whether a kernel declares any
         self.symbols: set[str] = set()
         self.half_values = False  # a pointer to half needs no extension
-        self.narrow_values = False  # whether a byte, a short or a signed bit-field is widened
         self._entered: set[Type] = set()
         self._values: set[Type] = set()
         self._body = Body()
@@ -57,7 +50,7 @@ class Survey:
                 if part is not None:
                     self._visit(part)
         for function in module.functions:
-            self.read(function)
+            self._function(function)
 
     def structs(self) -> list[Struct]:
         return [t for t in self.types if isinstance(t, Struct)]
@@ -65,8 +58,13 @@ class Survey:
     def enums(self) -> list[Enum]:
         return [t for t in self.types if isinstance(t, Enum)]
 
-    def read(self, function: ir.Function) -> None:
-        """Call it again after adding to the function."""
+    def overloaded(self) -> set[ir.Function]:
+        """The driver's own functions keep their names, so C must be told when several share one."""
+        declared = [function for function in self.bodies if function.body is None]
+        counts = Counter(function.name.base for function in declared)
+        return {function for function in declared if counts[function.name.base] > 1}
+
+    def _function(self, function: ir.Function) -> None:
         self._body = self.bodies[function] = Body()
         self._value_type(function.result)
         if isinstance(function.result, Struct) or any(p.restrict for p in function.params):
@@ -150,7 +148,6 @@ class Survey:
 
     def _label(self, node: ir.Label) -> None:
         self.labels[node.name] = None
-        self._body.has_labels = True
 
     def _var(self, node: ir.Var) -> None:
         self.unused.discard(node.variable)
@@ -170,29 +167,10 @@ class Survey:
         self._mention(node.type)
 
     def _cast(self, node: ir.Cast) -> None:
-        self.narrow_values = self.narrow_values or is_narrow(node) or is_short(node)
-        if type(node.operand.type) is Array:
-            self._expose(node.operand)
         self._mention(node.type)
         self._visit(node.operand)
 
-    def _expose(self, place: ir.Expr) -> None:
-        if type(home := origin(place)) is ir.Variable:
-            self._body.exposed.add(home)
-
-    def _write(self, place: ir.Expr) -> None:
-        self._body.writes_private |= _is_private_pointer(origin(place))
-
-    def _step(self, node: ir.Step) -> None:
-        self._write(node.target)
-        self._visit(node.target)
-
-    def _asm(self, node: ir.Asm) -> None:
-        self._body.writes_private = True
-        self._children(node)
-
     def _address(self, node: ir.AddressOf) -> None:
-        self._expose(node.object)
         if isinstance(node.object, ir.Var):
             self.addressed.add(node.object.variable)
             self._var(node.object)
@@ -200,39 +178,17 @@ class Survey:
             self._children(node.object)  # the object is not read, so it is no value
 
     def _binary(self, node: ir.Binary) -> None:
-        if node.op == ">>" and (is_narrow(node) or is_short(node)):
-            self.narrow_values = True
         self._visit(node.left)
         self._visit(node.right)
 
-    def _assign(self, node: ir.Assign) -> None:
-        if type(node.target.type) is Struct and type(node.target) is not ir.Var:
-            self._body.copies_structs = True
-        self._write(node.target)
-        self._visit(node.target)
-        self._visit(node.value)
-
-    def _braces(self, node: ir.Braces) -> None:
-        self._body.copies_structs |= type(node.items[0].type) is Struct
-        self._children(node)
-
     def _call(self, node: ir.Call) -> None:
         self._body.mentions.add(node.function)
-        structs = [argument for argument in node.args if type(argument.type) is Struct]
-        if structs:
-            self._body.calls_with_structs.append(node)
-            self._body.copies_structs |= any(type(s) not in (ir.Var, ir.Call) for s in structs)
         self._children(node)
 
     def _builtin(self, node: ir.Builtin) -> None:
         self.builtins.append(node)
         self._body.builtins.add(node.name)
-        self._body.writes_private |= any(_is_private_pointer(a.type) for a in node.args)
         self._children(node)
-
-
-def _is_private_pointer(t: object) -> bool:
-    return type(t) is Pointer and t.space == "private"
 
 
 def _is_plain(node: Node) -> bool:
@@ -254,10 +210,6 @@ _VISITS: Final[dict[type, Callable[[Survey, Any], None]]] = {
     ir.Cast: Survey._cast,
     ir.AddressOf: Survey._address,
     ir.Binary: Survey._binary,
-    ir.Assign: Survey._assign,
-    ir.Step: Survey._step,
-    ir.Asm: Survey._asm,
-    ir.Braces: Survey._braces,
     ir.Call: Survey._call,
     ir.Builtin: Survey._builtin,
 }

@@ -34,8 +34,8 @@ class _Collector:
     def __init__(self, decisions: Decisions, locate: Callable[[Location], model.Place]) -> None:
         self._locate = locate
         self._decisions = decisions
-        self._names = decisions.output.names
-        self._survey = Survey(decisions.module)
+        self._names = decisions.run.output.names
+        self._survey = Survey(decisions.run.module)
         self._types = Declarators(self._names, self._survey.addressed)
         Expressions(self._names, self._types)  # prints the array bounds in types
         self._owners = Owners(decisions.run.typed)

@@ -24,7 +24,7 @@ class Marks:
     def __init__(self, decisions: Decisions, sources: Sources, output: list[list[Token]]) -> None:
         self.of: dict[Token, dict[Mark, None]] = {}
         self.extents: dict[str, tuple[int, int]] = {}  # each definition's first and last row
-        self._names = decisions.output.names
+        self._names = decisions.run.output.names
         self._sources = sources
         self._columns: dict[int, dict[int, Token]] = {}
         self._defined = {

@@ -63,8 +63,8 @@ def _data(decisions: Decisions) -> dict[str, object]:
         return {**place(loc), "row": sources.row(loc)}
 
     report = collect(decisions, locate)
-    origins = [sources.row(loc) for loc in decisions.output.lines]
-    output = tokenize(decisions.output.code)
+    origins = [sources.row(loc) for loc in decisions.run.output.lines]
+    output = tokenize(decisions.run.output.code)
     marks = Marks(decisions, sources, output)
     return {
         "report": report,

@@ -43,7 +43,7 @@ def _at_lines(run: Run, device: str, log: list[str]) -> list[Diagnostic]:
 
 
 def _as_a_whole(run: Run, attempt: dict[str, Any], log: list[str]) -> Diagnostic:
-    functions, names, kernel = run.spaces.functions, run.output.names, attempt["kernel"]
+    functions, names, kernel = run.module.functions, run.output.names, attempt["kernel"]
     undefined = [function for function in functions if function.body is None]
     notes = [Note("note", "\n".join(["the driver says:", *log[:_MOST_LINES]]))] if log else []
     if kernel is None:

@@ -26,6 +26,6 @@ def kernels(run: Run) -> list[dict[str, Any]]:
                 for param in kernel.params
             ],
         }
-        for kernel in run.spaces.functions
+        for kernel in run.module.functions
         if kernel.kernel
     ]

@@ -37,7 +37,7 @@ class Verifier:
         self._process.__exit__()
 
     def verify(self, run: Run, options: Options, timeout: int | None) -> Verdict:
-        kernels = [run.output.names[f] for f in run.spaces.functions if f.kernel]
+        kernels = [run.output.names[f] for f in run.module.functions if f.kernel]
         request = {
             "task": "verify",
             "device": self._device,

@@ -1,4 +1,4 @@
-"""What a piece of IR reads and writes, so that it is moved only when its order matters.
+"""Whether a piece of IR is pure, and what it may read and write.
 
     out[i] = next();        // `i` is private and nothing points to it: stays as it is
     out[log->n] = next();   // `next` may change `log->n`: becomes two statements
@@ -15,7 +15,9 @@ from typing import Final
 
 from cxx2cl.ir import make, places, walk
 from cxx2cl.ir import nodes as ir
-from cxx2cl.opencl.builtins import is_pure
+from cxx2cl.ir.index import Index
+from cxx2cl.ir.types import Pointer
+from cxx2cl.opencl import builtins
 
 _WIDTH: Final = 256
 _SET: Final = (1 << _WIDTH) - 1
@@ -24,6 +26,58 @@ MEMORY: Final = 1  # as an effect: reads memory
 _CHANGES_MEMORY: Final = MEMORY | MEMORY << _WIDTH
 _ANYTHING: Final = _SET | _SET << _WIDTH
 _OPAQUE: Final = (ir.Asm, ir.Goto, ir.Label, ir.Break, ir.Continue, ir.Return)
+
+
+def is_pure(e: ir.Expr, pure_callee: Callable[[ir.Function], bool] = lambda _: False) -> bool:
+    """Whether `e` only computes a value, so that it may be repeated or left out."""
+    for node in walk.walk(e):
+        if type(node) in (ir.Assign, ir.Step) or is_volatile(node):
+            return False
+        if type(node) is ir.Builtin and not builtins.is_pure(node.name):
+            return False
+        if type(node) is ir.Call and not pure_callee(node.function):
+            return False
+    return True
+
+
+def is_volatile(node: walk.Node) -> bool:
+    """Whether `node` names something volatile, or points to it."""
+    owners = [getattr(node, name, None) for name in ("type", "variable", "field")]
+    return any(getattr(owner, "volatile", False) for owner in owners)
+
+
+def addressed_place(node: walk.Node) -> ir.Expr | None:
+    """The object whose address `node` takes, with `&` or by an array's decay."""
+    if type(node) is ir.AddressOf:
+        return node.object
+    return node.operand if type(node) is ir.Cast and make.is_decay(node) else None
+
+
+def exposed_variables(function: ir.Function, index: Index) -> set[ir.Variable]:
+    """The variables that `function` makes a pointer to, or into."""
+    nodes = (*index.of(function, ir.AddressOf), *index.of(function, ir.Cast))
+    homes = [places.origin(place) for node in nodes if (place := addressed_place(node))]
+    return {home for home in homes if type(home) is ir.Variable}
+
+
+def private_writers(module: ir.Module, index: Index) -> set[ir.Function]:
+    """The functions that may write private memory through a pointer. Spaces must be known."""
+    writers: set[ir.Function] = set()
+    for function in module.functions:  # callees come first
+        changes: list[ir.Assign | ir.Step] = [
+            *index.of(function, ir.Assign),
+            *index.of(function, ir.Step),
+        ]
+        through: list[object] = [places.origin(change.target) for change in changes]
+        through += [arg.type for call in index.of(function, ir.Builtin) for arg in call.args]
+        if (
+            function.body is None
+            or index.of(function, ir.Asm)
+            or any(type(t) is Pointer and t.space == "private" for t in through)
+            or any(call.function in writers for call in index.of(function, ir.Call))
+        ):
+            writers.add(function)
+    return writers
 
 
 def variable_bit(position: int) -> int:
@@ -127,7 +181,7 @@ class Effects:
             return effect | storage << _WIDTH | storage << 2 * _WIDTH
         if type(node) is ir.Call:
             return effect | self._of_call(node)
-        if type(node) is ir.Builtin and not is_pure(node.name):
+        if type(node) is ir.Builtin and not builtins.is_pure(node.name):
             return effect | (MEMORY if _only_reads(node.name) else _CHANGES_MEMORY)
         return _ANYTHING if type(node) in _OPAQUE else effect
 
@@ -157,7 +211,7 @@ class Summaries:
         if effect is None:
             effect = _CHANGES_MEMORY
             if function.body is not None:
-                effects = Effects(lambda _: 0, self.of, self._references)
+                effects = Effects(_shared_storage, self.of, self._references)
                 effect = self._of_body(function.body, effects)
             self._known[function] = effect
         return effect
@@ -171,3 +225,8 @@ class Summaries:
         for child in walk.children(statement):
             effect |= self._of_body(child, effects)
         return effect
+
+
+def _shared_storage(variable: ir.Variable) -> int:
+    """A function's `__local` variables outlive its call."""
+    return MEMORY if variable.space == "local" else 0

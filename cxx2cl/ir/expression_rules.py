@@ -22,6 +22,7 @@ class IRError(Exception):
     def __init__(self, location: Location, message: str) -> None:
         super().__init__(f"{location}: invalid IR: {message}")
         self.location = location
+        self.rule = message
 
 
 class _Located(Protocol):

@@ -191,7 +191,7 @@ class Block(Stmt):
 
 @record
 class Declare(Stmt):
-    """A `__local` variable is declared only in a kernel's outermost block."""
+    """Once `legalize/` has run, only a kernel's outermost block declares `__local` variables."""
 
     variable: Variable
     init: Expr | None = None

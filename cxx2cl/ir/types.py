@@ -146,6 +146,13 @@ def opaque(name: str, access: str | None = None) -> Opaque:
     return _intern(VOID, ("opaque", name, access, None), Opaque(name, access))
 
 
+def arithmetic(type: Type) -> Scalar | None:
+    """The scalar type that a number or enum behaves as."""
+    if isinstance(type, Scalar):
+        return None if type.kind == "void" else type
+    return type.underlying if isinstance(type, Enum) else None
+
+
 def size_of(t: Type) -> int:
     """With 64-bit pointers."""
     if isinstance(t, (Scalar, Struct)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final, TypeVar
 
 from cxx2cl.ir import nodes as ir
@@ -98,3 +98,29 @@ def copy(root: N, change: Callable[[Any], Node] | None = None) -> N:
 
     copied: N = visit(root)
     return copied
+
+
+def substituted(root: N, values: Mapping[ir.Variable, ir.Expr]) -> N:
+    """A copy of `root`, in which each use of these variables is a copy of its value."""
+
+    def change(node: Node) -> Node:
+        return (
+            copy(values[node.variable])
+            if type(node) is ir.Var and node.variable in values
+            else node
+        )
+
+    return copy(root, change)
+
+
+def insert_before(root: ir.Stmt, added: Mapping[Any, list[ir.Stmt]]) -> None:
+    """Put statements in front of some of those under `root`, in place."""
+
+    def extended(statements: list[ir.Stmt]) -> list[ir.Stmt]:
+        return [made for s in statements for made in (*added.get(s, ()), s)]
+
+    for node in list(walk(root)):
+        if type(node) is ir.Block:
+            node.body = extended(node.body)
+        elif type(node) is ir.Loop:
+            node.init = extended(node.init)

@@ -18,7 +18,6 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.effects import Effects
-from cxx2cl.legalize.local_memory import LocalMemory
 from cxx2cl.lower.jumps import Jumps
 from cxx2cl.lower.lifetimes import Lifetimes
 from cxx2cl.lower.variables import Variables
@@ -62,7 +61,7 @@ class Builder:
         self.effects = Effects(self.variables.storage, unit.summaries.of)
         self.lifetimes = Lifetimes(self)
         self.jumps: Jumps = Jumps(self)
-        self.local_memory = LocalMemory(self.variables, kernel)
+        self.kernel = kernel
         self._rules = unit.rules
 
     def value(self, e: tree.Expr) -> ir.Expr:
@@ -118,7 +117,6 @@ class Builder:
         args[: len(function.params)] = [
             make.convert(arg, param.type) for arg, param in zip(args, function.params, strict=False)
         ]
-        args += [self.local_memory.argument(loc, variable) for variable in callee.local_memory]
         self.callees.append(callee)
         self.changes += 1
         return ir.Call(loc, function.result, function, args)

@@ -108,7 +108,9 @@ def _handle(b: Builder, variable: Variable, value: tree.Expr) -> None:
 
 
 def _local_memory(b: Builder, variable: Variable) -> None:
-    if b.local_memory.kernel and len(b.lifetimes.scopes) == 1:
-        b.out.append(ir.Declare(variable.loc, b.variables.add(variable)))
-    else:
-        b.local_memory.hoist(variable)
+    """A constructor is lowered in two forms, which share its variable. A kernel has its own."""
+    made = b.types.variable(variable)
+    if not b.kernel:
+        made = b.unit.local_memory.setdefault(variable, made)
+    b.variables.alias(variable, make.var(variable.loc, made))
+    b.out.append(ir.Declare(variable.loc, made))

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, Literal
 
-from cxx2cl.ir import make, places, walk
+from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import initialisers, kernels, names, statements
@@ -43,7 +43,6 @@ class Lowered:
     function: ir.Function
     callees: list[Lowered]
     errors: list[SourceError]
-    local_memory: list[Variable]  # what its last parameters point to
     idle: bool  # it does nothing
 
 
@@ -63,11 +62,10 @@ def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
         b.errors.append(error)
         made.body = None
     idle = made.body is not None and not made.body.body and not b.errors
-    hoisted = b.local_memory.hoisted
-    if made.body is not None:
-        _finish(b, made, made.body.body)
+    if made.body is not None and b.constructed is not None:
+        _return_object(made, made.body.body, b.constructed)
     unit.summaries.note_references(made, b.variables.references)
-    return Lowered(made, b.callees, b.errors, list(hoisted), idle)
+    return Lowered(made, b.callees, b.errors, idle)
 
 
 def may_return_object(constructor: Function) -> bool:
@@ -84,11 +82,8 @@ def leaks_object(maker: ir.Function) -> bool:
     first = maker.body.body[0]
     assert isinstance(first, ir.Declare)
     for node in walk.walk(maker.body):
-        whole = None
-        if type(node) is ir.AddressOf:
-            whole = places.root(node.object)
-        elif type(node) is ir.Cast and make.is_decay(node):
-            whole = places.root(node.operand)
+        place = effects.addressed_place(node)
+        whole = place and places.root(place)
         if type(whole) is ir.Var and whole.variable is first.variable:
             return True
     return False
@@ -204,14 +199,7 @@ def _destroy_members_last(b: Builder, owner: ir.Expr, decl: Class) -> None:
             b.lifetimes.track(make.member(owner, *b.types.shapes.of(decl).paths[field]), field.type)
 
 
-def _finish(b: Builder, made: ir.Function, body: list[ir.Stmt]) -> None:
-    """Add what the body turned out to need around it."""
-    hoisted = list(b.local_memory.hoisted.values())
-    if made.kernel:
-        body[:0] = [ir.Declare(variable.loc, variable) for variable in hoisted]
-    else:
-        made.params += hoisted
-    if b.constructed is not None:
-        if not ends_in_jump(body):
-            body.append(ir.Return(made.loc, make.var(made.loc, b.constructed)))
-        body.insert(0, ir.Declare(made.loc, b.constructed))
+def _return_object(made: ir.Function, body: list[ir.Stmt], constructed: ir.Variable) -> None:
+    if not ends_in_jump(body):
+        body.append(ir.Return(made.loc, make.var(made.loc, constructed)))
+    body.insert(0, ir.Declare(made.loc, constructed))

@@ -9,6 +9,7 @@ callers, and a call of something that is still being lowered is a recursion:
 
 from __future__ import annotations
 
+from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.effects import Summaries
 from cxx2cl.lower import functions, refusals
 from cxx2cl.lower.constants import Constants
@@ -18,7 +19,7 @@ from cxx2cl.lower.rules import RULES
 from cxx2cl.lower.types import Types
 from cxx2cl.options import Options
 from cxx2cl.source.location import Location
-from cxx2cl.typed.entities import Function, Program
+from cxx2cl.typed.entities import Function, Program, Variable
 
 
 class Unit:
@@ -30,6 +31,7 @@ class Unit:
         self.host_types = HostTypes()
         self.summaries = Summaries()
         self.kept_macros: dict[str, int] = {}
+        self.local_memory: dict[Variable, ir.Variable] = {}
         self.lowered: dict[tuple[Function, Form], Lowered] = {}  # callees first
         self._makers: dict[Function, Lowered | None] = {}
         self._open: dict[tuple[Function, Form], Location] = {}  # with where each was called

@@ -1,19 +1,15 @@
 """IR to IR: infer address spaces, and clone functions and structs for them.
 
-1. `constraints` reads each function into a model of its memory (`cells`), callees first, after
-   `lifetimes` has split its variables. `puns` settles what casts do, and `summaries` what callers
-   see.
-2. `clones` solves each function once for each way that it is called, from the kernels down.
-3. `functions` writes the clones, with struct variants from `shapes`, and with helpers from `tags`
-   and `accesses` where two spaces meet.
-4. `walks` and `wide_loads` make loops over tagged pointers fast.
+1. `infer/` reads each function into a model of its memory, callees first, and summarises it.
+2. `clone/` solves each function once for each way that it is called, from the kernels down, and
+   writes the clones and their struct variants.
+3. `tagged/` gives the helpers for where two spaces meet.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Reporter, SourceError
 from cxx2cl.spaces.clone.clones import Clone, Cloner, in_use
@@ -23,35 +19,24 @@ from cxx2cl.spaces.clone.shapes import Variants
 from cxx2cl.spaces.infer.graph import name_of
 from cxx2cl.spaces.infer.inference import infer
 from cxx2cl.spaces.tagged.accesses import Accesses
-from cxx2cl.spaces.tagged.accessors import still_called
 from cxx2cl.spaces.tagged.tags import Tags
-from cxx2cl.support.record import replace
+from cxx2cl.support.record import record, replace
 
-if TYPE_CHECKING:
-    from cxx2cl.spaces.report import Report
-
-__all__ = ["resolve", "resolve_with_report"]
+__all__ = ["Solution", "resolve"]
 
 
-def resolve(module: ir.Module, options: Options, reporter: Reporter) -> ir.Module:
-    """After an error the result is empty. The input is unchanged, but shares nodes with it."""
-    return _resolve(module, options, reporter)[0]
+@record
+class Solution:
+    """What inference found, from which `report` can say why."""
+
+    clones: list[Clone]
+    output: Output
 
 
-def resolve_with_report(
-    module: ir.Module, options: Options, reporter: Reporter
-) -> tuple[ir.Module, Report]:
-    from cxx2cl.spaces.report import build
-
-    resolved, clones, output = _resolve(module, options, reporter)
-    return resolved, build(clones, output)
-
-
-def _resolve(
-    module: ir.Module, options: Options, reporter: Reporter
-) -> tuple[ir.Module, list[Clone], Output]:
+def resolve(module: ir.Module, options: Options, reporter: Reporter) -> tuple[ir.Module, Solution]:
+    """After an error the result is empty. It takes over some nodes of the input."""
     program, refusals = infer(module, options.limits.clones)
-    variants = Variants(program.families)
+    variants = Variants(program.components)
     tags = Tags()
     output = Output(
         variants, tags, Accesses(tags), {}, {variable: {} for variable in program.constants}
@@ -64,7 +49,7 @@ def _resolve(
             exported += _usable(cloner.exported(program.graphs[function]), reporter)
     clones = in_use(kernels + exported)
     if not _diagnose(clones, refusals, reporter):
-        return ir.Module([], []), [], output
+        return ir.Module([], []), Solution([], output)
 
     by_function: dict[ir.Function, list[Clone]] = {function: [] for function in module.functions}
     for clone in clones:
@@ -73,13 +58,13 @@ def _resolve(
         if group:
             write_clones(group, output)
     resolved = _module(module, exported, output)
+    if output.accesses.accessors.opened:
+        remove_uncalled(resolved)
     if resolved.has_tags:
-        from cxx2cl.drivers.wide_loads import add_wide_loads
-        from cxx2cl.spaces.tagged.induction_pointers import anchor_walks
+        from cxx2cl.spaces.tagged.induction_pointers import split_induction_pointers
 
-        anchor_walks(resolved, tags)
-        add_wide_loads(resolved, tags)
-    return resolved, clones, output
+        split_induction_pointers(resolved, tags)
+    return resolved, Solution(clones, output)
 
 
 def _usable(clones: list[Clone], reporter: Reporter) -> list[Clone]:
@@ -147,7 +132,7 @@ def _module(module: ir.Module, exported: list[Clone], output: Output) -> ir.Modu
     roots = [output.functions[clone] for clone in exported]
     return replace(
         module,
-        functions=still_called(functions, roots) if output.accesses.accessors.opened else functions,
+        functions=functions,
         constants=constants,
         exported=roots,
         structs=structs,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
 from cxx2cl.opencl.spaces import Space
+from cxx2cl.spaces import Solution
 from cxx2cl.spaces.causes import Causes, TaggedPointer
 from cxx2cl.spaces.clone.clones import Clone
-from cxx2cl.spaces.clone.expressions import Output
 from cxx2cl.spaces.clone.functions import signature
 from cxx2cl.spaces.clone.shapes import Shape, pointer_shape
 from cxx2cl.spaces.infer.struct_components import element_of
@@ -47,7 +47,8 @@ class Report:
     tagged_variables: dict[ir.Variable, list[Space]]
 
 
-def build(clones: list[Clone], output: Output) -> Report:
+def build(solution: Solution) -> Report:
+    clones, output = solution.clones, solution.output
     reports = {clone: _clone(clone, function) for clone, function in output.functions.items()}
     for clone, report in reports.items():
         if clone.caller is not None:

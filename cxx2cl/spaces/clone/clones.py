@@ -85,7 +85,9 @@ class Cloner:
             masks[variable] = GLOBAL
         propagate(graph, masks, unknown)
         shapes = Shapes(self._variants, masks, {})
-        given = [shapes.variant(graph.interface[at], family) for at, family in graph.summary.shaped]
+        given = [
+            shapes.variant(graph.interface[at], component) for at, component in graph.summary.shaped
+        ]
         return self._clone(graph, tuple([masks[v] for v in graph.inputs]), tuple(given))
 
     def _clone(self, graph: Graph, inputs: tuple[int, ...], given: tuple[Shape, ...]) -> Clone:
@@ -98,8 +100,8 @@ class Cloner:
         masks = solve(graph, inputs)
         self._nulls.adopt(graph, masks, graph.inputs, {})
         known = {
-            (graph.interface[place], family): shape
-            for (place, family), shape in zip(graph.summary.shaped, given, strict=True)
+            (graph.interface[place], component): shape
+            for (place, component), shape in zip(graph.summary.shaped, given, strict=True)
         }
         clone = made[inputs, given] = Clone(graph, masks, Shapes(self._variants, masks, known))
         clone.unmet = _unmet(graph, masks)
@@ -112,7 +114,7 @@ class Cloner:
     def _callee(self, caller: Clone, site: CallSite) -> Clone:
         inputs = [caller.masks[variable] for variable in site.inputs()]
         shaped = site.callee.summary.shaped
-        given = [caller.shapes.variant(site.cells[place], family) for place, family in shaped]
+        given = [caller.shapes.variant(site.cells[place], component) for place, component in shaped]
         return self._clone(site.callee, tuple(inputs), tuple(given))
 
     def _spend(self, graph: Graph) -> None:

@@ -41,7 +41,7 @@ class Expressions:
         self._output = output
         self._tags = output.tags
         self._accesses = output.accesses
-        self._open = output.variants.families.open
+        self._open = output.variants.components.open
 
     def value(self, e: ir.Expr) -> ir.Expr:
         made = _RULES[type(e)](self, e)

@@ -22,7 +22,7 @@ from cxx2cl.ir.types import (
     pointer_to,
 )
 from cxx2cl.spaces.infer.cells import Cell
-from cxx2cl.spaces.infer.struct_components import Families, Family, element_of
+from cxx2cl.spaces.infer.struct_components import Component, Components, element_of
 from cxx2cl.spaces.masks import GLOBAL, c_space, is_mixed, letter, phrase, word
 from cxx2cl.support.record import fresh, record, replace
 
@@ -35,7 +35,7 @@ _MOST_WORDS: Final = 2
 
 @record
 class Variant:
-    """One choice of spaces for a family of structs. Variants are interned."""
+    """One choice of spaces for a component of structs. Variants are interned."""
 
     members: dict[Field, Shape]
     structs: dict[Struct, Struct] = fresh(factory=dict)  # those made so far
@@ -57,14 +57,14 @@ def with_remark(comment: str | None, subject: str, type: Type, shape: Shape) -> 
 class Variants:
     """The program's struct variants."""
 
-    def __init__(self, families: Families) -> None:
-        self.families = families
+    def __init__(self, components: Components) -> None:
+        self.components = components
         self.made: dict[Struct, list[tuple[Variant, Struct]]] = {}
-        self._interned: dict[tuple[Family, frozenset[tuple[Field, Shape]]], Variant] = {}
+        self._interned: dict[tuple[Component, frozenset[tuple[Field, Shape]]], Variant] = {}
         self._fields: dict[tuple[Type, Field], Field] = {}
 
-    def intern(self, family: Family, members: dict[Field, Shape]) -> Variant:
-        key = (family, frozenset(members.items()))
+    def intern(self, component: Component, members: dict[Field, Shape]) -> Variant:
+        key = (component, frozenset(members.items()))
         if key not in self._interned:
             self._interned[key] = Variant(members)
         return self._interned[key]
@@ -74,9 +74,9 @@ class Variants:
         return self._fields.get((struct, field), field)
 
     def c_type(
-        self, type: Type, shape: Shape, within: tuple[Family, Variant] | None = None
+        self, type: Type, shape: Shape, within: tuple[Component, Variant] | None = None
     ) -> Type:
-        if not self.families.open[type]:
+        if not self.components.open[type]:
             return type
         if isinstance(type, Array):
             return array_of(self.c_type(type.element, shape, within), type.length, type.bound)
@@ -85,13 +85,13 @@ class Variants:
             target = self.c_type(type.target, below, within)
             return pointer_to(target, type.space or c_space(mask), type.const, type.volatile)
         assert isinstance(type, Struct)
-        family = self.families.of(type)
-        if within is not None and within[0] is family:
+        component = self.components.of(type)
+        if within is not None and within[0] is component:
             shape = within[1]
-        variant = shape if isinstance(shape, Variant) else self.intern(family, {})
-        return variant.structs.get(type) or self._struct(type, family, variant)
+        variant = shape if isinstance(shape, Variant) else self.intern(component, {})
+        return variant.structs.get(type) or self._struct(type, component, variant)
 
-    def _struct(self, origin: Struct, family: Family, variant: Variant) -> Struct:
+    def _struct(self, origin: Struct, component: Component, variant: Variant) -> Struct:
         name = Name(origin.name.base, [*origin.name.details], origin.name.display)
         made = variant.structs[origin] = new_type(
             replace(origin, name=name, fields=[], origin=origin)
@@ -100,7 +100,7 @@ class Variants:
         for field in origin.fields:
             shape = variant.members.get(field)
             made.fields.append(
-                replace(field, type=self.c_type(field.type, shape, (family, variant)))
+                replace(field, type=self.c_type(field.type, shape, (component, variant)))
             )
             made.comment = with_remark(made.comment, field.name, field.type, shape)
             self._fields[made, field] = made.fields[-1]
@@ -137,7 +137,7 @@ class Variants:
             self._differences(type.target, list(targets), found)
         elif isinstance(type, Struct):
             members = [shape.members if isinstance(shape, Variant) else {} for shape in shapes]
-            for struct in dict.fromkeys([type, *self.families.of(type).structs]):
+            for struct in dict.fromkeys([type, *self.components.of(type).structs]):
                 for field in struct.fields:
                     self._differences(field.type, [each.get(field) for each in members], found)
 
@@ -146,16 +146,16 @@ class Shapes:
     """The shapes of one clone's cells."""
 
     def __init__(
-        self, variants: Variants, masks: list[int], given: dict[tuple[Cell, Family], Shape]
+        self, variants: Variants, masks: list[int], given: dict[tuple[Cell, Component], Shape]
     ) -> None:
         self._variants = variants
-        self._families = variants.families
+        self._components = variants.components
         self._masks = masks
         # The caller gives the variants that it can see, as only it knows their other members.
         self._known = given
 
-    def of(self, cell: Cell | None, type: Type, within: Family | None = None) -> Shape:
-        if cell is None or not self._families.open[type]:
+    def of(self, cell: Cell | None, type: Type, within: Component | None = None) -> Shape:
+        if cell is None or not self._components.open[type]:
             return None
         cell, type = cell.root(), element_of(type)
         if isinstance(type, Pointer):
@@ -163,19 +163,19 @@ class Shapes:
             below = self.of(cell.target, type.target, within)
             return None if mask == GLOBAL and below is None else (mask, below)
         assert isinstance(type, Struct)
-        family = self._families.of(type)
-        return None if family is within else self.variant(cell, family)
+        component = self._components.of(type)
+        return None if component is within else self.variant(cell, component)
 
-    def variant(self, cell: Cell, family: Family) -> Shape:
-        key = (cell.root(), family)
+    def variant(self, cell: Cell, component: Component) -> Shape:
+        key = (cell.root(), component)
         if key not in self._known:
             members: dict[Field, Shape] = {}
             for field, member in key[0].members.items():
-                if self._families.of(self._families.owner[field]) is family:
-                    shape = self.of(member, field.type, family)
+                if self._components.of(self._components.owner[field]) is component:
+                    shape = self.of(member, field.type, component)
                     if shape is not None:
                         members[field] = shape
-            self._known[key] = self._variants.intern(family, members) if members else None
+            self._known[key] = self._variants.intern(component, members) if members else None
         return self._known[key]
 
     def c_type(self, cell: Cell | None, type: Type) -> Type:

@@ -1,4 +1,4 @@
-"""The C variables of one clone. A variable whose lifetimes differ in space becomes several.
+"""The C variables of one clone. A variable whose live ranges differ in space becomes several.
 
 int* p = own; ...; p = shared;      __private int *p = own; __local int *p_local; ...
 """
@@ -9,7 +9,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Pointer
 from cxx2cl.spaces.clone.clones import Clone
 from cxx2cl.spaces.clone.shapes import Shape, Variants, pointer_shape, with_remark
-from cxx2cl.spaces.infer.graph import Lifetime
+from cxx2cl.spaces.infer.graph import LiveRange
 from cxx2cl.spaces.masks import is_mixed, word
 from cxx2cl.support.record import replace
 
@@ -21,28 +21,28 @@ class Variables:
         self._clone = clone
         self._variants = variants
         self._reuse = reuse  # this clone takes over the original's unchanged variables
-        self._made: dict[Lifetime, ir.Variable] = {}
-        self._lifetimes: dict[ir.Variable, dict[Lifetime, None]] = {}
-        for mention, lifetime in clone.graph.lifetimes.items():
-            self._lifetimes.setdefault(mention.variable, {})[lifetime] = None
+        self._made: dict[LiveRange, ir.Variable] = {}
+        self._live_ranges: dict[ir.Variable, dict[LiveRange, None]] = {}
+        for mention, live_range in clone.graph.live_ranges.items():
+            self._live_ranges.setdefault(mention.variable, {})[live_range] = None
 
     def used(self, e: ir.Var) -> ir.Variable:
-        return self._made.get(self._clone.graph.lifetimes.get(e, e.variable), e.variable)
+        return self._made.get(self._clone.graph.live_ranges.get(e, e.variable), e.variable)
 
     def declare(self, original: ir.Variable, valueless: bool = False) -> list[ir.Variable]:
         """The C variable for the declaration, then any more that later assignments need."""
-        if not self._variants.families.open[original.type]:
+        if not self._variants.components.open[original.type]:
             self._made[original] = original if self._reuse else replace(original)
             return [self._made[original]]
-        lifetimes = self._lifetimes.get(original, {})
-        if not (valueless and lifetimes) or original in lifetimes:
-            lifetimes = {original: None} | lifetimes
+        live_ranges = self._live_ranges.get(original, {})
+        if not (valueless and live_ranges) or original in live_ranges:
+            live_ranges = {original: None} | live_ranges
         by_shape: dict[Shape, ir.Variable] = {}
-        for lifetime in lifetimes:
-            shape = self._clone.shapes.of(self._clone.graph.cells[lifetime], original.type)
+        for live_range in live_ranges:
+            shape = self._clone.shapes.of(self._clone.graph.cells[live_range], original.type)
             if shape not in by_shape:
                 by_shape[shape] = self._variable(original, shape, first=not by_shape)
-            self._made[lifetime] = by_shape[shape]
+            self._made[live_range] = by_shape[shape]
         return list(by_shape.values())
 
     def _variable(self, original: ir.Variable, shape: Shape, first: bool) -> ir.Variable:

@@ -16,7 +16,7 @@ from typing import Final
 from cxx2cl.ir.nodes import Expr, Function, Variable
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
 from cxx2cl.source.location import Location
-from cxx2cl.spaces.infer.struct_components import Families, element_of, struct_behind
+from cxx2cl.spaces.infer.struct_components import Components, element_of, struct_behind
 from cxx2cl.support.record import record
 
 # A cell's flags. Merging cells joins them.
@@ -103,8 +103,8 @@ Flow = tuple[Source, Cell, Step]
 class Memory:
     """Makes and merges the cells of one function."""
 
-    def __init__(self, families: Families) -> None:
-        self.families = families
+    def __init__(self, components: Components) -> None:
+        self.components = components
         self.variables: list[Cell] = []
         self.punned: list[Cell] = []
         self.flows: list[Flow] = []
@@ -136,7 +136,7 @@ class Memory:
         while isinstance(type := element_of(type), Pointer):
             self.mark(cell, VARIABLE if type.space else VARIABLE | OPEN | NEEDED)
             cell, type = self.target(cell), type.target
-        if isinstance(type, Struct) and self.families.holds_pointer(type):
+        if isinstance(type, Struct) and self.components.holds_pointer(type):
             cell.root().views[type] = None
         return cell
 
@@ -151,10 +151,10 @@ class Memory:
         found = cell.members.get(field)
         if found is not None:
             return found
-        families = self.families
-        owner, inner = families.owner[field], struct_behind(field.type)
-        recursive = inner is not None and families.of(inner) is families.of(owner)
-        if owner.overlaps and families.holds_pointer(owner):
+        components = self.components
+        owner, inner = components.owner[field], struct_behind(field.type)
+        recursive = inner is not None and components.of(inner) is components.of(owner)
+        if owner.overlaps and components.holds_pointer(owner):
             self.mark(cell, EXPOSED)
         made = cell.members[field] = cell if owner.overlaps else Cell(field)
         made.parents.append((cell, field))

@@ -12,7 +12,7 @@ from cxx2cl.opencl.builtins import pointer_spaces
 from cxx2cl.spaces.infer import cells
 from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Source, Step
 from cxx2cl.spaces.infer.graph import CallSite, Demand, Graph, Value, name_of
-from cxx2cl.spaces.infer.struct_components import Families
+from cxx2cl.spaces.infer.struct_components import Components
 from cxx2cl.spaces.infer.summaries import replay
 from cxx2cl.spaces.infer.transfers import Tracking, Transfers, is_address_sized, is_null
 from cxx2cl.spaces.masks import ANY, BIT, CONSTANT, GLOBAL, PRIVATE, WRITABLE
@@ -27,7 +27,7 @@ Place = tuple[Source | None, Cell | None]  # the space that an lvalue is in, and
 class Program:
     """What every function's walk shares."""
 
-    families: Families
+    components: Components
     tracking: Tracking
     graphs: dict[ir.Function, Graph]
     # The program-scope variables that hold pointers. Each function infers its own copy's spaces.
@@ -36,11 +36,11 @@ class Program:
 
 class Walk:
     def __init__(self, graph: Graph, program: Program) -> None:
-        self.memory = Memory(program.families)
+        self.memory = Memory(program.components)
         self.reassigned: set[ir.Variable] = set()
         self._graph = graph
         self._program = program
-        self._open = program.families.open
+        self._open = program.components.open
         self._bytes = program.tracking.bytes
         self._transfers = Transfers(graph, self.memory, program.tracking)
         self._changes = 0  # counts the nodes that rewriting will have to touch
@@ -130,7 +130,7 @@ class Walk:
         type = e.type
         if cell is not None:
             self._graph.braces[e] = cell
-            self.memory.mark(cell, cells.ZEROED * self._program.families.holds_pointer(type))
+            self.memory.mark(cell, cells.ZEROED * self._program.components.holds_pointer(type))
         if not isinstance(type, Struct):
             element = type.element if isinstance(type, Array) else type
             for item in e.items:
@@ -151,10 +151,10 @@ class Walk:
             return self._transfers.tracks(type)
         return is_address_sized(type)
 
-    def _variable(self, lifetime: ir.Variable | ir.Var, variable: ir.Variable) -> Cell | None:
-        cell = self._graph.cells.get(lifetime)
+    def _variable(self, live_range: ir.Variable | ir.Var, variable: ir.Variable) -> Cell | None:
+        cell = self._graph.cells.get(live_range)
         if cell is None and (cell := self._transfers.new(variable.type, variable)):
-            self._graph.cells[lifetime] = cell
+            self._graph.cells[live_range] = cell
         return cell
 
     def _constant(self, variable: ir.Variable) -> Cell:
@@ -200,7 +200,7 @@ class Walk:
         if e.variable in self._program.constants:
             return self._constant(e.variable)
         self._changes += self._open[e.type]
-        return self._variable(self._graph.lifetimes.get(e, e.variable), e.variable)
+        return self._variable(self._graph.live_ranges.get(e, e.variable), e.variable)
 
     def _accessed(self, e: ir.Expr) -> Place:
         """The place of an lvalue that is read or written."""
@@ -233,7 +233,7 @@ class Walk:
 
     def _load(self, e: ir.Expr) -> Value | None:
         space, cell = self._accessed(e)
-        if cell and isinstance(e.type, Struct) and self._program.families.holds_pointer(e.type):
+        if cell and isinstance(e.type, Struct) and self._program.components.holds_pointer(e.type):
             self.memory.mark(cell, cells.COPIED * _may_be_hosted(space))
         return self._transfers.load(cell, e)
 

@@ -7,11 +7,11 @@ from typing import Literal
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Field, Pointer, Struct, Type
 from cxx2cl.spaces.infer.cells import Cell, Flow, Label, Origin, Source, Step
-from cxx2cl.spaces.infer.struct_components import Family
+from cxx2cl.spaces.infer.struct_components import Component
 from cxx2cl.support.record import fresh, record
 
-# A variable stands for the lifetime that its declaration starts, and a use for any other.
-Lifetime = ir.Variable | ir.Var
+# A variable stands for the live range that its declaration starts, and a use for any other.
+LiveRange = ir.Variable | ir.Var
 
 
 @record
@@ -70,15 +70,15 @@ class Summary:
     copies: list[tuple[int, int]] = fresh(factory=list)
     # A clone is chosen by the spaces of `inputs` and the struct variants of `shaped`.
     inputs: list[int] = fresh(factory=list)
-    shaped: list[tuple[int, Family]] = fresh(factory=list)
+    shaped: list[tuple[int, Component]] = fresh(factory=list)
 
 
 @record
 class Graph:
     function: ir.Function
     result: Cell | None = None
-    cells: dict[Lifetime, Cell] = fresh(factory=dict)
-    lifetimes: dict[ir.Var, Lifetime] = fresh(factory=dict)  # only of variables that are split
+    cells: dict[LiveRange, Cell] = fresh(factory=dict)
+    live_ranges: dict[ir.Var, LiveRange] = fresh(factory=dict)  # only of variables that are split
     calls: dict[ir.Call, CallSite] = fresh(factory=dict)
     demands: list[Demand] = fresh(factory=list)
     # The pointers given to `to_global` and the like. A cast of one is taken to be guarded by that.

@@ -14,7 +14,7 @@ from cxx2cl.spaces.masks import ANY, GLOBAL
 from cxx2cl.support.reach import reached_from
 
 
-def close(graph: Graph, memory: Memory) -> list[SourceError]:
+def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
     """Returns a refusal for each pointer that is read from bytes of unknown origin."""
     kernel = graph.function.kernel
     roots = [root for root in graph.roots() if root]
@@ -81,7 +81,7 @@ def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
     """
     start, certain = graph.cells[param].root(), False
     if isinstance(param.type, Pointer):
-        start, certain = memory.target(start).root(), memory.families.open[param.type.target]
+        start, certain = memory.target(start).root(), memory.components.open[param.type.target]
     links = reachable([start])
     seen = {(start, certain): None}
     pending = list(seen)

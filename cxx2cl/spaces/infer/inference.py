@@ -7,16 +7,18 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.spaces.clone.clones import too_many_clones
 from cxx2cl.spaces.infer.constraints import Program, Walk
 from cxx2cl.spaces.infer.graph import Graph
-from cxx2cl.spaces.infer.graph_builder import close
-from cxx2cl.spaces.infer.struct_components import Families
+from cxx2cl.spaces.infer.graph_builder import build_graph
+from cxx2cl.spaces.infer.struct_components import Components
 from cxx2cl.spaces.infer.transfers import Tracking, TrackMore
 
 
 def infer(module: ir.Module, limit: int) -> tuple[Program, dict[ir.Function, list[SourceError]]]:
     """Also returns each function's refusals, which count only if the function is used."""
-    families = Families()
-    constants = {variable for variable in module.constants if families.holds_pointer(variable.type)}
-    program = Program(families, Tracking(), {}, constants)
+    components = Components()
+    constants = {
+        variable for variable in module.constants if components.holds_pointer(variable.type)
+    }
+    program = Program(components, Tracking(), {}, constants)
     while True:
         try:
             return program, {f: _analyse(f, program, limit) for f in module.functions}
@@ -31,12 +33,12 @@ def _analyse(function: ir.Function, program: Program, limit: int) -> list[Source
     if walk.reassigned and function.body is not None:
         from cxx2cl.spaces.infer.live_ranges import split
 
-        lifetimes = split(function.body, walk.reassigned)
-        if any(lifetime is not mention.variable for mention, lifetime in lifetimes.items()):
-            graph = Graph(function, lifetimes=lifetimes)
+        live_ranges = split(function.body, walk.reassigned)
+        if any(live_range is not mention.variable for mention, live_range in live_ranges.items()):
+            graph = Graph(function, live_ranges=live_ranges)
             walk = Walk(graph, program)
             walk.function()
-    errors = close(graph, walk.memory)
+    errors = build_graph(graph, walk.memory)
     # Structs nested by value can double a summary at each level of calls.
     if len(graph.interface) > max(limit, 1000):
         raise too_many_clones(function, limit)

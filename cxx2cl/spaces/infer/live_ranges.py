@@ -1,9 +1,9 @@
-"""Splitting a variable that is assigned several times into lifetimes that never meet.
+"""Splitting a variable that is assigned several times into live ranges that never meet.
 
-    int* p = own;   use(p);        lifetime 1
-    p = shared;     use(p);        lifetime 2, which may have another space
+    int* p = own;   use(p);        live range 1
+    p = shared;     use(p);        live range 2, which may have another space
 
-Two assignments are in one lifetime when some use can see both.
+Two assignments are in one live range when some use can see both.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.places import root
 from cxx2cl.ir.types import Array
 from cxx2cl.ir.walk import Node, children
-from cxx2cl.spaces.infer.graph import Lifetime
+from cxx2cl.spaces.infer.graph import LiveRange
 
 
 class _Block:
@@ -23,15 +23,15 @@ class _Block:
 
     def __init__(self, *before: _Block) -> None:
         self.before = list(before)
-        self.assigned: dict[ir.Variable, Lifetime] = {}
+        self.assigned: dict[ir.Variable, LiveRange] = {}
 
 
 # An assignment, or what a variable holds when a block starts.
-_Definition = Lifetime | tuple[_Block, ir.Variable]
+_Definition = LiveRange | tuple[_Block, ir.Variable]
 
 
-def split(body: ir.Block, candidates: set[ir.Variable]) -> dict[ir.Var, Lifetime]:
-    """The lifetime of each mention of a candidate whose address is never taken."""
+def split(body: ir.Block, candidates: set[ir.Variable]) -> dict[ir.Var, LiveRange]:
+    """The live range of each mention of a candidate whose address is never taken."""
     flow = _ControlFlow(candidates)
     flow.visit(body)
     mentions = {
@@ -47,7 +47,7 @@ def split(body: ir.Block, candidates: set[ir.Variable]) -> dict[ir.Var, Lifetime
             if isinstance(seen, tuple) and seen not in visited:
                 visited.add(seen)
                 pending.append(seen)
-    names: dict[_Definition, Lifetime] = {sets.find(v): v for v in candidates}
+    names: dict[_Definition, LiveRange] = {sets.find(v): v for v in candidates}
     return {var: names.setdefault(sets.find(seen), var) for var, seen in mentions.items()}
 
 

@@ -1,4 +1,4 @@
-"""What inference needs to know about types, worked out once for each."""
+"""The strongly connected components of structs that point to one another, and what types hold."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from cxx2cl.support.record import record
 
 
 @record
-class Family:
+class Component:
     """Structs that lead back to one another, or one that does not lead back to itself.
 
-    A family shares one set of space variables, which keeps a recursive struct's variants finite.
+    A component shares one set of space variables, which keeps a recursive struct's variants finite.
     """
 
     structs: list[Struct]
@@ -34,12 +34,12 @@ def struct_behind(type: Type) -> Struct | None:
 class _Openness(dict[Type, bool]):
     """Whether a type leads to a pointer with no written space. It is asked of every expression."""
 
-    def __init__(self, families: Families) -> None:
-        self._families = families
+    def __init__(self, components: Components) -> None:
+        self._components = components
 
     def __missing__(self, type: Type) -> bool:
         struct = struct_behind(type)
-        answer = _has_unwritten_link(type) or bool(struct and self._families.of(struct).open)
+        answer = _has_unwritten_link(type) or bool(struct and self._components.of(struct).open)
         self[type] = answer
         return answer
 
@@ -52,18 +52,18 @@ def _has_unwritten_link(type: Type) -> bool:
     return False
 
 
-class Families:
+class Components:
     def __init__(self) -> None:
         self.open = _Openness(self)
         self.owner: dict[Field, Struct] = {}
-        self._families: dict[Struct, Family] = {}
+        self._components: dict[Struct, Component] = {}
         self._parts: dict[Struct, frozenset[Struct]] = {}
         self._holds: dict[Struct, bool] = {}
 
-    def of(self, struct: Struct) -> Family:
-        if struct not in self._families:
+    def of(self, struct: Struct) -> Component:
+        if struct not in self._components:
             self._search(struct, {}, [])
-        return self._families[struct]
+        return self._components[struct]
 
     def holds_pointer(self, type: Type) -> bool:
         """Whether an object of this type has a pointer among its own bytes."""
@@ -93,7 +93,7 @@ class Families:
         for field in struct.fields:
             self.owner[field] = struct
             inner = struct_behind(field.type)
-            if inner is not None and inner not in self._families:
+            if inner is not None and inner not in self._components:
                 reached = depths[inner] if inner in depths else self._search(inner, depths, stack)
                 lowest = min(lowest, reached)
         if lowest == depth:
@@ -102,10 +102,10 @@ class Families:
         return lowest
 
     def _found(self, structs: list[Struct]) -> None:
-        family = Family(structs)
-        self._families.update(dict.fromkeys(structs, family))
+        component = Component(structs)
+        self._components.update(dict.fromkeys(structs, component))
         for struct in structs:
             for field in struct.fields:
                 inner = struct_behind(field.type)
-                if _has_unwritten_link(field.type) or (inner and self._families[inner].open):
-                    family.open = True
+                if _has_unwritten_link(field.type) or (inner and self._components[inner].open):
+                    component.open = True

@@ -42,8 +42,8 @@ def summarise(graph: Graph, memory: Memory) -> None:
             graph.inputs.append(cell.index)
         if cell.views:
             summary.views += [(place, view) for view in cell.views]
-            families = dict.fromkeys([memory.families.of(view) for view in cell.views])
-            summary.shaped += [(place, family) for family in families if family.open]
+            components = dict.fromkeys([memory.components.of(view) for view in cell.views])
+            summary.shaped += [(place, component) for component in components if component.open]
         summary.casts += [(place, type) for type in cell.casts]
     for group in groups:
         visible = [places[cell] for cell in group if cell in places]

@@ -39,7 +39,7 @@ class Transfers:
         self._graph = graph
         self._memory = memory
         self._tracking = tracking
-        self._open = memory.families.open
+        self._open = memory.components.open
 
     def tracks(self, type: Type) -> bool:
         """Whether an object of this type needs a cell."""
@@ -114,13 +114,13 @@ class Transfers:
             return target
         self._track(addresses=False)
         target = target or Cell()
-        families = self._memory.families
+        components = self._memory.components
         self._memory.view(target, new)
-        if families.holds_pointer(old) and not downward:
+        if components.holds_pointer(old) and not downward:
             self._memory.mark(target, cells.TO_EMPTY if _is_empty(new) else cells.EXPOSED)
         elif _is_empty(old):
             self._memory.mark(target, cells.FROM_EMPTY)
-        if families.holds_pointer(new):
+        if components.holds_pointer(new):
             self._memory.cast(target, element_of(new))
         return target
 

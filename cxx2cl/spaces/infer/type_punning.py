@@ -84,7 +84,7 @@ def copy_groups(memory: Memory) -> list[list[Cell]]:
 class _Puns:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._families = memory.families
+        self._components = memory.components
 
     def with_containers(self, cell: Cell) -> None:
         for type in list(cell.root().casts):
@@ -122,7 +122,7 @@ class _Puns:
             parent = parent.root()
             if parent in seen or self._is_or_contains(element_of(field.type), wanted):
                 continue
-            views = [self._families.owner[field], *parent.views]
+            views = [self._components.owner[field], *parent.views]
             if wanted and any(self._is_or_contains(wanted, view) for view in views):
                 self._memory.merge(parent, cell)
                 continue
@@ -165,7 +165,7 @@ class _Puns:
         found = []
         for field in struct.fields:
             inner, start = element_of(field.type), offset + field.offset
-            if self._families.holds_pointer(inner):
+            if self._components.holds_pointer(inner):
                 further = repeat + size_of(field.type) - size_of(inner)
                 if isinstance(inner, Struct):
                     found += self._extents(inner, start, further, (*path, field))
@@ -181,12 +181,12 @@ class _Puns:
     def _kin(self, struct: Struct, views: list[Struct]) -> set[object]:
         """Views with kin in common are no pun: they are bases of one class, or links of a list."""
         containers = [view for view in views if self._is_or_contains(view, struct)]
-        return {self._families.of(struct), *containers}
+        return {self._components.of(struct), *containers}
 
     def _contains(self, outer: Struct, inner: Struct | None) -> bool:
         if inner is None:
-            return self._families.holds_pointer(outer)
-        return inner in self._families.parts(outer)
+            return self._components.holds_pointer(outer)
+        return inner in self._components.parts(outer)
 
     def _is_or_contains(self, outer: Type, inner: Struct | None) -> bool:
         if isinstance(outer, Struct):

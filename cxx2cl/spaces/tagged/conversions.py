@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.effects import is_pure
 from cxx2cl.ir.types import BOOL, INT, VOID, Array, Pointer, Type, pointer_to
-from cxx2cl.ir.walk import walk
 from cxx2cl.spaces.masks import GLOBAL, c_space, is_mixed
 from cxx2cl.spaces.tagged.tags import Tags, in_space
 
@@ -59,9 +59,9 @@ def _equality_apart(e: ir.Binary, this: ir.Variable | None) -> ir.Expr:
     if any(_never_null(side, this) for side in (e.left, e.right)):
         return _after(e.left, _after(e.right, ir.Literal(e.loc, BOOL, int(not equal))))
     left, right = (ir.Cast(side.loc, BOOL, side) for side in (e.left, e.right))
-    if _is_pure(right):
+    if is_pure(right):
         either = ir.Binary(e.loc, BOOL, "||", left, right)
-    elif _is_pure(left):
+    elif is_pure(left):
         either = ir.Binary(e.loc, BOOL, "||", right, left)
     else:
         either = ir.Binary(
@@ -79,11 +79,7 @@ def _never_null(pointer: ir.Expr, this: ir.Variable | None) -> bool:
     return isinstance(pointer, ir.AddressOf) and isinstance(pointer.object, (ir.Var, ir.Member))
 
 
-def _is_pure(e: ir.Expr) -> bool:
-    return not any(isinstance(node, (ir.Call, ir.Builtin, ir.Assign, ir.Step)) for node in walk(e))
-
-
 def _after(effects: ir.Expr, value: ir.Expr) -> ir.Expr:
-    if _is_pure(effects):
+    if is_pure(effects):
         return value
     return ir.Binary(value.loc, value.type, ",", ir.Cast(effects.loc, VOID, effects, True), value)

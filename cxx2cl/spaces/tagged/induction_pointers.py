@@ -1,4 +1,4 @@
-"""Loops that advance a tagged pointer.
+"""Tagged pointers that are induction variables: a loop advances them.
 
     for (; p != end; ++p)           for (; p + p_offset != end; ++p_offset)
         sum += load_float(p);           sum += load_float_at(p, p_offset);
@@ -10,23 +10,23 @@ the same, and makes one counted loop for each space. The whole function keeps `p
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.types import LONG, Name, Pointer
 from cxx2cl.ir.walk import Node, copy, map_children, walk
 from cxx2cl.source.location import NOWHERE, Location
-from cxx2cl.spaces.tagged.accessors import still_called
 from cxx2cl.spaces.tagged.tags import Tags, helper, parameter, use
 
 
-def anchor_walks(module: ir.Module, tags: Tags) -> None:
+def split_induction_pointers(module: ir.Module, tags: Tags) -> None:
     """Changes the module in place."""
     accesses = _Accesses(tags)
     for function in module.functions if accesses.subscripted else ():
-        if function.body is not None and (walkers := _walkers(function.body, accesses)):
-            _Splitter(walkers, accesses).function(function.params, function.body)
+        if function.body is not None and (pointers := _induction_pointers(function.body, accesses)):
+            _Splitter(pointers, accesses).function(function.params, function.body)
     if accesses.added:
         tags.helpers |= {("anchored", old): new for old, new in accesses.added.items()}
-        ordered = [g for f in module.functions for g in (f, accesses.added.get(f)) if g]
-        module.functions = still_called(ordered, module.exported)
+        module.functions = [g for f in module.functions for g in (f, accesses.added.get(f)) if g]
+        remove_uncalled(module)
 
 
 class _Accesses:
@@ -70,7 +70,7 @@ class _Accesses:
         return helper(name, function.result, params, *copy(function.body, change).body)
 
 
-def _walkers(body: ir.Block, accesses: _Accesses) -> set[ir.Variable]:
+def _induction_pointers(body: ir.Block, accesses: _Accesses) -> set[ir.Variable]:
     """The tagged pointers that some loop goes through and advances, but never redirects."""
     found: set[ir.Variable | None] = set()
     barred: set[ir.Variable | None] = set()
@@ -90,12 +90,12 @@ def _walkers(body: ir.Block, accesses: _Accesses) -> set[ir.Variable]:
 
 
 class _Splitter:
-    """Writes each walker as the sum of a pointer that stays put and an offset."""
+    """Writes each induction pointer as the sum of a pointer that stays put and an offset."""
 
-    def __init__(self, walkers: set[ir.Variable], accesses: _Accesses) -> None:
+    def __init__(self, pointers: set[ir.Variable], accesses: _Accesses) -> None:
         self._accesses = accesses
         self._offsets = {
-            p: ir.Variable(f"{p.name}_offset", LONG, p.loc, temporary=True) for p in walkers
+            p: ir.Variable(f"{p.name}_offset", LONG, p.loc, temporary=True) for p in pointers
         }
         self._sums: set[ir.Expr] = set()
 
