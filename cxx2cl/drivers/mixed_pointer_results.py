@@ -40,7 +40,7 @@ def run(module: ir.Module, context: Context) -> None:
 def _wrapper(t: Struct) -> Struct:
     name = Name(f"{t.name.base}_result", t.name.details)
     fields = [Field("value", t, t.loc, 0)]
-    return new_type(Struct(name, t.loc, False, fields, t.size, comment=_REASON))
+    return new_type(Struct(name, t.loc, union=False, fields=fields, size=t.size, comment=_REASON))
 
 
 def _adapt(function: ir.Function, wrapped: set[ir.Function]) -> None:

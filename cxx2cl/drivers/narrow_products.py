@@ -73,7 +73,7 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _hidden(e: ir.Expr) -> ir.Expr:
-    narrow = e.operand if type(e) is ir.Cast else ir.Cast(e.loc, SHORT, e, True)
+    narrow = e.operand if type(e) is ir.Cast else ir.Cast(e.loc, SHORT, e, explicit=True)
     hidden = ir.Builtin(e.loc, INT, "convert_int", [narrow])
     explicit = type(e) is ir.Cast and e.explicit
     return hidden if e.type is INT else ir.Cast(e.loc, e.type, hidden, explicit)

@@ -76,12 +76,12 @@ def _aligned_case(p: ir.Variable, case: ir.Index, tags: Tags) -> ir.Stmt:
         return ir.Binary(NOWHERE, ULONG, "&", bits, mask)
 
     low, zero = ir.Literal(NOWHERE, ULONG, WIDEST_LOAD - 1), ir.Literal(NOWHERE, ULONG, 0)
-    rest = masked(ir.Cast(NOWHERE, ULONG, use(p), True), low)
+    rest = masked(ir.Cast(NOWHERE, ULONG, use(p), explicit=True), low)
     test: ir.Expr = ir.Symbol(NOWHERE, BOOL, WIDE_LOADS)
     for more in tags.is_in(p, "local", 0), ir.Binary(NOWHERE, BOOL, "==", rest, zero):
         test = ir.Binary(NOWHERE, BOOL, "&&", test, more)
     address = masked(tags.address(use(p)), ir.Unary(NOWHERE, ULONG, "~", low))
-    pointer = ir.Cast(NOWHERE, case.base.type, address, True)
+    pointer = ir.Cast(NOWHERE, case.base.type, address, explicit=True)
     value = ir.Index(NOWHERE, case.type, pointer, copy(case.index))
     return ir.If(NOWHERE, test, ir.Block(NOWHERE, [ir.Return(NOWHERE, value)]))
 

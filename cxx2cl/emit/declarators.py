@@ -40,7 +40,7 @@ class Declarators:
         else:
             specifiers, declarator = self._split(variable.type, name, qualifiers)
         align = self.bound(variable.kept_align) if variable.kept_align else variable.align
-        return specifiers, declarator + layout_attribute(False, align)
+        return specifiers, declarator + layout_attribute(packed=False, align=align)
 
     def _split(self, type: Type, inner: str, qualifiers: str) -> tuple[str, str]:
         """`qualifiers` are those of the object that `inner` declares, each with a space after."""

@@ -130,7 +130,7 @@ class _Collector:
         while isinstance(type, Array):
             type = type.element
         if pointer is None and isinstance(type, Pointer) and type.space is not None:
-            pointer = PointerSpaces([type.space], False)
+            pointer = PointerSpaces([type.space], inferred=False)
         while isinstance(type, Pointer | Array):
             type = type.target if isinstance(type, Pointer) else type.element
         return {

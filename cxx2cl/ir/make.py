@@ -125,7 +125,7 @@ def convert(value: ir.Expr, t: it.Type) -> ir.Expr:
         return ir.Null(value.loc, t)
     if type(source) is it.Pointer and type(t) is it.Pointer and source.target is t.target:
         loses = (source.const and not t.const) or (source.volatile and not t.volatile)
-        return ir.Cast(value.loc, t, value, True) if loses else value
+        return ir.Cast(value.loc, t, value, explicit=True) if loses else value
     return ir.Cast(value.loc, t, value)
 
 
@@ -141,7 +141,7 @@ def repoint(pointer: ir.Expr, target: it.Type) -> ir.Expr:
         pointer = pointer.operand
     if it.pointer_to(*_unspaced(pointer_type(pointer))) is wanted:
         return pointer
-    return ir.Cast(pointer.loc, wanted, pointer, True)
+    return ir.Cast(pointer.loc, wanted, pointer, explicit=True)
 
 
 def moved(pointer: ir.Expr, offset: int, target: it.Type) -> ir.Expr:

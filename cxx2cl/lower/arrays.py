@@ -56,5 +56,5 @@ def _loop(
     loc, i = first.loc, first.variable
     statements, _ = b.apart(lambda: body(make.var(loc, i)))
     if statements:
-        advance = ir.Step(loc, it.INT, step, make.var(loc, i), False)
+        advance = ir.Step(loc, it.INT, step, make.var(loc, i), postfix=False)
         b.out.append(ir.Loop(loc, "for", [first], test, advance, ir.Block(loc, statements)))

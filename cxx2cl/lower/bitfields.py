@@ -52,7 +52,9 @@ def load(b: Builder, field: BitField) -> ir.Expr:
     if signed:
         size = 8 * word.size
         raised = _shift("<<", bits, size - top)
-        with_sign = ir.Cast(owner.loc, it.LONG if word is it.ULONG else it.INT, raised, True)
+        with_sign = ir.Cast(
+            owner.loc, it.LONG if word is it.ULONG else it.INT, raised, explicit=True
+        )
         bits = _shift(">>", with_sign, size - width)
     return make.convert(bits, field.type)
 

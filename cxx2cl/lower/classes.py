@@ -239,7 +239,7 @@ def _view(union: it.Struct, base: it.Field) -> list[it.Field]:
 
 def _inner_struct(owner: it.Struct, word: str) -> it.Struct:
     name = it.Name(f"{owner.name.base}_{word}", owner.name.details, owner.name.display)
-    return it.new_type(it.Struct(name, owner.loc, False, [], owner.size))
+    return it.new_type(it.Struct(name, owner.loc, union=False, fields=[], size=owner.size))
 
 
 def _round_up(offset: int, align: int) -> int:

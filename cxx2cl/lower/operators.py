@@ -84,10 +84,10 @@ def bit_cast(b: Builder, e: tree.BitCast) -> ir.Expr:
 
 def _pointer_bits(value: ir.Expr, t: it.Type) -> ir.Expr:
     if t is it.DOUBLE:
-        return _reinterpreted(ir.Cast(value.loc, it.ULONG, value, True), t)
+        return _reinterpreted(ir.Cast(value.loc, it.ULONG, value, explicit=True), t)
     if value.type is it.DOUBLE:
         value = _reinterpreted(value, it.ULONG)
-    return ir.Cast(value.loc, t, value, True)
+    return ir.Cast(value.loc, t, value, explicit=True)
 
 
 def _is_number(t: it.Type) -> bool:

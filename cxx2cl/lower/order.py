@@ -135,7 +135,7 @@ def drop(b: Builder, value: ir.Expr) -> None:
     elif type(value) is ir.Cast:
         (drop_place if make.is_decay(value) else drop)(b, value.operand)
     elif effects.writes(b.effects.of(value)):
-        b.evaluate(ir.Cast(value.loc, it.VOID, value, True))
+        b.evaluate(ir.Cast(value.loc, it.VOID, value, explicit=True))
 
 
 def drop_place(b: Builder, place: ir.Expr) -> None:

@@ -95,7 +95,7 @@ def reinterpret(b: Builder, e: tree.Reinterpret) -> ir.Expr:
     same_space = wanted.space in (None, e.object.type.space)
     if wanted.target is place.type and (type(place) is ir.Swizzle or (same_access and same_space)):
         return place
-    return make.deref(ir.Cast(e.loc, wanted, make.address(place), True))
+    return make.deref(ir.Cast(e.loc, wanted, make.address(place), explicit=True))
 
 
 def read_reinterpreted(b: Builder, e: tree.Reinterpret) -> ir.Expr:

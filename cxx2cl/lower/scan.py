@@ -16,9 +16,9 @@ def exposed_variables(function: Function) -> set[Variable]:
     """The variables of `function` that something might reach through a pointer."""
     exposed: set[Variable] = set()
     for init in function.inits:
-        _expose(init.value, False, exposed)
+        _expose(init.value, in_place=False, exposed=exposed)
     if function.body is not None:
-        _expose(function.body, False, exposed)
+        _expose(function.body, in_place=False, exposed=exposed)
     return exposed
 
 
@@ -26,21 +26,21 @@ def _expose(node: Node, in_place: bool, exposed: set[Variable]) -> None:
     """`in_place` says that the address of `node` is never formed."""
     if type(node) is tree.Load:
         for source in () if type(node.object) is tree.VarRef else _sources(node.object):
-            _expose(source, True, exposed)
+            _expose(source, in_place=True, exposed=exposed)
     elif type(node) is tree.VarRef:
         if not in_place:
             exposed.add(node.variable)
     elif type(node) is tree.Binary:
-        _expose(node.left, False, exposed)
-        _expose(node.right, False, exposed)
+        _expose(node.left, in_place=False, exposed=exposed)
+        _expose(node.right, in_place=False, exposed=exposed)
     elif type(node) is tree.Index and type(node.pointer) is tree.Decay:
         _expose(node.pointer.array, in_place, exposed)
-        _expose(node.index, False, exposed)
+        _expose(node.index, in_place=False, exposed=exposed)
     elif type(node) is tree.Comma:
-        _expose(node.left, True, exposed)
+        _expose(node.left, in_place=True, exposed=exposed)
         _expose(node.right, in_place, exposed)
     elif type(node) is tree.Step and node.postfix:
-        _expose(node.target, True, exposed)
+        _expose(node.target, in_place=True, exposed=exposed)
     else:
         in_place = in_place if type(node) in _SAME_OBJECT else type(node) in _DISCARDING
         for child in children(node):

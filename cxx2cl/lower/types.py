@@ -81,7 +81,9 @@ class Types:
         union = self._puns.get((source, result))
         if union is None:
             fields = [it.Field("from", source, loc, 0), it.Field("to", result, loc, 0)]
-            union = it.Struct(it.Name("bit_cast"), loc, True, fields, it.size_of(source))
+            union = it.Struct(
+                it.Name("bit_cast"), loc, union=True, fields=fields, size=it.size_of(source)
+            )
             self._puns[source, result] = it.new_type(union)
         return union
 

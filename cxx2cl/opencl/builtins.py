@@ -132,7 +132,9 @@ def _param(text: str, element: str, lanes: int) -> Param:
     qualifier, _, name = text.removesuffix("*").rpartition(" ")
     name = _type_letters(element, lanes).get(name, name)
     if text.endswith("*"):
-        return Param(name, True, qualifier == "const", qualifier == "volatile")
+        return Param(
+            name, pointer=True, const=qualifier == "const", volatile=qualifier == "volatile"
+        )
     return Param(name, access=qualifier or None)
 
 

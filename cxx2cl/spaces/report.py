@@ -78,5 +78,5 @@ def _pointer(type: Type, shape: Shape) -> PointerSpaces | None:
     if not isinstance(type, Pointer):
         return None
     if type.space is not None:
-        return PointerSpaces([type.space], False)
-    return PointerSpaces(spaces(pointer_shape(shape)[0]), True)
+        return PointerSpaces([type.space], inferred=False)
+    return PointerSpaces(spaces(pointer_shape(shape)[0]), inferred=True)

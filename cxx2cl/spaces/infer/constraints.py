@@ -90,7 +90,7 @@ class Walk:
 
     def _asm(self, s: ir.Asm) -> None:
         for _, output in s.outputs:
-            self._static(self._place(output, False)[0], output, "an operand of 'asm'")
+            self._static(self._place(output, wanted=False)[0], output, "an operand of 'asm'")
             if self._open[output.type]:
                 self._graph.demands.append(Demand("unknown", None, ANY, output, "'asm'"))
         for _, operand in s.outputs + s.inputs:
@@ -170,7 +170,7 @@ class Walk:
     def _place(self, e: ir.Expr, wanted: bool) -> Place:
         """Evaluate an lvalue. Its cell is made only if it is `wanted`."""
         if isinstance(e, ir.Var):
-            return Origin(BIT[e.variable.space], e, False, True), self._cell_of(e)
+            return Origin(BIT[e.variable.space], e, assumed=False, address=True), self._cell_of(e)
         if isinstance(e, ir.Member):
             space, cell = self._place(e.object, wanted)
             if cell is None or not wanted:

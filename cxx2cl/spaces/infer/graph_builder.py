@@ -96,7 +96,7 @@ def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
                 pending.append((below, certain))
     step = Step(param.loc, f"it is read from '{param.name}'")
     for index in assumed:
-        graph.flows.append((Origin(GLOBAL, param, True), graph.variables[index], step))
+        graph.flows.append((Origin(GLOBAL, param, assumed=True), graph.variables[index], step))
         graph.masks[index] |= GLOBAL
     propagate(graph, graph.masks, assumed)
 
@@ -117,7 +117,9 @@ def _assume_host_addresses(graph: Graph) -> None:
     propagate(graph, from_host, list(range(len(from_host))))
     for cell, at in blank:
         if from_host[cell.index]:
-            graph.flows.append((Origin(GLOBAL, at, True), cell, Step(at.loc, "the host passes it")))
+            graph.flows.append(
+                (Origin(GLOBAL, at, assumed=True), cell, Step(at.loc, "the host passes it"))
+            )
             graph.masks[cell.index] |= GLOBAL
             propagate(graph, graph.masks, [cell.index])
 
@@ -128,7 +130,7 @@ def _assume_foreign(memory: Memory, cell: Cell) -> None:
         if pointer.reader and not pointer.flags & cells.STORED:
             pointer.flags |= cells.STORED
             step = Step(pointer.reader.loc, "it is read from memory")
-            memory.flows.append((Origin(GLOBAL, pointer.reader, True), pointer, step))
+            memory.flows.append((Origin(GLOBAL, pointer.reader, assumed=True), pointer, step))
             _assume_foreign(memory, memory.target(pointer))
 
 

@@ -107,7 +107,7 @@ def _summarise_flows(graph: Graph, places: dict[Cell, int]) -> None:
             key = (-start.mask if isinstance(start, Origin) else start, place)
             if start != place and key not in seen:
                 seen.add(key)
-                graph.summary.flows.append((start, place, Step(step.loc, step.text, True)))
+                graph.summary.flows.append((start, place, Step(step.loc, step.text, replayed=True)))
 
 
 def _sources(graph: Graph, visible: dict[int, int]) -> tuple[list[Source], list[int]]:

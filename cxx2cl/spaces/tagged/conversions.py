@@ -31,7 +31,7 @@ def retargeted(pointer: ir.Expr, target: Type) -> ir.Expr:
     type = pointer_to(target, type.space, type.const, type.volatile)
     if isinstance(pointer, ir.Null):
         return ir.Null(pointer.loc, type)
-    return ir.Cast(pointer.loc, type, pointer, True)
+    return ir.Cast(pointer.loc, type, pointer, explicit=True)
 
 
 def compared(tags: Tags, e: ir.Binary, masks: tuple[int, int], this: ir.Variable | None) -> ir.Expr:
@@ -65,7 +65,7 @@ def _equality_apart(e: ir.Binary, this: ir.Variable | None) -> ir.Expr:
         either = ir.Binary(e.loc, BOOL, "||", right, left)
     else:
         either = ir.Binary(
-            e.loc, INT, "|", *[ir.Cast(e.loc, INT, side, True) for side in (left, right)]
+            e.loc, INT, "|", *[ir.Cast(e.loc, INT, side, explicit=True) for side in (left, right)]
         )
         return ir.Binary(e.loc, BOOL, e.op, either, ir.Literal(e.loc, INT, 0))
     return ir.Unary(e.loc, BOOL, "!", either) if equal else either
@@ -82,4 +82,6 @@ def _never_null(pointer: ir.Expr, this: ir.Variable | None) -> bool:
 def _after(effects: ir.Expr, value: ir.Expr) -> ir.Expr:
     if is_pure(effects):
         return value
-    return ir.Binary(value.loc, value.type, ",", ir.Cast(effects.loc, VOID, effects, True), value)
+    return ir.Binary(
+        value.loc, value.type, ",", ir.Cast(effects.loc, VOID, effects, explicit=True), value
+    )

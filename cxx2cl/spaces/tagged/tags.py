@@ -72,7 +72,7 @@ def helper(name: Name, result: Type, params: list[ir.Variable], *body: ir.Stmt) 
 
 
 def _cast(e: ir.Expr, type: Type) -> ir.Expr:
-    return ir.Cast(e.loc, type, e, True)
+    return ir.Cast(e.loc, type, e, explicit=True)
 
 
 def _binary(op: str, left: ir.Expr, right: ir.Expr | int, type: Type | None = None) -> ir.Expr:
