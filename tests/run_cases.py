@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 import traceback
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +15,7 @@ from harness import Failure, cases
 
 def attempt(case, settings):
     """What went wrong, or None."""
+    case.flags += shlex.split(settings.flags)
     try:
         if settings.record:
             case.record()
@@ -41,6 +43,7 @@ def main():
     parser.add_argument("cases", nargs="*", default=[cases.ROOT], help="files, folders or words")
     parser.add_argument("--platform", help="parts of platforms' names, joined by commas")
     parser.add_argument("--record", action="store_true", help="write '// expect:' from the oracle")
+    parser.add_argument("--flags", default="", help="more flags, as in --flags='--skip-pass NAME'")
     parser.add_argument("--no-run", action="store_true", help="only transpile")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     parser.add_argument("-v", "--verbose", action="store_true", help="show whole messages")

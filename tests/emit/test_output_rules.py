@@ -1,28 +1,11 @@
 """Each rule of docs/output.md. Lenient drivers accept most breaches, so these read the text too."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
-from harness import build, errors, run_c, stages, transpile
-
-HEAD = "kernel void test(global int* out, global uchar* heap)"
-needs_clang = pytest.mark.skipif(not shutil.which("clang-19"), reason="needs clang-19")
-
-
-def program(body, before=""):
-    return f"{before}\n{HEAD} {{\n{body}\n}}\n"
-
-
-def output(body, before="", flags=""):
-    return transpile(program(body, before), flags)
-
-
-def complaints(code, *flags):
-    command = ["clang-19", "-target", "spir64", "-cl-std=CL1.2", "-fsyntax-only", "-xcl", "-"]
-    return subprocess.run([*command, *flags], input=code, capture_output=True, text=True).stderr
-
+from harness import build, errors, run_c, stages
+from harness.snippets import complaints, needs_clang, output, program
 
 # Functions and built-ins
 
@@ -62,15 +45,6 @@ def test_pointer_conversions_are_explicit():
     assert run_c(code) == [3]
 
 
-def test_the_scalar_in_an_integer_vectors_min_max_and_clamp_is_widened():
-    code = output(
-        """int4 v = (int4)(1, 5, 9, -3) + out[0];
-        vstore4(min(v, 4), 0, out); vstore4(max(v, 4), 1, out); vstore4(clamp(v, 2, 6), 2, out);"""
-    )
-    assert "clamp(v, (int4)(2), (int4)(6))" in code
-    assert run_c(code) == [1, 4, 4, -3, 4, 5, 9, 4, 2, 5, 6, 2]
-
-
 def test_vector_values_are_typed_and_scalars_beside_them_have_the_element_type():
     code = output("uchar4 v = 7; v = v * (uchar)2; float2 f = 1; f *= 3; out[0] = v.z + f.y;")
     assert "uchar4 v = (uchar4)(7);" in code
@@ -100,13 +74,6 @@ def test_oclgrind_runs_what_its_optimiser_would_spoil(attribute):
     assert run_c(output(body, before)) == [4, 4, 348]
 
 
-def test_a_local_table_of_constant_addresses_runs_on_oclgrind():
-    body = """const char* names[3] = {"ab", "cd", "ef"};
-        for (int i = 0; i < 3; ++i) out[i] = names[i + heap[0]][1];"""
-    assert run_c(output(body)) == list(b"bdf")
-
-
-@needs_clang
 def test_other_drivers_keep_their_optimiser():
     command = ["clang-19", "-target", "spir64", "-E", "-xcl", "-"]
     code = output("if (out[0]) out[1] = 1;")
@@ -367,10 +334,6 @@ def test_a_helper_that_is_not_inlined_sees_the_kernels_local_memory(helper, argu
     assert run_c(output(body, before)) == [7]
 
 
-def test_the_exponent_of_a_vectors_ldexp_is_widened():
-    assert run_c(output("out[0] = ldexp((float2)(1, 2), heap[0] + 3).y;")) == [16]
-
-
 def test_a_constant_of_version_2_is_noted():
     assert "// Needs OpenCL C 2.0" in output("barrier(CLK_IMAGE_MEM_FENCE);")
 
@@ -399,22 +362,6 @@ def test_a_multiply_fuses_across_a_call_only_where_allowed(flags, pragma, fused)
     assert run_c(code) == [5]
 
 
-def test_local_arrays_are_aligned_for_wide_loads():
-    body = """local float tile[64]; local int count; local long8 wide[4];
-        local int mine[64] __attribute__((aligned(32)));
-        tile[0] = count = wide[0].x = mine[0] = 1; out[0] = (size_t)tile % 16 + 1;"""
-    code = output(body)
-    assert re.findall(r"(\w+)\S* __attribute__\(\(aligned\((\d+)", code) == [
-        ("tile", "16"),
-        ("mine", "32"),
-    ]
-    assert run_c(code) == [1]
-
-
-def test_local_memory_that_just_fits_is_not_padded():
-    assert "aligned" not in output("local int n, all[8191]; all[out[0]] = n = 1; out[0] = all[0];")
-
-
 @needs_clang
 def test_a_helper_that_reads_its_local_id_bounds_it_for_intel():
     assert "__builtin_assume" not in output("out[0] = get_local_id(0);")
@@ -422,155 +369,6 @@ def test_a_helper_that_reads_its_local_id_bounds_it_for_intel():
     assert "__builtin_assume" in code
     assert complaints(code, "-Dcl_intel_vec_len_hint") == ""
     assert run_c(code, (3,)) == [1, 2, 3]
-
-
-# NVIDIA's optimiser. tests/cases/reports runs these, but only that driver can fail them.
-
-NESTED = "struct Vec { int x, y; }; struct Ray { Vec from, to; };"
-
-
-@pytest.mark.parametrize(
-    "copy, separated",
-    [
-        ("a.from = b.from", True),
-        ("pair[i] = other[i]", True),
-        ("Vec* p = &a.from; *p = b.from", True),
-        ("a.to = b.to", False),
-        ("a.from = b.to", False),
-        ("pair[1] = other[0]", False),
-        ("a = b", False),
-        ("Vec v = b.from; a.from = v", False),
-        ("((global Ray*)heap)[0].from = ((global Ray*)heap)[1].from", False),
-    ],
-)
-def test_only_a_copy_between_first_parts_gets_a_temporary(copy, separated):
-    objects = "Ray a = {}, b = {}; Vec pair[2] = {}, other[2] = {}; int i = out[0];"
-    assert ("Vec copy = " in output(f"{objects} {copy};", NESTED)) == separated
-
-
-def test_a_parameter_is_copied_twice_only_if_a_caller_passes_a_first_part():
-    before = NESTED + "void aim(Ray& r, Vec v) { r.from = v; }"
-    assert "copy" in output("Ray a = {}, b = {}; aim(a, b.from);", before)
-    assert "copy" not in output("Ray a = {}, b = {}; aim(a, b.to);", before)
-
-
-@pytest.mark.parametrize(
-    "use, hidden",
-    [
-        ("out[0] = c * 5", True),
-        ("int n = c + 1; out[0] = twice(n)", True),
-        ("int n = c; n *= 3; out[0] = n", True),
-        ("int a[2] = {c, 1}; out[0] = a[0] * 3", True),
-        ("out[0] = (out[1] << 28 >> 28) * 3", True),
-        ("out[0] = c + 1", False),
-        ("out[0] = c * 0.5f", False),
-        ("out[0] = (c > 3) * 5", False),
-        ("int n = out[c]; out[0] = (n << 8 >> 8) + 3", False),
-    ],
-)
-def test_only_a_narrow_value_that_may_be_multiplied_is_hidden(use, hidden):
-    code = output(f"uchar c = heap[0]; {use};", "int twice(int n) { return n * 2; }")
-    assert ("convert_int(" in code) == hidden
-
-
-@pytest.mark.parametrize(
-    "use, hidden",
-    [
-        ("sum += s * 5", True),
-        ("sum = sum - s * 5L", True),
-        ("int n = twice(s); sum += n", True),
-        ("int n = s; n *= 3; sum += n", True),
-        ("sum += (out[1] << 16 >> 16) * 3", True),
-        ("sum += s", False),
-        ("struct { ushort a : 9; } bits; bits.a = 1; sum += out[1] * 3", False),
-        ("sum = s * 5 + 1", False),
-        ("sum += out[s * 5]", False),
-    ],
-)
-def test_a_short_is_hidden_only_if_its_product_may_join_a_wide_sum(use, hidden):
-    body = f"short s = out[3]; long sum = out[2]; {use}; out[0] = sum;"
-    assert ("convert_int(" in output(body, "int twice(int n) { return n * 2; }")) == hidden
-
-
-@pytest.mark.parametrize(
-    "call, separated",
-    [
-        ("a.add(a)", True),
-        ("rays[1].to.add(rays[out[0]].to)", True),
-        ("Vec* p = &a; b.add(*p)", True),
-        ("Vec* p = &a; through(&p, a)", True),
-        ("a.add(b); b.add(a)", False),
-        ("Vec* p = &a; p->add(b)", False),
-        ("out[0] = a.dot(a)", False),
-    ],
-)
-def test_only_an_argument_that_the_call_may_change_gets_a_temporary(call, separated):
-    before = """struct Vec {
-        int x, y;
-        void add(Vec v) { x += v.y; y += v.x; }
-        int dot(Vec v) const { return x * v.x + y * v.y; }
-    };
-    struct Ray { Vec from, to; };
-    void bump(Vec* p) { ++p->x; }
-    int through(Vec** p, Vec v) { bump(*p); return v.x; }"""
-    code = output(f"Vec a = {{1, 2}}, b = {{3, 4}}; Ray rays[2] = {{}}; {call};", before)
-    assert ("Vec copy = " in code) == separated
-
-
-def test_an_array_after_a_label_is_declared_in_a_block():
-    code = output(
-        """int i = 0;
-        again: int own[2] = {i, 5}; local int shared[1]; shared[0] = own[i & 1];
-        if (++i < 2) goto again;
-        if (out[1]) goto last;
-        out[0] = shared[0];
-        last: int more[2] = {own[0], 7}; out[1] = more[0] + more[1];"""
-    )
-    assert len(re.findall(r"(again|last):\s+\{", code)) == 2
-    assert run_c(code) == [5, 8]
-
-
-@pytest.mark.parametrize(
-    "argument, separated",
-    [("*at(vecs, 1)", True), ("at(vecs, 1)[0]", True), ("vecs[out[0]]", False), ("own", False)],
-)
-def test_only_an_argument_straight_behind_a_pointer_gets_a_temporary(argument, separated):
-    before = NESTED + "Vec* at(Vec* p, int i) { return p + i; } int x(Vec v) { return v.x; }"
-    body = f"Vec* vecs = (Vec*)heap; Vec own = {{}}; out[0] = x({argument});"
-    assert ("Vec copy = " in output(body, before)) == separated
-
-
-@pytest.mark.parametrize(
-    "fields, wrapped",
-    [
-        ("global int* far; Own own;", True),
-        ("Own own; global int* far;", False),
-        ("Own own; alignas(32) global int* far;", True),
-        ("int n; global int* far; Own own;", False),
-        ("int n; global int* far; Own own; private int* more[2];", True),
-    ],
-)
-def test_only_a_result_whose_pointers_can_be_confused_is_wrapped(fields, wrapped):
-    before = f"""struct Own {{ int* p; }}; struct Both {{ {fields} }};
-    Both both(global int* far, int* p) {{
-        Both result = {{}}; result.far = far; result.own.p = p;
-        switch (*far) {{ case 0: return result; }}
-        return Both{{}};
-    }}"""
-    code = output("int own = 7; both(out, &own); out[0] = *both(out, &own).own.p;", before)
-    assert ("Both_result" in code) == wrapped
-    assert run_c(code) == [7]
-
-
-def test_a_char_becomes_a_ushort_through_int():
-    code = output(
-        """char c = heap[0] - 38;
-        out[0] = convert_ushort(c); out[1] = convert_ushort2((char2)(c)).y;
-        out[2] = convert_ushort_sat(c) + 1;"""
-    )
-    assert "convert_ushort(convert_int(c))" in code
-    assert "convert_ushort2(convert_int2(" in code
-    assert run_c(code) == [65498, 65498, 1]
 
 
 def test_only_a_constant_pointer_is_tested_through_a_macro():

@@ -35,6 +35,10 @@ class Case:
         with contextlib.chdir(self.path.parent):
             return harness.transpile(self.data, [*self.flags, *flags], self.path.name)
 
+    def stages(self, last="output"):
+        with contextlib.chdir(self.path.parent):
+            return harness.stages(self.data, self.flags, last, self.path.name)
+
     def check(self):
         if self.refusals:
             self._check_refusal()
@@ -75,3 +79,7 @@ class Case:
 def find(paths=(ROOT,)):
     """The cases in these files and folders."""
     return [Case(f) for p in paths for f in (sorted(p.rglob("*.clpp")) if p.is_dir() else [p])]
+
+
+def accepted(paths=(ROOT,)):
+    return [case for case in find(paths) if not case.refusals]

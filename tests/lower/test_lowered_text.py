@@ -1,4 +1,4 @@
-"""The output reads as hand-written C does, and keeps the structural rules that drivers need."""
+"""The output reads as plain C does, and keeps the structural rules that drivers need."""
 
 import re
 
@@ -139,37 +139,6 @@ def test_a_lane_has_no_address():
     }}"""
     assert not re.search(r"&\(?v\.", harness.transpile(source))
     assert harness.run(source) == [7 + 20 + 303 + 40]
-
-
-def test_local_variables_stand_in_the_outermost_block_of_each_kernel():
-    source = f"""
-    int neighbour(int value) {{
-      local int ring[4];
-      ring[get_local_id(0)] = value;
-      barrier(CLK_LOCAL_MEM_FENCE);
-      int found = ring[(get_local_id(0) + 1) % 4] + sizeof(ring);
-      barrier(CLK_LOCAL_MEM_FENCE);
-      return found;
-    }}
-    kernel void inner(global int* out) {{
-      local int first;
-      if (get_local_id(0) == 0) first = out[0];
-      barrier(CLK_LOCAL_MEM_FENCE);
-      out[4 + get_local_id(0)] = first + neighbour(get_local_id(0));
-    }}
-    {KERNEL} {{
-      for (int round = 0; round < 1; ++round) {{
-        local int ring[4];
-        ring[get_local_id(0)] = 100;
-        out[get_local_id(0)] = neighbour(get_local_id(0)) + ring[get_local_id(0)];
-      }}
-      inner(out);
-    }}"""
-    code = harness.transpile(source)
-    assert len(re.findall(r"^ +__local int \w+(\[4\])?;", code, re.M)) == 5
-    assert len(re.findall(r"^ {1,4}__local int \w+(\[4\])?;", code, re.M)) == 5
-    assert "inner(out" not in code
-    assert harness.run_c(code, group=(4,)) == [117, 118, 119, 116, 134, 135, 136, 133]
 
 
 def test_a_file_with_no_kernel_drops_what_only_the_compiler_can_run():

@@ -5,9 +5,7 @@ import re
 import harness
 import pytest
 
-from cxx2cl import spaces
-from cxx2cl.options import Options
-from cxx2cl.source.diagnostics import Reporter
+from cxx2cl.spaces.report import build as build_report
 
 GETTER = "class test { public: int* get_a() { return a; } private: int a[2]; };\n"
 VIEW = "struct View { int* data; int& at(int i) const { return data[i]; } };\n"
@@ -181,8 +179,7 @@ def test_structs_that_branch_exponentially_are_not_expanded():
 def test_the_report_says_what_caused_each_decision():
     source = VIEW + "int first(View v) { return v.at(0); }\n"
     source += kernel("int* p = own;\nif (*out)\np = shared;\n*out = first({p}) + first({out});")
-    module = harness.stages(source, last="ir").ir
-    _, report = spaces.resolve_with_report(module, Options(), Reporter())
+    report = build_report(harness.stages(source, last="spaces").spaces)
 
     at = [clone for clone in report.clones if clone.function.name.base == "View_at"]
     assert [clone.result.spaces for clone in at] == [["local", "private"], ["global"]]
