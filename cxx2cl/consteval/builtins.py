@@ -39,7 +39,7 @@ def _saturate(t: Scalar, value: int) -> int:
 
 
 def _unsigned(t: Scalar, value: int) -> int:
-    return wrap(value, 8 * t.size, False)
+    return wrap(value, 8 * t.size, signed=False)
 
 
 def _rotate(t: Scalar, value: int, count: int) -> int:

@@ -67,7 +67,7 @@ class Evaluator:
         self, expr: tree.Expr, t: Type, target: Variable | None, defaults: bool
     ) -> Storage:
         machine = self._machine
-        root = Storage([None], Origin(False, target))
+        root = Storage([None], Origin(frozen=False, variable=target))
         # Sema may be in the middle of another evaluation, and may know `target` from one.
         outer = machine.steps_left, machine.depth, machine.start_up
         machine.steps_left, machine.depth = machine.limits.constexpr_steps, 0

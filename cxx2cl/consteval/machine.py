@@ -66,7 +66,9 @@ class Machine:
         """Holds a variable from outside the evaluation. Its value is fetched when it is read."""
         root = self.variables.get(variable)
         if root is None:
-            root = self.variables[variable] = Storage([None], Origin(True, variable, pending=True))
+            root = self.variables[variable] = Storage(
+                [None], Origin(frozen=True, variable=variable, pending=True)
+            )
         return root
 
     def referent(self, reference: Variable) -> Value:
@@ -74,15 +76,17 @@ class Machine:
         root = self.variable(reference)
         if root.items[0] is not None or self._try_fetch(root.origin):
             return root.items[0]
-        origin = Origin(True, reference, unknown=True)
+        origin = Origin(frozen=True, variable=reference, unknown=True)
         return self._unknown.setdefault(reference, Storage([None], origin)), 0
 
     def string(self, literal: tree.String) -> Place:
         root = self._strings.get(literal.value)
         if root is None:
-            root = self._strings[literal.value] = Storage([None], Origin(True, string=literal))
+            root = self._strings[literal.value] = Storage(
+                [None], Origin(frozen=True, string=literal)
+            )
             characters = memory.enter(root, 0, memory.shape_of(literal.type))
-            characters.items = [wrap(byte, 8, True) for byte in literal.value] + [0]
+            characters.items = [wrap(byte, 8, signed=True) for byte in literal.value] + [0]
         return root, 0
 
     def enter(self, node: Storage, slot: int, shape: Shape, loc: Location) -> Storage:

@@ -36,8 +36,8 @@ class Origin:
     unknown: bool = False  # the variable is a reference, and this is whatever it binds
 
 
-LOCAL: Final = Origin(False)
-_ENDED: Final = Origin(True)
+LOCAL: Final = Origin(frozen=False)
+_ENDED: Final = Origin(frozen=True)
 
 
 @record
@@ -89,7 +89,7 @@ def shape_of(t: Type) -> Shape:
 
 def _make_shape(t: Type) -> Shape:
     if isinstance(t, Array):
-        return Shape(t, [], [], {}, {}, False)
+        return Shape(t, [], [], {}, {}, union=False)
     assert isinstance(t, ClassType)
     fields = [f for f in t.decl.fields if f.name or f.bits is None]
     members: list[Base | Field] = [*t.decl.bases, *fields]

@@ -158,7 +158,7 @@ def _materialize(c: Compiler, expr: tree.Materialize) -> Run:
     if failure := calls.needs_destructor(expr.type, expr.loc):
         return c.fail(failure)
     init = c.init(expr.type, expr.value)
-    origin = memory.LOCAL if c.function else Origin(False, temporary=expr)
+    origin = memory.LOCAL if c.function else Origin(frozen=False, temporary=expr)
     c.nodes += 3
 
     def run(frame: Storage) -> Place:

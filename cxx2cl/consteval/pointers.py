@@ -46,7 +46,7 @@ def cast(pointer: Value, source: Type, target: Type) -> Value:
     """A pointer to `source`, as one to the dissimilar type `target`."""
     if isinstance(pointer, Indirect):
         return pointer.place if not pointer.past and similar(pointer.type, target) else pointer
-    return Indirect(pointer, source, False) if isinstance(pointer, tuple) else pointer
+    return Indirect(pointer, source, past=False) if isinstance(pointer, tuple) else pointer
 
 
 def _in_array(node: Storage) -> bool:
@@ -65,7 +65,7 @@ def advance(pointer: Value, count: int, target: Type, loc: Location) -> Value:
         )
     if isinstance(pointer, tuple):
         if count == 1:
-            return Indirect(pointer, target, True)
+            return Indirect(pointer, target, past=True)
     elif not isinstance(pointer, Indirect):
         raise Failure(loc, "this does arithmetic on a null pointer")
     elif not similar(pointer.type, target):

@@ -186,7 +186,9 @@ class Results:
         variable = self._temporaries.get(root)
         if variable is None:
             t = qualified(made.type.bare, const=True)
-            variable = Variable(f"{target.name}_data", made.loc, target.parent, t, "static", True)
+            variable = Variable(
+                f"{target.name}_data", made.loc, target.parent, t, "static", constexpr=True
+            )
             self._temporaries[root] = variable
             variable.constant = self.written(root.items[0], t, made.value)
         return variable

@@ -148,6 +148,6 @@ def index_first(error: MemberOfPointer, node: nodes.Index) -> SourceError:
         better.diagnostic.notes = error.diagnostic.notes
         return better
     fixed = nodes.Member(
-        node.loc, nodes.Index(node.loc, member.base, node.index), False, member.name
+        node.loc, nodes.Index(node.loc, member.base, node.index), arrow=False, name=member.name
     )
     return better.help(f"index first: did you mean '{unparse.unparse(fixed)}'?")

@@ -95,7 +95,7 @@ def loop(
     """`for (index = first; index < limit; ++index) body`."""
     start = tree.Declare(loc, index, literal(loc, index.type, first))
     test = tree.Binary(loc, ty.BOOL, PRVALUE, "<", value(variable(loc, index)), limit)
-    step = tree.Step(loc, index.type, LVALUE, "++", variable(loc, index), False)
+    step = tree.Step(loc, index.type, LVALUE, "++", variable(loc, index), postfix=False)
     return tree.Loop(loc, "for", [start], None, test, step, tree.Block(loc, body))
 
 
@@ -145,7 +145,7 @@ def load(e: Expr) -> Expr:
     return tree.Load(e.loc, e.type.bare, PRVALUE, e)
 
 
-def convert(e: Expr, t: Type, explicit: bool = False) -> Expr:
+def convert(e: Expr, t: Type, *, explicit: bool = False) -> Expr:
     return e if e.type is t else tree.Convert(e.loc, t, PRVALUE, e, explicit)
 
 

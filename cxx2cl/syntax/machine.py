@@ -60,7 +60,7 @@ class Machine:
         self.rows: list[Row] = parser.parse_conf.states
 
     def finish(self, where: Location) -> Any:
-        return self.feed(Marker(END, where), True)
+        return self.feed(Marker(END, where), is_end=True)
 
     def context(self, terminal: str) -> Row | None:
         """The row of the state that would shift `terminal`, or None if it is an error here.

@@ -78,12 +78,12 @@ def dependent(made: Type) -> Type:
     return new_type(made, builtin=False, dependent=True)
 
 
-AUTO = Placeholder("auto", -1, "type", False)
-DECLTYPE_AUTO = Placeholder("decltype(auto)", -2, "type", False)
+AUTO = Placeholder("auto", -1, "type", pack=False)
+DECLTYPE_AUTO = Placeholder("decltype(auto)", -2, "type", pack=False)
 dependent(AUTO)
 dependent(DECLTYPE_AUTO)
 # The type of a brace list or a set of overloads.
-UNTYPED = new_type(Scalar("<untyped>", "void", "untyped", 1, False, 0))
+UNTYPED = new_type(Scalar("<untyped>", "void", "untyped", 1, signed=False, rank=0))
 
 
 def is_dependent(argument: TemplateArgument) -> bool:

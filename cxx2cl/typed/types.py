@@ -118,7 +118,7 @@ def new_type(made: T, *parts: Type, builtin: bool = True, dependent: bool = Fals
     return made
 
 
-def with_qualifiers(t: T, const: bool, volatile: bool, space: Space | None) -> T:
+def with_qualifiers(t: T, *, const: bool, volatile: bool, space: Space | None) -> T:
     """`t` with exactly these qualifiers. References and functions take none."""
     if (t.const, t.volatile, t.space) == (const, volatile, space):
         return t
@@ -133,7 +133,9 @@ def with_qualifiers(t: T, const: bool, volatile: bool, space: Space | None) -> T
         made = new_type(replace(bare), bare)
         made.const, made.volatile, made.space, made.bare = const, volatile, space, bare
         if isinstance(made, Array):
-            made.element = with_qualifiers(made.element, const, volatile, space)
+            made.element = with_qualifiers(
+                made.element, const=const, volatile=volatile, space=space
+            )
         found = bare.derived.setdefault(key, made)
     return found
 
@@ -142,7 +144,9 @@ def qualified(t: T, const: bool = False, volatile: bool = False, space: Space | 
     """`t` with these qualifiers added."""
     if not (const or volatile or space):
         return t
-    return with_qualifiers(t, t.const or const, t.volatile or volatile, space or t.space)
+    return with_qualifiers(
+        t, const=t.const or const, volatile=t.volatile or volatile, space=space or t.space
+    )
 
 
 def qualified_like(t: T, model: Type) -> T:
@@ -150,7 +154,7 @@ def qualified_like(t: T, model: Type) -> T:
 
 
 def without_space(t: T) -> T:
-    return with_qualifiers(t, t.const, t.volatile, None) if t.space else t
+    return with_qualifiers(t, const=t.const, volatile=t.volatile, space=None) if t.space else t
 
 
 def _intern(owner: Type, key: object, made: T, *parts: Type) -> T:
@@ -215,7 +219,9 @@ def with_noexcept(t: FunctionType, noexcept: bool | Type) -> FunctionType:
 def drops_noexcept(have: Type, want: Type) -> bool:
     """Whether `want` is the function type `have` without its `noexcept`."""
     return (
-        type(have) is FunctionType and have.noexcept is True and with_noexcept(have, False) is want
+        type(have) is FunctionType
+        and have.noexcept is True
+        and with_noexcept(have, noexcept=False) is want
     )
 
 
@@ -223,31 +229,33 @@ def opaque(name: str, access: str | None = None) -> Opaque:
     return VOID.derived.get((name, access)) or _intern(VOID, (name, access), Opaque(name, access))
 
 
-def _scalar(name: str, kind: str, size: int, signed: bool, rank: int, c_name: str = "") -> Scalar:
+def _scalar(
+    name: str, kind: str, size: int, *, signed: bool, rank: int, c_name: str = ""
+) -> Scalar:
     return new_type(Scalar(name, c_name or name, kind, size, signed, rank))
 
 
-VOID = _scalar("void", "void", 1, False, 0)
-NULLPTR = _scalar("std::nullptr_t", "null", 8, False, 0, "ulong")
-BOOL = _scalar("bool", "bool", 1, False, 1)
-CHAR = _scalar("char", "int", 1, True, 2)
-SCHAR = _scalar("signed char", "int", 1, True, 2, "char")
-UCHAR = _scalar("uchar", "int", 1, False, 2)
-SHORT = _scalar("short", "int", 2, True, 3)
-USHORT = _scalar("ushort", "int", 2, False, 3)
-INT = _scalar("int", "int", 4, True, 4)
-UINT = _scalar("uint", "int", 4, False, 4)
-LONG = _scalar("long", "int", 8, True, 5)
-ULONG = _scalar("ulong", "int", 8, False, 5)
-LONGLONG = _scalar("long long", "int", 8, True, 6, "long")
-ULONGLONG = _scalar("unsigned long long", "int", 8, False, 6, "ulong")
-HALF = _scalar("half", "float", 2, True, 10)
-FLOAT = _scalar("float", "float", 4, True, 11)
-DOUBLE = _scalar("double", "float", 8, True, 12)
-LONGDOUBLE = _scalar("long double", "float", 8, True, 13, "double")
-CHAR16 = _scalar("char16_t", "int", 2, False, 3, "ushort")
-CHAR32 = _scalar("char32_t", "int", 4, False, 4, "uint")
-WCHAR = _scalar("wchar_t", "int", 4, True, 4, "int")
+VOID = _scalar("void", "void", 1, signed=False, rank=0)
+NULLPTR = _scalar("std::nullptr_t", "null", 8, signed=False, rank=0, c_name="ulong")
+BOOL = _scalar("bool", "bool", 1, signed=False, rank=1)
+CHAR = _scalar("char", "int", 1, signed=True, rank=2)
+SCHAR = _scalar("signed char", "int", 1, signed=True, rank=2, c_name="char")
+UCHAR = _scalar("uchar", "int", 1, signed=False, rank=2)
+SHORT = _scalar("short", "int", 2, signed=True, rank=3)
+USHORT = _scalar("ushort", "int", 2, signed=False, rank=3)
+INT = _scalar("int", "int", 4, signed=True, rank=4)
+UINT = _scalar("uint", "int", 4, signed=False, rank=4)
+LONG = _scalar("long", "int", 8, signed=True, rank=5)
+ULONG = _scalar("ulong", "int", 8, signed=False, rank=5)
+LONGLONG = _scalar("long long", "int", 8, signed=True, rank=6, c_name="long")
+ULONGLONG = _scalar("unsigned long long", "int", 8, signed=False, rank=6, c_name="ulong")
+HALF = _scalar("half", "float", 2, signed=True, rank=10)
+FLOAT = _scalar("float", "float", 4, signed=True, rank=11)
+DOUBLE = _scalar("double", "float", 8, signed=True, rank=12)
+LONGDOUBLE = _scalar("long double", "float", 8, signed=True, rank=13, c_name="double")
+CHAR16 = _scalar("char16_t", "int", 2, signed=False, rank=3, c_name="ushort")
+CHAR32 = _scalar("char32_t", "int", 4, signed=False, rank=4, c_name="uint")
+WCHAR = _scalar("wchar_t", "int", 4, signed=True, rank=4, c_name="int")
 
 INTEGERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG)
 SCALARS = {t.name: t for t in (VOID, BOOL, *INTEGERS, HALF, FLOAT, DOUBLE)}
@@ -263,7 +271,7 @@ def type_named(name: str) -> Type:
     return SCALARS.get(name) or opaque(name, "read_only" if name in IMAGE_TYPES else None)
 
 
-def integer_of(size: int, signed: bool) -> Scalar:
+def integer_of(size: int, *, signed: bool) -> Scalar:
     return next(t for t in INTEGERS if t.size == size and t.signed == signed)
 
 

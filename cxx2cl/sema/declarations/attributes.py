@@ -61,7 +61,7 @@ def alignment(scope: Scope, attributes: list[nodes.Attribute]) -> int | None:
             for node in attribute.args:
                 pack = isinstance(node, nodes.PackExpansion)
                 pattern = node.pattern if isinstance(node, nodes.PackExpansion) else node
-                for step in packs.scopes(scope, pattern, pack):
+                for step in packs.scopes(scope, pattern, pack=pack):
                     largest = max(largest, _alignment(step, pattern))
             if not attribute.args:
                 largest = LARGEST_ALIGNMENT

@@ -167,7 +167,7 @@ def _guarded(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
     # Bases are named from outside the class, but with its access rights.
     context = scope.child("template", cls)
     try:
-        for step in packs.scopes(context, node.name, node.pack):
+        for step in packs.scopes(context, node.name, pack=node.pack):
             _base(step, cls, node)
     except SourceError as error:
         scope.unit.report(error)

@@ -161,7 +161,7 @@ def _namespace(scope: Scope, node: nodes.Namespace) -> None:
 def _namespace_named(scope: Scope, name: nodes.Name) -> Namespace:
     found = names.find(scope, name, types=True).entities
     if not found and [part.text for part in name.parts] == ["std"]:
-        _namespace(scope.unit.top, nodes.Namespace(name.loc, "std", False, []))
+        _namespace(scope.unit.top, nodes.Namespace(name.loc, "std", inline=False, body=[]))
     entity = names.require(scope, name, types=True).entities[0]
     if not isinstance(entity, Namespace):
         raise SourceError(name.loc, f"'{name.parts[-1].text}' is not a namespace")
@@ -182,7 +182,7 @@ def _using(scope: Scope, node: nodes.Using) -> None:
     for item in node.names:
         name = item.pattern if isinstance(item, nodes.PackExpansion) else item
         assert isinstance(name, nodes.Name)
-        for step in packs.scopes(scope, name, name is not item):
+        for step in packs.scopes(scope, name, pack=name is not item):
             if scope.cls:
                 classes.use_member(step, name)
                 continue

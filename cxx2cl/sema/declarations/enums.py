@@ -37,7 +37,11 @@ def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:
         raise lookup.redefinition(name, loc, enum)
     if node.enumerators is not None:
         _define(
-            scope, home, enum, node.enumerators, bool(attributes.find(node.attributes, "packed"))
+            scope,
+            home,
+            enum,
+            node.enumerators,
+            packed=bool(attributes.find(node.attributes, "packed")),
         )
     elif scope.templated and scope.cls and scope.unit.mode.deferred is not None:
         # Its values may name any member, so it waits for the closing brace.
@@ -54,7 +58,7 @@ def _define_out_of_line(home: Scope, enum: Enum) -> None:
             if enum.enumerators:
                 raise lookup.redefinition(enum.name, spec.loc, enum)
             enum.scope.parent, enum.scope.lookup_point = inside, inside.lookup_point
-            _define(home, home, enum, spec.enumerators, False)
+            _define(home, home, enum, spec.enumerators, packed=False)
     if home.cls and (level := home.cls.state.access.get(enum)):
         home.cls.state.access.update(dict.fromkeys(enum.enumerators, level))
 
@@ -69,7 +73,7 @@ def _underlying(scope: Scope, node: nodes.EnumSpec) -> Scalar | None:
 
 
 def _define(
-    scope: Scope, home: Scope, enum: Enum, items: list[nodes.Enumerator], packed: bool
+    scope: Scope, home: Scope, enum: Enum, items: list[nodes.Enumerator], *, packed: bool
 ) -> None:
     value, kind = -1, enum.underlying
     for item in items:

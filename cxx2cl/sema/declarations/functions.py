@@ -297,7 +297,7 @@ def declare_with_type(
         for i, p in enumerate(t.params)
     ]
     after = ["const" * t.this_const, "volatile" * t.this_volatile, t.this_space, t.ref]
-    noexcept = nodes.BoolLiteral(loc, True) if t.noexcept else None
+    noexcept = nodes.BoolLiteral(loc, value=True) if t.noexcept else None
     op = nodes.FunctionOp(loc, params, t.variadic, [word for word in after if word], noexcept)
     words = [word for word in specifiers.words if word not in ("const", "volatile")]
     result = replace(named("(result)", t.result, words), attributes=specifiers.attributes)

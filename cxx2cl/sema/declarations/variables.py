@@ -269,7 +269,7 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
     space = t.space or ("constant" if variable.storage == "static" else "private")
     if init is None:
         if isinstance(t, Undeduced):
-            t = variable.type = guides.deduced(scope, t, [], False, loc)
+            t = variable.type = guides.deduced(scope, t, [], equals=False, loc=loc)
         fixed = variable.constexpr or t.space == "constant"
         if (
             t.dependent

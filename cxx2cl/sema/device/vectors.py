@@ -20,7 +20,7 @@ _HALVES = ("lo", "hi", "even", "odd")
 
 
 def mask_type(t: Vector) -> Vector:
-    return ty.vector_of(ty.integer_of(t.element.size, True), t.lanes)
+    return ty.vector_of(ty.integer_of(t.element.size, signed=True), t.lanes)
 
 
 def literal(scope: Scope, loc: Location, t: Vector, args: list[Expr]) -> Expr:
@@ -174,7 +174,9 @@ def select(scope: Scope, loc: Location, mask: Expr, a: Expr, b: Expr) -> Expr:
             else ty.INT
         )
         a, b = (
-            places.convert(places.convert(e, element), ty.vector_of(element, m.lanes), True)
+            places.convert(
+                places.convert(e, element), ty.vector_of(element, m.lanes), explicit=True
+            )
             for e in (a, b)
         )
     t = a.type

@@ -57,7 +57,7 @@ def common_type(a: Scalar, b: Scalar) -> Scalar:
         return high
     if high.size > low.size:
         return high
-    return ty.ULONGLONG if high is ty.LONGLONG else ty.integer_of(high.size, False)
+    return ty.ULONGLONG if high is ty.LONGLONG else ty.integer_of(high.size, signed=False)
 
 
 def balance(scope: Scope, left: Expr, right: Expr) -> tuple[Expr, Expr]:
@@ -154,7 +154,9 @@ def composite_pointer(left: Expr, right: Expr) -> Type | None:
         return None
     const = x.const or y.const or (x.space != y.space and "constant" in (x.space, y.space))
     space = x.space if x.space == y.space else None
-    return ty.pointer_to(ty.with_qualifiers(target, const, x.volatile or y.volatile, space))
+    return ty.pointer_to(
+        ty.with_qualifiers(target, const=const, volatile=x.volatile or y.volatile, space=space)
+    )
 
 
 def _is_offset(t: Type) -> bool:
@@ -323,8 +325,8 @@ def step(scope: Scope, loc: Location, op: str, target: Expr, postfix: bool) -> E
         )
     require_writable(target, loc)
     if postfix:
-        return tree.Step(loc, t, PRVALUE, op, target, True)
-    return tree.Step(loc, target.type, LVALUE, op, target, False)
+        return tree.Step(loc, t, PRVALUE, op, target, postfix=True)
+    return tree.Step(loc, target.type, LVALUE, op, target, postfix=False)
 
 
 def unary(scope: Scope, loc: Location, op: str, e: Expr) -> Expr:

@@ -67,7 +67,7 @@ def check_call(scope: Scope, node: nodes.Call) -> Expr:
                 else None
             )
             if made is None:
-                raise advice.undeclared(scope, found.inside, part, False)
+                raise advice.undeclared(scope, found.inside, part, types=False)
             return made
     return call(scope, part.loc, expressions.named(scope, found, part), args)
 
@@ -123,7 +123,7 @@ def _fitting_pointers(
 def stand_in(scope: Scope, loc: Location, t: FunctionType) -> Function:
     """What an unevaluated pointer names: `noexcept` and the traits can know only its type."""
     state = FunctionState(Signature(t, [], [], scope, None), defaults=[None] * len(t.params))
-    return Function("(function)", loc, None, ty.with_noexcept(t, False), "function", state)
+    return Function("(function)", loc, None, ty.with_noexcept(t, noexcept=False), "function", state)
 
 
 def _never_called(scope: Scope, loc: Location, result: Type) -> Expr:
@@ -334,7 +334,7 @@ def function_for(scope: Scope, e: Overloads, t: Type) -> Function | None:
     for function in found:
         if function.type.params == wanted.params:
             bodies.result_of(function, e.loc)
-    fitting = [f for f in found if f.type is ty.with_noexcept(wanted, False)]
+    fitting = [f for f in found if f.type is ty.with_noexcept(wanted, noexcept=False)]
     fitting = [f for f in fitting if not wanted.noexcept or exception_specs.is_noexcept(f)]
     return ordering.most_specialized(scope, fitting)
 

@@ -67,7 +67,7 @@ def check_construct(scope: Scope, node: nodes.Construct) -> Expr:
     braces = expressions.check(scope, node.init)
     assert isinstance(braces, Braced)
     if isinstance(t, Undeduced):
-        t = guides.deduced(scope, t, [braces], False, node.loc)
+        t = guides.deduced(scope, t, [braces], equals=False, loc=node.loc)
     if t.bare is ty.VOID and not braces.items:
         return functional(scope, node.loc, t, [])
     return _categorized(initialize.from_list(scope, braces, t, direct=True), t)
@@ -76,7 +76,7 @@ def check_construct(scope: Scope, node: nodes.Construct) -> Expr:
 def functional(scope: Scope, loc: Location, t: Type, args: list[Expr]) -> Expr:
     """`T(args)`: [expr.type.conv]."""
     if isinstance(t, Undeduced):
-        t = guides.deduced(scope, t, args, False, loc, parentheses=True)
+        t = guides.deduced(scope, t, args, equals=False, loc=loc, parentheses=True)
     if t.dependent:
         raise SourceError(loc, f"{quoted(t)} cannot be the type of a cast")
     if len(args) == 1 and not isinstance(args[0], Braced):
@@ -94,7 +94,7 @@ def _categorized(e: Expr, t: Type) -> Expr:
         return replace(e, type=ty.qualified(t.bare, t.const))
     if not isinstance(t, Reference):
         # Even with its own type, the value is no longer promoted as a bit-field is.
-        return tree.Convert(e.loc, e.type, PRVALUE, e, True) if places.bit_field(e) else e
+        return tree.Convert(e.loc, e.type, PRVALUE, e, explicit=True) if places.bit_field(e) else e
     category = XVALUE if t.rvalue else LVALUE
     target = ty.qualified(t.target, space=e.type.space)
     if e.type is target and e.category == category:
@@ -113,7 +113,7 @@ def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
         made = _to_reference(scope, kind, e, t)
         made = made and _categorized(made, t)
     elif t.bare is ty.VOID:
-        made = tree.Convert(loc, ty.VOID, PRVALUE, places.discard(e), True)
+        made = tree.Convert(loc, ty.VOID, PRVALUE, places.discard(e), explicit=True)
     elif isinstance(t, ClassType) or isinstance(e.type, ClassType):
         plain = kind in ("c", "static_cast")
         made = _categorized(initialize.parenthesized(scope, loc, [e], t), t) if plain else None
@@ -183,7 +183,7 @@ def _to_reference(scope: Scope, kind: str, e: Expr, t: Reference) -> Expr | None
         if kind == "reinterpret_cast":
             _check_inner_cv(scope, have, target, loc)
         if have.bare is target.bare or (
-            kind != "static_cast" and conversions.similar(have, target, True)
+            kind != "static_cast" and conversions.similar(have, target, any_cv=True)
         ):
             return e
         rights = None if kind == "c" else scope

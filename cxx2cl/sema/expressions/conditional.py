@@ -76,7 +76,10 @@ def _build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Ex
         x, y = a.type, b.type
         const = x.const or y.const or (x.space != y.space and "constant" in (x.space, y.space))
         t = ty.with_qualifiers(
-            x, const, x.volatile or y.volatile, x.space if x.space == y.space else None
+            x,
+            const=const,
+            volatile=x.volatile or y.volatile,
+            space=x.space if x.space == y.space else None,
         )
         return tree.Conditional(loc, t, a.category, condition, a, b)
     # A class keeps its const, which decides what the result binds to.

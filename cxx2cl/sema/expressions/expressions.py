@@ -117,7 +117,7 @@ def check_list(scope: Scope, items: Sequence[nodes.Expr]) -> list[Expr]:
             pattern = names.plain_name(item.pattern) or item.pattern
             if not isinstance(pattern, nodes.Expr):
                 raise SourceError(item.loc, "a value is needed here, not a type")
-            checked += [check(step, pattern) for step in packs.scopes(scope, pattern, True)]
+            checked += [check(step, pattern) for step in packs.scopes(scope, pattern, pack=True)]
         else:
             checked.append(check(scope, item))
     return checked
@@ -200,7 +200,7 @@ def _name(scope: Scope, node: nodes.Name) -> Expr:
     if not found.entities:
         if found.inside is None and part.text in _FUNCTION_NAMES and scope.body:
             return string(part.loc, scope.body.function.name.encode())
-        raise advice.undeclared(scope, found.inside, part, False)
+        raise advice.undeclared(scope, found.inside, part, types=False)
     return named(scope, found, part)
 
 

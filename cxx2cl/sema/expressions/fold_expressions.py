@@ -17,7 +17,7 @@ def check_fold(scope: Scope, node: nodes.Fold) -> tree.Expr:
     pattern, start = (node.left, node.right) if from_right else (node.right, node.left)
     if pattern is None:
         raise SourceError(node.loc, "there is no parameter pack here for '...' to expand")
-    items = [expressions.check(step, pattern) for step in packs.scopes(scope, pattern, True)]
+    items = [expressions.check(step, pattern) for step in packs.scopes(scope, pattern, pack=True)]
     if start is not None:
         items.insert(len(items) if from_right else 0, expressions.check(scope, start))
     if not items:

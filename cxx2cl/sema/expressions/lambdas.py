@@ -127,9 +127,11 @@ class _Uses:
         if isinstance(node, (nodes.SizeQuery, nodes.Decltype, nodes.Noexcept, nodes.TypeId)):
             return
         if isinstance(node, nodes.Name):
-            self._use(node.parts[0].text + "::" * (len(node.parts) > 1), node.loc, hidden, read)
+            self._use(
+                node.parts[0].text + "::" * (len(node.parts) > 1), node.loc, hidden, read=read
+            )
         elif isinstance(node, nodes.This):
-            self._use("this", node.loc, hidden, read)
+            self._use("this", node.loc, hidden, read=read)
         elif isinstance(node, nodes.Member):
             self.scan(node.base, hidden)
         elif isinstance(node, nodes.Declarator):
@@ -158,14 +160,14 @@ class _Uses:
             if capture.init is not None:
                 self.scan(capture.init, hidden)
             else:
-                self._use(capture.name.lstrip("*"), capture.loc, hidden, False)
+                self._use(capture.name.lstrip("*"), capture.loc, hidden, read=False)
         hidden.update(capture.name for capture in node.captures if capture.init)
         self.body(node, hidden)
 
     def body(self, node: nodes.Lambda, hidden: set[str]) -> None:
         self._all([*[param.declarator for param in node.signature.params], node.body], hidden)
 
-    def _use(self, name: str, loc: Location, hidden: set[str], read: bool) -> None:
+    def _use(self, name: str, loc: Location, hidden: set[str], *, read: bool) -> None:
         if name not in hidden:
             self.names.setdefault(name, loc)
             if not read:

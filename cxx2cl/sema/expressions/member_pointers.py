@@ -39,7 +39,7 @@ def check_unique(scope: Scope, naming: Class | None, owner: Class, loc: Location
         scope.unit.overlook(loc, f"{quoted(owner.type)} is an ambiguous base")
 
 
-def _check_base(scope: Scope, derived: Type, base: Type, loc: Location, checked: bool) -> None:
+def _check_base(scope: Scope, derived: Type, base: Type, loc: Location, *, checked: bool) -> None:
     """The base must be unambiguous. Only a substitution insists on access to it."""
     if derived.bare is not base:
         initialize.base_path(
@@ -51,7 +51,7 @@ def in_derived(scope: Scope, e: Expr, t: MemberPointer, checked: bool) -> Expr:
     """A base's member as a derived class's has another offset, which is worked out only once."""
     if not isinstance(e.type, MemberPointer) or e.type.owner is t.owner:
         return e
-    _check_base(scope, t.owner, e.type.owner, e.loc, checked)
+    _check_base(scope, t.owner, e.type.owner, e.loc, checked=checked)
     if scope.unit.mode.unevaluated and constants.try_fold(scope, e) is None:
         return places.dummy(e.loc, t)
     return constants.fold(scope, e, "a pointer to a member that changes its class")
@@ -63,7 +63,7 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
     assert isinstance(source, MemberPointer)
     static = kind in ("c", "static_cast")
     if static and conversions.standard(e, t):
-        _check_base(scope, t.owner, source.owner, loc, kind != "c")
+        _check_base(scope, t.owner, source.owner, loc, checked=kind != "c")
         return initialize.converted(scope, e, t, explicit=True)
     if ty.is_field_pointer(source) != ty.is_field_pointer(t):
         return None
@@ -71,7 +71,7 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
         return None
     alike = source.target.bare is t.target.bare or ty.drops_noexcept(source.target, t.target)
     if static and alike and lookup.derivation(source.owner, t.owner, loc):
-        _check_base(scope, source.owner, t.owner, loc, kind != "c")
+        _check_base(scope, source.owner, t.owner, loc, checked=kind != "c")
     elif kind == "static_cast" or (
         kind == "const_cast" and not (alike and source.owner is t.owner)
     ):
@@ -92,7 +92,7 @@ def apply(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
     t = pointer.type
     if not isinstance(t, MemberPointer) or _unrelated(on, t.owner, loc):
         raise SourceError(loc, f"{quoted(t)} is not a pointer to a member of {quoted(on.type)}")
-    _check_base(scope, on.type, t.owner, loc, True)
+    _check_base(scope, on.type, t.owner, loc, checked=True)
     if isinstance(t.target, FunctionType) and t.target.ref == "&" and on.category != LVALUE:
         scope.unit.overlook(loc, f"{quoted(t)} needs an lvalue")
     known = constants.try_fold(scope, pointer) is not None

@@ -121,9 +121,9 @@ def select(scope: Scope, on: Expr, node: nodes.Member) -> Expr:
     inside = t.decl.state.scope
     if len(node.name.parts) > 1:
         inside = names.qualifier(scope, node.name, inside) or inside
-    found = names.find_part(scope, inside, part, False)
+    found = names.find_part(scope, inside, part, types=False)
     if not found.entities:
-        raise advice.undeclared(scope, inside, part, False)
+        raise advice.undeclared(scope, inside, part, types=False)
     entity = found.entities[0]
     if isinstance(entity, (Field, Indirect)):
         access.check_object(scope, t, entity, part.loc)
@@ -182,4 +182,4 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
         if cls.destructor:
             scope.unit.use(cls.destructor, loc)
             return tree.Call(loc, ty.VOID, PRVALUE, cls.destructor, places.materialize(on), [])
-    return tree.Convert(loc, ty.VOID, PRVALUE, on, True)
+    return tree.Convert(loc, ty.VOID, PRVALUE, on, explicit=True)

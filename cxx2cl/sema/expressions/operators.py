@@ -181,7 +181,7 @@ def member_operator(
 ) -> Expr | None:
     """`()` or `->`, if the class has one."""
     classes.require_complete(on.type, loc)
-    resolution = _user_candidates(scope, loc, op, [on, *args], True, None)
+    resolution = _user_candidates(scope, loc, op, [on, *args], has_class=True, node=None)
     if not resolution.viable and not resolution.rejected:
         return None
     function = resolution.best(f"'operator{op}'").function

@@ -39,10 +39,10 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
         declarator = replace(declarator, ops=[*declarator.ops[:-1], replace(last, size=None)])
     base = declarators.base_type(scope, written.specifiers)
     t = declarators.declared(scope, base, written.specifiers, declarator)
-    init = nodes.Initializer(loc, node.init, False) if node.init else None
+    init = nodes.Initializer(loc, node.init, equals=False) if node.init else None
     args = initialize.written_arguments(scope, init) if init else []
     if isinstance(t, Undeduced):
-        t = guides.deduced(scope, t, args, False, loc)
+        t = guides.deduced(scope, t, args, equals=False, loc=loc)
     elif declarators.has_auto(t) and len(args) == 1:
         items = args[0].items if isinstance(args[0], Braced) else args
         t = deduce.auto_type(scope, t, items[0]) if len(items) == 1 else t
@@ -74,7 +74,9 @@ def _construct(place: Expr, t: Type, value: Expr) -> Expr:
     if not isinstance(place.type, Pointer):
         raise SourceError(place.loc, "'operator new' returns void*")
     pointer = ty.pointer_to(ty.qualified(t, space=place.type.target.space))
-    return tree.New(value.loc, pointer, PRVALUE, places.convert(place, pointer, True), value)
+    return tree.New(
+        value.loc, pointer, PRVALUE, places.convert(place, pointer, explicit=True), value
+    )
 
 
 def _is_plain(placement: list[Expr]) -> bool:
@@ -137,7 +139,9 @@ def _array(
     def read(variable: Variable) -> Expr:
         return places.value(places.variable(loc, variable))
 
-    code: list[tree.Stmt] = [tree.Declare(loc, first, places.convert(place, pointer, True))]
+    code: list[tree.Stmt] = [
+        tree.Declare(loc, first, places.convert(place, pointer, explicit=True))
+    ]
     total = Variable("count", loc, scope.owner, ty.ULONG, "auto")
     code += [tree.Declare(loc, total, places.convert(count, ty.ULONG))] if count else []
     given = 0

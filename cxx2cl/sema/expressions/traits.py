@@ -69,7 +69,7 @@ _OPERATIONS = {
 }
 
 
-def _of_class(test: Callable[[Class], bool], otherwise: bool = False) -> Callable[[Type], bool]:
+def _of_class(test: Callable[[Class], bool], *, otherwise: bool = False) -> Callable[[Type], bool]:
     def answer(t: Type) -> bool:
         inner = ty.innermost(t)
         if not isinstance(inner, ClassType):
@@ -124,7 +124,11 @@ def _literal_class(cls: Class) -> bool:
 
 
 def _is_literal(t: Type) -> bool:
-    return isinstance(t, Reference) or t.bare is ty.VOID or _of_class(_literal_class, True)(t)
+    return (
+        isinstance(t, Reference)
+        or t.bare is ty.VOID
+        or _of_class(_literal_class, otherwise=True)(t)
+    )
 
 
 def _value_bits(t: Type) -> int:
@@ -159,10 +163,10 @@ _QUESTIONS: dict[str, Callable[[Type], bool]] = {
     ),
     "literal_type": _is_literal,
     "__has_unique_object_representations": _is_unique,
-    "trivially_copyable": _of_class(lambda c: special.is_trivially_copyable(c), True),
-    "trivial": _of_class(_trivial_class, True),
-    "pod": _of_class(lambda c: _trivial_class(c) and _standard_layout(c), True),
-    "standard_layout": _of_class(_standard_layout, True),
+    "trivially_copyable": _of_class(lambda c: special.is_trivially_copyable(c), otherwise=True),
+    "trivial": _of_class(_trivial_class, otherwise=True),
+    "pod": _of_class(lambda c: _trivial_class(c) and _standard_layout(c), otherwise=True),
+    "standard_layout": _of_class(_standard_layout, otherwise=True),
     "integral": ty.is_integer,
     "floating_point": ty.is_floating,
     "arithmetic": ty.is_arithmetic,

@@ -75,7 +75,7 @@ def check_intrinsic(scope: Scope, node: nodes.Intrinsic) -> Expr:
     if node.name == "__builtin_convertvector" and isinstance(t, Vector):
         name = nodes.NamePart(node.loc, f"convert_{t.element.c_name}{t.lanes}")
         return expressions.check(
-            scope, nodes.Call(node.loc, nodes.Name(node.loc, [name], True), [operand])
+            scope, nodes.Call(node.loc, nodes.Name(node.loc, [name], rooted=True), [operand])
         )
     if layout.size_of(t) != layout.size_of(e.type):
         raise SourceError(node.loc, f"{quoted(e.type)} and {quoted(t)} differ in size")
@@ -117,7 +117,7 @@ def _designated(scope: Scope, whole: Expr, node: nodes.Expr) -> Expr:
         return members.select(scope, _designated(scope, whole, node.base), node)
     if not isinstance(node, nodes.Name):
         raise SourceError(node.loc, "offsetof takes fields and array elements")
-    return members.select(scope, whole, nodes.Member(node.loc, node, False, node))
+    return members.select(scope, whole, nodes.Member(node.loc, node, arrow=False, name=node))
 
 
 # Each built-in type template, with the kinds of its parameters: template, type, value, or a pack.

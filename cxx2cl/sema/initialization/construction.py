@@ -26,7 +26,7 @@ def construct(scope: Scope, loc: Location, t: ClassType, args: list[Expr], direc
     shortcut = _without_constructor(scope, t, args)
     if shortcut is not None:
         return shortcut
-    resolution = _candidates(scope, loc, t.decl, args, direct)
+    resolution = _candidates(scope, loc, t.decl, args, direct=direct)
     if direct and (converted := _by_conversion(scope, t, resolution)):
         return converted
     if (
@@ -81,7 +81,7 @@ def _without_constructor(scope: Scope, t: ClassType, args: list[Expr]) -> Expr |
 
 
 def _candidates(
-    scope: Scope, loc: Location, cls: Class, args: list[Expr], direct: bool, listed: bool = False
+    scope: Scope, loc: Location, cls: Class, args: list[Expr], *, direct: bool, listed: bool = False
 ) -> overload.Resolution:
     resolution = overload.Resolution(scope, loc, args)
     resolution.naming = cls
@@ -131,7 +131,7 @@ def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
     cls, loc = t.decl, e.loc
     constructors = overload.constructors_of(cls, loc) if not cls.state.plain else []
     resolution = overload.Resolution(scope, loc, [e])
-    if e.items or not _candidates(scope, loc, cls, [], True).viable:
+    if e.items or not _candidates(scope, loc, cls, [], direct=True).viable:
         for entity in constructors:
             if takes_list(entity):
                 resolution.add(entity)
@@ -139,7 +139,7 @@ def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
         if not e.items:
             if (
                 not direct
-                and not _candidates(scope, loc, cls, [], False).viable
+                and not _candidates(scope, loc, cls, [], direct=False).viable
                 and scope.unit.mode.sfinae
             ):
                 raise SourceError(loc, f"{quoted(t)} has no default constructor that is implicit")
@@ -147,7 +147,7 @@ def from_list(scope: Scope, e: Braced, t: ClassType, direct: bool) -> Expr:
         shortcut = _without_constructor(scope, t, e.items)
         if shortcut is not None:
             return shortcut
-        resolution = _candidates(scope, loc, cls, e.items, True, listed=True)
+        resolution = _candidates(scope, loc, cls, e.items, direct=True, listed=True)
         if direct and resolution.viable and (converted := _by_conversion(scope, t, resolution)):
             return converted
     function = _chosen(resolution, t)

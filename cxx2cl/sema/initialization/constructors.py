@@ -29,20 +29,20 @@ def member_inits(
 ) -> list[MemberInit]:
     written: Written = {}
     for item in items:
-        for step in packs.scopes(scope, item, item.pack):
+        for step in packs.scopes(scope, item, pack=item.pack):
             target = _target(step, cls, item.name)
             if target in written:
                 raise SourceError(item.loc, f"'{item.name.parts[-1].text}' is initialised twice")
             written[target] = step, item
     if None not in written:
-        return _in_order(scope, cls, written, loc, True)
+        return _in_order(scope, cls, written, loc, with_initializers=True)
     if len(written) > 1:
         raise SourceError(items[0].loc, "a constructor that delegates initialises nothing else")
     return [MemberInit(None, _from_syntax(*written[None], cls.type, base=True))]
 
 
 def defaults(scope: Scope, cls: Class, loc: Location, with_initializers: bool) -> list[MemberInit]:
-    return _in_order(scope, cls, {}, loc, with_initializers)
+    return _in_order(scope, cls, {}, loc, with_initializers=with_initializers)
 
 
 def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
@@ -53,7 +53,11 @@ def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
                 raise AlreadyReported
             if isinstance(entity, (Field, Indirect)) and entity.parent is cls:
                 return entity if isinstance(entity, Field) else entity.path[-1]
-    if part.type or len(name.parts) > 1 or lookup.unqualified(scope, part.text, part.loc, True)[0]:
+    if (
+        part.type
+        or len(name.parts) > 1
+        or lookup.unqualified(scope, part.text, part.loc, types=True)[0]
+    ):
         t = names.as_type(scope, name).bare
         if t is cls.type:
             return None
@@ -66,7 +70,7 @@ def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
 
 
 def _from_syntax(scope: Scope, item: nodes.MemberInit, t: ty.Type, base: bool = False) -> tree.Expr:
-    init = nodes.Initializer(item.loc, item.value, False)
+    init = nodes.Initializer(item.loc, item.value, equals=False)
     args = initialize.written_arguments(scope, init)
     if base:
         scope.unit.base_arguments.update(*[a.items if isinstance(a, Braced) else [a] for a in args])
@@ -85,7 +89,7 @@ def _in_place(scope: Scope, build: Callable[[], tree.Expr]) -> tree.Expr:
 
 
 def _in_order(
-    scope: Scope, cls: Class, written: Written, loc: Location, with_initializers: bool
+    scope: Scope, cls: Class, written: Written, loc: Location, *, with_initializers: bool
 ) -> list[MemberInit]:
     inits = []
     for base in cls.bases:

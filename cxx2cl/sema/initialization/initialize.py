@@ -174,7 +174,7 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
         # True fills a vector with -1, as a comparison of vectors does. In C, a test is an int.
         if source is ty.BOOL and (scope.unit.cxx or not isinstance(e, (tree.Binary, tree.Unary))):
             e = tree.Unary(e.loc, ty.INT, PRVALUE, "-", places.convert(e, ty.INT))
-        return places.convert(places.convert(e, t.element), t, explicit)
+        return places.convert(places.convert(e, t.element), t, explicit=explicit)
     if isinstance(t, (Pointer, ty.MemberPointer, ty.Opaque)) or t is ty.NULLPTR:
         if conversions.is_null(e) and t is not ty.opaque("sampler_t"):
             return members.after_evaluating(e, tree.Zero(e.loc, t, PRVALUE))
@@ -193,7 +193,7 @@ def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
     ):
         path = base_path(scope, source.target, t.target, e.loc)
         return tree.PointerCast(e.loc, t, PRVALUE, e, path)
-    made = places.convert(e, t, explicit)
+    made = places.convert(e, t, explicit=explicit)
     return call_specialization.decided(scope, made, source) if t is ty.BOOL else made
 
 

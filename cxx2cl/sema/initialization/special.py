@@ -155,7 +155,7 @@ def declare_implicit(cls: Class) -> None:
             made.append(_implicit(cls, "copy" + suffix, (ty.reference_to(source),)))
             made[-1].state.deleted = moves or (cls.closure and suffix == "=")
         if not (moves or own_destructor or "copy" in declared or "copy=" in declared):
-            made.append(_implicit(cls, "move" + suffix, (ty.reference_to(cls.type, True),)))
+            made.append(_implicit(cls, "move" + suffix, (ty.reference_to(cls.type, rvalue=True),)))
             made[-1].state.deleted = cls.closure and suffix == "="
     for function in made:
         key = CONSTRUCTOR if function.kind == "constructor" else function.name
@@ -242,7 +242,7 @@ def steps_of(function: Function, with_initializers: bool) -> list[MemberInit | t
     steps: list[MemberInit | tree.Stmt] = []
     parts: list[Base | Field] = [*cls.bases, *classes.data_fields(cls)]
     for part in parts:
-        source = _maker(function.params[0], part, loc, str(state.special).startswith("move"))
+        source = _maker(function.params[0], part, loc, moved=str(state.special).startswith("move"))
         if function.kind == "constructor":
             t = part.decl.type if isinstance(part, Base) else part.type
             target = part if isinstance(part, Base) else [part]
@@ -251,14 +251,14 @@ def steps_of(function: Function, with_initializers: bool) -> list[MemberInit | t
             raise SourceError(part.loc, f"the reference member '{part.name}' cannot be assigned")
         else:
             assert function.this is not None
-            steps.append(_assign(scope, _maker(function.this, part, loc, False), source))
+            steps.append(_assign(scope, _maker(function.this, part, loc, moved=False), source))
     return steps
 
 
 Maker = Callable[[], tree.Expr]
 
 
-def _maker(variable: Variable, part: Base | Field, loc: Location, moved: bool) -> Maker:
+def _maker(variable: Variable, part: Base | Field, loc: Location, *, moved: bool) -> Maker:
     def make() -> tree.Expr:
         whole = places.variable(loc, variable)
         if variable.name == "this":

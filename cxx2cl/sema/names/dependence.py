@@ -30,7 +30,9 @@ def note(
 
 
 def any_dependent(scope: Scope, expressions: Sequence[nodes.Node]) -> bool:
-    return scope.templated and any(_Search(scope).finds(scope, e, False) for e in expressions)
+    return scope.templated and any(
+        _Search(scope).finds(scope, e, values=False) for e in expressions
+    )
 
 
 class _Search:
@@ -80,7 +82,7 @@ class _Search:
         if entity not in self._written:
             return isinstance(entity, Binding) or self._in_template(entity.parent)
         scope, written, value = self._written[entity]
-        if self.finds(scope, written, False):
+        if self.finds(scope, written, values=False):
             return True
         if isinstance(entity, Binding):
             return self._is_deduced(scope, written)

@@ -309,7 +309,9 @@ def by_arguments(
         spaces[space] = None
     for space in spaces:
         more = _in_namespace(space, name, point)
-        found = _merged(found, _select(more, False) if more and is_function(more[-1]) else NOTHING)
+        found = _merged(
+            found, _select(more, types=False) if more and is_function(more[-1]) else NOTHING
+        )
     return found
 
 
@@ -384,9 +386,9 @@ def _with_bases(cls: Class, into: dict[Entity, None]) -> None:
 
 def outside_classes(scope: Scope, name: str, loc: Location) -> list[Entity]:
     """Unqualified lookup of an operator, which passes over members."""
-    found, cls = _walk(scope, name, loc, False, scope.lookup_point)
+    found, cls = _walk(scope, name, loc, types=False, point=scope.lookup_point)
     while cls is not None and cls.state.scope.parent is not None:
-        found, cls = _walk(cls.state.scope.parent, name, loc, False, scope.lookup_point)
+        found, cls = _walk(cls.state.scope.parent, name, loc, types=False, point=scope.lookup_point)
     return found
 
 

@@ -33,7 +33,7 @@ class Dependent(Exception):
 
 def find(scope: Scope, name: nodes.Name, types: bool = False) -> Found:
     inside = qualifier(scope, name) if len(name.parts) > 1 or name.rooted else None
-    return find_part(scope, inside, name.parts[-1], types)
+    return find_part(scope, inside, name.parts[-1], types=types)
 
 
 def require(scope: Scope, name: nodes.Name, types: bool = False) -> Found:
@@ -43,7 +43,7 @@ def require(scope: Scope, name: nodes.Name, types: bool = False) -> Found:
     return found
 
 
-def find_part(scope: Scope, inside: Scope | None, part: nodes.NamePart, types: bool) -> Found:
+def find_part(scope: Scope, inside: Scope | None, part: nodes.NamePart, *, types: bool) -> Found:
     text = CONVERSION if part.type else part.text
     if inside is None:
         entities, naming = lookup.unqualified(scope, text, part.loc, types)
@@ -76,11 +76,11 @@ def qualifier(scope: Scope, name: nodes.Name, start: Scope | None = None) -> Sco
         if part.type:
             inside = scope_of(declarators.type_id(scope, part.type), part)
             continue
-        found = find_part(scope, start, part, True) if start and not inside else None
+        found = find_part(scope, start, part, types=True) if start and not inside else None
         if not found or not found.entities:
-            found = find_part(scope, inside, part, True)
+            found = find_part(scope, inside, part, types=True)
         if not found.entities:
-            raise advice.undeclared(scope, inside, part, True, name)
+            raise advice.undeclared(scope, inside, part, types=True, whole=name)
         entity = found.entities[0]
         if isinstance(entity, Namespace):
             inside = entity.scope

@@ -218,7 +218,7 @@ def with_space(made: Conversion, have: Space | None, want: Type) -> Conversion |
     return made
 
 
-def similar(have: Type, want: Type, any_cv: bool = False) -> bool:
+def similar(have: Type, want: Type, *, any_cv: bool = False) -> bool:
     """Whether a pointer to `have` may become one to `want`, their own qualifiers aside.
 
     See [conv.qual].
@@ -323,7 +323,10 @@ def for_object(e: Expr, function: Function) -> Conversion | None:
     """To a method's implicit object parameter: [over.match.funcs]."""
     signature = function.type
     want = ty.with_qualifiers(
-        e.type, signature.this_const, signature.this_volatile, signature.this_space
+        e.type,
+        const=signature.this_const,
+        volatile=signature.this_volatile,
+        space=signature.this_space,
     )
     lvalue = e.category == LVALUE
     if not covers(want, e.type) or (signature.ref == "&&" and lvalue):

@@ -125,7 +125,7 @@ def _holders(cls: Class) -> list[Class]:
 
 def _member_of(scope: Scope, t: Type, name: str, loc: Location) -> names.Found:
     part = nodes.NamePart(loc, name)
-    return names.find_part(scope, names.scope_of(t, part), part, False)
+    return names.find_part(scope, names.scope_of(t, part), part, types=False)
 
 
 def _tuple_size(scope: Scope, t: Type, loc: Location) -> int | None:

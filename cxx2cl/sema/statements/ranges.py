@@ -91,7 +91,7 @@ def _iterator(
 def _body(outer: Scope, node: nodes.RangeFor, current: Callable[[Location], Expr]) -> tree.Block:
     variable, loc = node.variable, node.variable.loc
     init = nodes.Initializer(
-        loc, nodes.Paren(loc, [nodes.Name(loc, [nodes.NamePart(loc, _CURRENT)])]), True
+        loc, nodes.Paren(loc, [nodes.Name(loc, [nodes.NamePart(loc, _CURRENT)])]), equals=True
     )
     if isinstance(variable, nodes.SimpleDecl):
         variable = replace(variable, declarators=[replace(variable.declarators[0], init=init)])

@@ -232,7 +232,7 @@ def _expanded(scope: Scope, param: nodes.TemplateParam) -> list[Scope] | None:
     node = param.value or param
     if not param.pack or kind_of(param) == "type" or not packs.packs_in(scope, node):
         return None
-    return packs.scopes(scope, node, True)
+    return packs.scopes(scope, node, pack=True)
 
 
 def kinds(params: list[nodes.TemplateParam]) -> tuple[object, ...]:

@@ -66,7 +66,7 @@ class Deduction:
                 continue
             scope = arguments.bind_clause(template.declared, arguments.own_arguments(self.own))
             if param.value and param.pack and packs.packs_in(scope, param.value):
-                step = packs.scopes(scope, param.value, True)[0]
+                step = packs.scopes(scope, param.value, pack=True)[0]
                 pattern = Expansion(arguments.value_type(step, param))
                 self.match_pack(pattern, [value.type for value in values])
             else:
@@ -123,7 +123,9 @@ class Deduction:
             return False
         if isinstance(p, Placeholder):
             space = None if p.space else a.space
-            rest = ty.with_qualifiers(a, a.const > p.const, a.volatile > p.volatile, space)
+            rest = ty.with_qualifiers(
+                a, const=a.const > p.const, volatile=a.volatile > p.volatile, space=space
+            )
             return self._bind(p.bare, rest)
         if not loose and (p.const, p.volatile) != (a.const, a.volatile):
             return False
@@ -316,7 +318,7 @@ def spaceless_type(t: Type) -> Type:
         made = ty.reference_to(spaceless_type(t.target), t.rvalue)
     elif isinstance(t, Array):
         made = ty.array_of(spaceless_type(t.element), t.length, t.bound)
-    return ty.with_qualifiers(made, t.const, t.volatile, None)
+    return ty.with_qualifiers(made, const=t.const, volatile=t.volatile, space=None)
 
 
 def start(

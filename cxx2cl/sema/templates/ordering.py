@@ -86,7 +86,7 @@ def _plain(argument: TemplateArgument) -> TemplateArgument:
     if not isinstance(argument, Type):
         return argument
     t = ty.non_reference(argument)
-    return ty.with_qualifiers(t, False, False, t.space)
+    return ty.with_qualifiers(t, const=False, volatile=False, space=t.space)
 
 
 def _reference_vote(a: TemplateArgument, b: TemplateArgument) -> int:

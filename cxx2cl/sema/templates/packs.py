@@ -33,7 +33,7 @@ def mentioned(scope: Scope, node: nodes.Node) -> dict[str, bool]:
     if found is None:
         found = scope.unit.mentioned_names[node] = {}
         for child in children(node) if isinstance(node, nodes.Param) else [node]:
-            _collect(child, found, True)
+            _collect(child, found, outside=True)
     return found
 
 
@@ -154,7 +154,7 @@ def _is_open(item: Entity) -> bool:
     return isinstance(_meaning(item), Expansion)
 
 
-def scopes(scope: Scope, node: nodes.Node, pack: bool) -> list[Scope]:
+def scopes(scope: Scope, node: nodes.Node, *, pack: bool) -> list[Scope]:
     """The scopes in which to read a list item that may be followed by `...`."""
     return [step for step, _ in steps(scope, node)] if pack else [scope]
 

@@ -55,7 +55,13 @@ def declare(scope: Scope, node: nodes.TemplateDecl) -> None:
     elif name.parts[-1].args is not None and kind != "function":
         _partial(home, name, Clause(clauses[-1], syntax, home.frozen()))
     else:
-        _primary(home, kind, name, Clause(clauses[-1], syntax, home.frozen()), inside is not None)
+        _primary(
+            home,
+            kind,
+            name,
+            Clause(clauses[-1], syntax, home.frozen()),
+            qualified=inside is not None,
+        )
 
 
 def _subject(syntax: nodes.Decl) -> tuple[str, nodes.Name]:
@@ -121,7 +127,9 @@ def _merge(template: Template, clause: Clause, part: nodes.Node) -> None:
             template.loc = part.loc
 
 
-def _primary(home: Scope, kind: str, name: nodes.Name, clause: Clause, qualified: bool) -> Template:
+def _primary(
+    home: Scope, kind: str, name: nodes.Name, clause: Clause, *, qualified: bool
+) -> Template:
     part = name.parts[-1]
     key, shown = functions.names_for(home, part) if kind == "function" else (part.text, part.text)
     made = create(kind, shown, part, clause, home.owner)
@@ -274,7 +282,7 @@ def specialization(
     part = name.parts[-1]
     key, _ = functions.names_for(home, part)
     explicit = None if part.args is None else arguments.evaluate(scope, part.args)
-    entities = names.find_part(home, None, nodes.NamePart(part.loc, key), False).entities
+    entities = names.find_part(home, None, nodes.NamePart(part.loc, key), types=False).entities
     kernel = any(isinstance(e, Template) and kernels.is_kernel(e.declared.syntax) for e in entities)
     signature = functions.signature_of(home, syntax, scope, kernel)
     fitting = [f for e in entities if (f := _fitting(scope, e, explicit, signature, part))]
@@ -341,7 +349,11 @@ def _befriend(scope: Scope, kind: str, name: nodes.Name, clause: Clause) -> None
         template = names.template_named(found[0]) if found else None
         if not isinstance(template, Template):
             template = _primary(
-                namespace, kind, name, Clause(clause.params, clause.syntax, namespace), False
+                namespace,
+                kind,
+                name,
+                Clause(clause.params, clause.syntax, namespace),
+                qualified=False,
             )
         cls.state.friends.append(template)
         return

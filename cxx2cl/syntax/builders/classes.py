@@ -159,7 +159,7 @@ class Classes:
         start, path, self._scopes.current = children[0].head
         result = Namespace(start, path[-1] or None, start.type == "inline", children[0].items)
         for text in reversed(path[:-1]):
-            result = Namespace(start, text, False, [result])
+            result = Namespace(start, text, inline=False, body=[result])
         return result
 
     def open_linkage(self, children: Children) -> Items:

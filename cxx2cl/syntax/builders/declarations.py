@@ -144,14 +144,14 @@ class Declarations:
                 "expected a parameter",
                 "to give a member a default value, use '=' or braces",
             )
-        init = Initializer(paren, Paren(paren, args), False)
+        init = Initializer(paren, Paren(paren, args), equals=False)
         return self.declared([self.declaring([before, declarator]), init])
 
     def initializer(self, children: Children) -> Initializer:
-        return Initializer(children[0], children[1], True)
+        return Initializer(children[0], children[1], equals=True)
 
     def brace_initializer(self, children: Children) -> Initializer:
-        return Initializer(children[0].loc, children[0], False)
+        return Initializer(children[0].loc, children[0], equals=False)
 
     def bit_field(self, children: Children) -> SimpleDecl:
         decl: SimpleDecl = children[0]
@@ -199,7 +199,7 @@ class Declarations:
     def bindings_declaration(self, children: Children) -> Decl:
         decl: Bindings = children[0]
         init = children[1]
-        decl.init = Initializer(init.loc, init, False) if type(init) is Paren else init
+        decl.init = Initializer(init.loc, init, equals=False) if type(init) is Paren else init
         return decl
 
     # Functions
@@ -214,7 +214,7 @@ class Declarations:
     def special_declaration(self, children: Children) -> Decl:
         decl, equals, value, _ = children
         self._check_type(decl)
-        return self.declared([decl, value and Initializer(equals, value, True)])
+        return self.declared([decl, value and Initializer(equals, value, equals=True)])
 
     def _check_type(self, decl: SimpleDecl) -> None:
         """Refuse a function without a return type, unless it is one that has none."""

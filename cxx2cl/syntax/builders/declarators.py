@@ -45,7 +45,7 @@ def attributes_of(marker: Marker | None) -> list[Attribute]:
 
 
 def _unnamed(where: Location) -> Declarator:
-    return Declarator(where, None, [], False, [])
+    return Declarator(where, None, [], pack=False, attributes=[])
 
 
 def _is_void(param: Param) -> bool:
@@ -61,13 +61,15 @@ class Declarators:
     def simple_declarator(self, children: Children) -> Declarator:
         word, marker = children
         name = Name(word, [NamePart(word, word.text)])
-        return Declarator(word, name, [], False, marker.value if marker else [])
+        return Declarator(word, name, [], pack=False, attributes=marker.value if marker else [])
 
     def compound_declarator(self, children: Children) -> Declarator:
         name, marker = children
         if is_qualified(name):
             self._scopes.borrow(self._scopes.resolve(name, -1).scope)
-        return Declarator(name.parts[-1].loc, name, [], False, attributes_of(marker))
+        return Declarator(
+            name.parts[-1].loc, name, [], pack=False, attributes=attributes_of(marker)
+        )
 
     def pack_declarator(self, children: Children) -> Declarator:
         declarator = self.simple_declarator(children[1:])
@@ -89,7 +91,9 @@ class Declarators:
 
     def first_suffix(self, children: Children) -> Declarator:
         suffix = children[0]
-        return Declarator(suffix.op.loc, None, [suffix.op], False, suffix.attributes)
+        return Declarator(
+            suffix.op.loc, None, [suffix.op], pack=False, attributes=suffix.attributes
+        )
 
     def add_suffix(self, children: Children) -> Declarator:
         declarator: Declarator = children[0]
@@ -135,7 +139,7 @@ class Declarators:
         return PointerOp(star, [], owner)
 
     def first_pointer(self, children: Children) -> Declarator:
-        return Declarator(children[0].loc, None, children, False, [])
+        return Declarator(children[0].loc, None, children, pack=False, attributes=[])
 
     def next_pointer(self, children: Children) -> Declarator:
         declarator: Declarator = children[0]
@@ -184,13 +188,13 @@ class Declarators:
         return suffix
 
     def noexcept_specifier(self, children: Children) -> Expr:
-        condition: Expr = children[2] or BoolLiteral(children[0], True)
+        condition: Expr = children[2] or BoolLiteral(children[0], value=True)
         return condition
 
     def throw_specifier(self, children: Children) -> Expr:
         if children[2]:
             self._state.error(children[0], "exceptions are not supported", "remove 'throw(...)'")
-        return BoolLiteral(children[0], True)
+        return BoolLiteral(children[0], value=True)
 
     # Parameters
 

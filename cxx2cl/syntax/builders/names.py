@@ -123,7 +123,9 @@ def conversion_part(children: Children) -> NamePart:
 
 
 def plain_type(specifiers: Specifiers) -> TypeId:
-    return TypeId(specifiers.loc, specifiers, Declarator(specifiers.loc, None, [], False, []))
+    return TypeId(
+        specifiers.loc, specifiers, Declarator(specifiers.loc, None, [], pack=False, attributes=[])
+    )
 
 
 def as_name(argument: TemplateArg) -> TemplateArg:
