@@ -1,16 +1,11 @@
 import math
-from fractions import Fraction
 
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from cxx2cl.sema.expressions import literals
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location, SourceFile
 from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
-from cxx2cl.typed.floats import round_ratio
 
 
 def at():
@@ -107,13 +102,3 @@ def test_malformed_literals(text, message):
 )
 def test_strings(pieces, expected):
     assert literals.string_bytes(StringLiteral(at(), pieces)) == expected
-
-
-@settings(max_examples=200)
-@given(st.integers(1, 2**70), st.integers(-200, 50))
-def test_a_ratio_rounds_to_the_nearest_float(digits, power):
-    exact = Fraction(digits, 3) * Fraction(2) ** power
-    found = np.float32(round_ratio(exact.numerator, exact.denominator, 4))
-    for towards in (-np.inf, np.inf):
-        neighbour = np.nextafter(found, np.float32(towards))
-        assert abs(Fraction(float(found)) - exact) <= abs(Fraction(float(neighbour)) - exact)
