@@ -1,16 +1,20 @@
-"""The circumstances in which code is checked. `Unit.entering` is the only way to change them."""
+"""The circumstances in which code is checked. Only a `with` block changes them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Final
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
 from cxx2cl.typed.entities import Entity, Function, TemplateArgument, Variable
 
+if TYPE_CHECKING:
+    from cxx2cl.sema.unit import Unit
+
 Uses = dict[Function | Variable, Location]
+Deferred = list[Callable[[], None]]
 
 
 @record
@@ -24,28 +28,25 @@ class Frame:
     depth: int
 
 
-class Mode(NamedTuple):
-    used: Uses  # collects what the function being checked needs a definition of
-    trace: Frame | None = None
-    sfinae: bool = False  # an error only removes a candidate: [temp.deduct]
-    unevaluated: bool = False  # nothing named here is odr-used: [basic.def.odr]
-    privileged: bool = False  # in a member's or friend's declaration outside its class
-    ranking: bool = False  # a brace list is only being tried against a parameter
-    destination: Space | None = "private"  # of the object being constructed
+@record
+class Mode:
+    """A `with` block makes this the unit's mode, and then puts the outer one back."""
+
+    unit: Final[Unit]
+    outer: Final[Mode | None]
+    used: Final[Uses]  # collects what the function being checked needs a definition of
+    trace: Final[Frame | None] = None
+    sfinae: Final[bool] = False  # an error only removes a candidate: [temp.deduct]
+    unevaluated: Final[bool] = False  # nothing named here is odr-used: [basic.def.odr]
+    privileged: Final[bool] = False  # in a member's or friend's declaration outside its class
+    ranking: Final[bool] = False  # a brace list is only being tried against a parameter
+    destination: Final[Space | None] = "private"  # of the object being constructed
     # Collects the checks that wait until the outermost class is complete: [class.mem].
-    deferred: list[Callable[[], None]] | None = None
+    deferred: Final[Deferred | None] = None
 
+    def __enter__(self) -> None:
+        self.unit.mode = self
 
-if TYPE_CHECKING:
-
-    class Changes(TypedDict, total=False):
-        """Mode's fields, as keyword arguments."""
-
-        used: Uses
-        trace: Frame | None
-        sfinae: bool
-        unevaluated: bool
-        privileged: bool
-        ranking: bool
-        destination: Space | None
-        deferred: list[Callable[[], None]] | None
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        assert self.outer is not None
+        self.unit.mode = self.outer

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from cxx2cl.opencl.spaces import Space
 from cxx2cl.options import Options
-from cxx2cl.sema.mode import Frame, Mode, Uses
+from cxx2cl.sema.mode import Deferred, Frame, Mode, Uses
 from cxx2cl.sema.state import (
     BuiltinName,
     CallFacts,
@@ -35,11 +36,11 @@ from cxx2cl.typed.types import Type
 
 if TYPE_CHECKING:
     from cxx2cl.consteval import Evaluator
-    from cxx2cl.sema.mode import Changes
 
 T = TypeVar("T")
 
 SHOWN_FRAMES = 8
+_SAME: Any = object()
 
 
 class AlreadyReported(SourceError):
@@ -47,21 +48,6 @@ class AlreadyReported(SourceError):
 
     def __init__(self) -> None:
         super().__init__(None, "an earlier error makes this invalid")
-
-
-class ModeSwitch:
-    """Holds a unit in a mode for a `with` block. A class, since `contextmanager` is slow."""
-
-    __slots__ = ("_inner", "_outer", "_unit")
-
-    def __init__(self, unit: Unit, inner: Mode) -> None:
-        self._unit, self._inner = unit, inner
-
-    def __enter__(self) -> None:
-        self._outer, self._unit.mode = self._unit.mode, self._inner
-
-    def __exit__(self, *raised: object) -> None:
-        self._unit.mode = self._outer
 
 
 class Unit:
@@ -90,7 +76,7 @@ class Unit:
         self.space_overloads = False  # some name has overloads that differ in written spaces
         self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor
         self.friend_names: set[str] = set()
-        self.mode = Mode(used={})
+        self.mode = Mode(self, None, used={})
 
         # Made once, so that equal things are one object.
         self.values: dict[tuple[Type, int | Entity | None], Value] = {}
@@ -129,17 +115,41 @@ class Unit:
     def packing_at(self, point: int) -> int | None:
         return next(stack for start, stack in reversed(self.packing) if start <= point)[-1]
 
-    def entering(self, **changes: Unpack[Changes]) -> ModeSwitch:
+    def entering(
+        self,
+        *,
+        trace: Frame | None = _SAME,
+        sfinae: bool = _SAME,
+        unevaluated: bool = _SAME,
+        privileged: bool = _SAME,
+        ranking: bool = _SAME,
+        destination: Space | None = _SAME,
+        deferred: Deferred | None = _SAME,
+    ) -> Mode:
         """`with unit.entering(unevaluated=True):` changes the mode for that block."""
-        return ModeSwitch(self, self.mode._replace(**changes))
+        # Spelled out, because a generic copy is too slow for how often this runs.
+        now = self.mode
+        return Mode(
+            self,
+            now,
+            now.used,
+            now.trace if trace is _SAME else trace,
+            now.sfinae if sfinae is _SAME else sfinae,
+            now.unevaluated if unevaluated is _SAME else unevaluated,
+            now.privileged if privileged is _SAME else privileged,
+            now.ranking if ranking is _SAME else ranking,
+            now.destination if destination is _SAME else destination,
+            now.deferred if deferred is _SAME else deferred,
+        )
 
-    def apart(self) -> ModeSwitch:
+    def apart(self, used: Uses | None = None) -> Mode:
         """The mode for a definition of its own, whatever mode its first use was in."""
-        return ModeSwitch(self, Mode(self.mode.used, self.mode.trace))
+        now = self.mode
+        return Mode(self, now, now.used if used is None else used, now.trace)
 
     def instantiating(
         self, loc: Location, entity: Entity, args: tuple[TemplateArgument, ...] | None
-    ) -> ModeSwitch:
+    ) -> Mode:
         """The mode one step deeper in the chain of instantiations."""
         outer = self.mode.trace
         frame = Frame(loc, entity, args, outer, outer.depth + 1 if outer else 1)

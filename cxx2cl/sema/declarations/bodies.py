@@ -77,7 +77,7 @@ def _define(function: Function) -> None:
     scope = state.signature.scope
     unit = scope.unit
     try:
-        with unit.apart(), unit.entering(used=unit.uses.setdefault(state, {})):
+        with unit.apart(used=unit.uses.setdefault(state, {})):
             _check_definition(scope, function)
     except SourceError as error:
         unit.report(error)

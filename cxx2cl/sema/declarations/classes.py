@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import attributes, declarations, declarators
 from cxx2cl.sema.initialization import special
+from cxx2cl.sema.mode import Deferred
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import CONVERSION, ClassState, Indirect, Scope, Template
 from cxx2cl.sema.templates import instantiate as instances
@@ -117,7 +116,7 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
     scope = open_scope(cls, outer)
     cls.key, state.final = node.key, node.final
     # Method bodies see the whole class, and the classes around it, so the outermost checks them.
-    waiting: list[Callable[[], None]] = []
+    waiting: Deferred = []
     enclosing = unit.mode.deferred
     try:
         with unit.entering(deferred=waiting if enclosing is None else enclosing):

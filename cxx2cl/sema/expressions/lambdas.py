@@ -8,14 +8,13 @@ See [expr.prim.lambda].
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.sema import places
 from cxx2cl.sema.declarations import bodies, classes, declarations, functions, variables
 from cxx2cl.sema.device import call_specialization
 from cxx2cl.sema.expressions import exception_specs, expressions, members
 from cxx2cl.sema.initialization import initialize
+from cxx2cl.sema.mode import Deferred
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import Binding, Captured, Indirect, Pack, Part, Scope, Template
 from cxx2cl.sema.templates import deduce, packs
@@ -325,7 +324,7 @@ def check_lambda(scope: Scope, node: nodes.Lambda) -> Expr:
         builder.implicit()
     cls, unit = builder.cls, scope.unit
     inside = classes.open_scope(cls, builder.captures)
-    waiting: list[Callable[[], None]] = []
+    waiting: Deferred = []
     with unit.apart(), unit.entering(deferred=waiting):
         declarations.declare(inside, _call_operator(node))
         classes.finish(cls)
