@@ -153,10 +153,9 @@ def _walk(
             _nominate(scope, nominated, point)
         if scope.kind == "namespace":
             found = _in_namespace(scope, name, point)
-            # A using-directive's names appear in the nearest namespace around both.
-            for other in [n for n in nominated if _encloses(scope, n)]:
-                nominated.remove(other)
-                found = _merged(found, _in_namespace(other, name, point))
+            if nominated:
+                for other in _take_enclosed(scope, nominated):
+                    found = _merged(found, _in_namespace(other, name, point))
             if scope.parent is None:
                 found = builtins.with_builtins(scope, name, found)
         elif scope.kind == "class":
@@ -191,6 +190,14 @@ def _nominate(scope: Scope, nominated: list[Scope], point: int) -> None:
         if other not in nominated:
             nominated.append(other)
             _nominate(other, nominated, point)
+
+
+def _take_enclosed(scope: Scope, nominated: list[Scope]) -> list[Scope]:
+    """A using-directive's names appear in the nearest namespace around both: [namespace.udir]."""
+    enclosed = [other for other in nominated if _encloses(scope, other)]
+    for other in enclosed:
+        nominated.remove(other)
+    return enclosed
 
 
 def _encloses(outer: Scope, inner: Scope | None) -> bool:
