@@ -111,4 +111,6 @@ def _why_not_text(data: bytes) -> str:
     if max(even, odd) > 8 * min(even, odd) + len(data[:512]) // 8:
         flag = f"-finput-charset=utf-16{'be' if even > odd else 'le'}"
         return f"it looks like UTF-16 without a byte order mark; save it as UTF-8, or give {flag}"
+    if data.count(0) == 1:
+        return f"line {len(data[: data.index(0) + 1].splitlines())} has a NUL byte; remove it"
     return "it is a binary file, not source text"

@@ -203,6 +203,17 @@ class TestCache:
         (folder / "sooner" / "value.h").write_text("#define VALUE 3\n")
         assert stored(self.SOURCE, flags) == 3
 
+    def test_the_charset_holds_for_headers_and_is_in_the_key(self, stored, misses, folder):
+        (folder / "value.h").write_bytes(b"#define VALUE U'\xe9'\n")
+        for charset, letter in [("cp1252", "\xe9"), ("cp1251", "\u0439")] * 2:
+            assert stored(self.SOURCE, f"-finput-charset={charset}") == ord(letter)
+        assert len(misses) == 2
+
+    def test_the_charset_is_for_bytes_and_not_for_text(self, stored):
+        text = "#define VALUE U'\xe9'\n" + STORE
+        for source in (text, text.encode("cp1252")):
+            assert stored(source, "-finput-charset=cp1252") == 0xE9
+
     def test_has_include_is_watched(self, stored, folder):
         source = '#if __has_include("x.h")\n#define VALUE 1\n#else\n#define VALUE 2\n#endif\n'
         assert stored(source + STORE) == 2

@@ -136,6 +136,7 @@ def test_lookalikes_are_named(source, name, plain):
         (PLAIN.encode("utf-16-le"), "UTF-16 without a byte order mark.*=utf-16le"),
         (JAPANESE.encode("utf-16-be"), "UTF-16 without a byte order mark.*=utf-16be"),
         (PLAIN.encode("utf-16")[:-1], "is not valid UTF-16"),
+        (b"int a;\r\n\0int b;\r\n", "line 2 has a NUL byte"),
         ("folder", "it is a folder, not a file"),
         (None, "no such file or directory"),
     ],
