@@ -1,4 +1,4 @@
-"""Time cxx2cl's output beside hand-written OpenCL C, native C++ for OpenCL and CUDA C++.
+"""Time cxx2cl's output beside plain OpenCL C, native C++ for OpenCL and CUDA C++.
 
 python benchmarks/kernels.py
 python benchmarks/kernels.py nbody matmul --platform NVIDIA --keep /tmp/ptx
@@ -47,7 +47,7 @@ class Pair:
         self.work = WORKLOADS[name](bool(queue.device.type & cl.device_type.GPU))
         self.opencl = devices.OpenCL(queue, name, self.work)
         self.cxx = PAIRS / f"{name}.clpp"
-        self.hand = (PAIRS / f"{name}.cl").read_text()
+        self.plain = (PAIRS / f"{name}.cl").read_text()
 
     def rival(self, maths):
         """The vendor's own C++ compiler, if it has one: a runner, a source and its options."""
@@ -60,9 +60,9 @@ class Pair:
 
     def kernels(self, maths):
         ours = cxx2cl.transpile(self.cxx, maths).code
-        sources = {"hand": self.hand, "ours": ours, "control": self.hand}
-        if ALIGNED in self.hand and self.platform == "NVIDIA":
-            sources["unaligned"] = self.hand.replace(ALIGNED, "")
+        sources = {"plain": self.plain, "ours": ours, "control": self.plain}
+        if ALIGNED in self.plain and self.platform == "NVIDIA":
+            sources["unaligned"] = self.plain.replace(ALIGNED, "")
         built = {who: (self.opencl, self.opencl.build(c, C + maths)) for who, c in sources.items()}
         if rival := self.rival(maths):
             runner, source, options = rival
@@ -76,26 +76,26 @@ class Pair:
 
     def run_ratios(self, maths):
         kernels, work = self.kernels(maths), self.work
-        hand = self.opencl.result(kernels["hand"][1])
+        plain = self.opencl.result(kernels["plain"][1])
         for who, (runner, kernel) in kernels.items():
             got = runner.result(kernel)
             check(f"{self.name}, {who} against numpy", got, work.expected, work.outliers)
-            if not np.array_equal(got, hand):
-                check(f"{self.name}, {who} against hand-written", got, hand, work.outliers)
+            if not np.array_equal(got, plain):
+                check(f"{self.name}, {who} against plain OpenCL C", got, plain, work.outliers)
         timers = {who: partial(runner.time, kernel) for who, (runner, kernel) in kernels.items()}
         times = interleave(timers, self.settings.rounds)
         ours, control = times.pop("ours"), times.pop("control")
         return {
-            "seconds": statistics.median(times["hand"]),
-            "control": ratio(control, times["hand"]),
+            "seconds": statistics.median(times["plain"]),
+            "control": ratio(control, times["plain"]),
             **{who: ratio(ours, theirs) for who, theirs in times.items()},
         }
 
     def build_ratio(self):
-        sources = {"hand": self.hand, "ours": cxx2cl.transpile(self.cxx).code}
+        sources = {"plain": self.plain, "ours": cxx2cl.transpile(self.cxx).code}
         timers = {who: partial(self.opencl.build_time, code, C) for who, code in sources.items()}
         times = interleave(timers, self.settings.builds)
-        return {"seconds": min(times["hand"]), "hand": ratio(times["ours"], times["hand"])}
+        return {"seconds": min(times["plain"]), "plain": ratio(times["ours"], times["plain"])}
 
     def measure(self):
         figures = {name: self.run_ratios(MATHS[name]) for name in self.settings.maths}

@@ -12,7 +12,7 @@ LEFT, WIDTH, TOP, ROW = 110, 520, 56, 22
 
 
 def svg(results):
-    series = {result["platform"]: column(result, "default", "hand") for result in results}
+    series = {result["platform"]: column(result, "default", "plain") for result in results}
     names = list(dict.fromkeys(name for ratios in series.values() for name in ratios))
     values = [0.8, 1.25, *[value for ratios in series.values() for value in ratios.values()]]
     low, high, bottom = min(values) / 1.05, max(values) * 1.05, TOP + ROW * len(names)
@@ -23,7 +23,7 @@ def svg(results):
     def y(name):
         return TOP + ROW * names.index(name) + ROW // 2
 
-    title = "Time of cxx2cl's output over that of hand-written OpenCL C (lower is better)"
+    title = "Time of cxx2cl's output over that of plain OpenCL C (lower is better)"
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + WIDTH + 20}" '
         f'height="{bottom + 28}" font-family="sans-serif" font-size="12" role="img">',

@@ -32,9 +32,9 @@ def summary(results):
     lines = [heading("Device", "Against", "Options", "All pairs", "Without tagged pairs", "Worst")]
     for result in results:
         platform = result["platform"]
-        rows = [("Hand-written C", OPTIONS[part], part, "hand") for part in OPTIONS]
+        rows = [("Plain OpenCL C", OPTIONS[part], part, "plain") for part in OPTIONS]
         rows += [(RIVALS.get(platform), OPTIONS[part], part, "rival") for part in OPTIONS]
-        rows += [("Hand-written C, build time", "None", "build", "hand")]
+        rows += [("Plain OpenCL C, build time", "None", "build", "plain")]
         for against, options, *key in rows:
             if ratios := column(result, *key):
                 plain = {name: r for name, r in ratios.items() if not name.startswith("tagged")}
@@ -48,21 +48,21 @@ def summary(results):
 def device_section(result):
     rival = RIVALS.get(result["platform"])
     columns = [
-        ("To hand-written", column(result, "default", "hand")),
-        ("... with mad", column(result, "mad", "hand")),
+        ("To plain OpenCL C", column(result, "default", "plain")),
+        ("... with mad", column(result, "mad", "plain")),
         ("... without `aligned`", column(result, "default", "unaligned")),
         (f"To {rival}", column(result, "default", "rival")),
         ("... with mad", column(result, "mad", "rival")),
-        ("Build time", column(result, "build", "hand")),
+        ("Build time", column(result, "build", "plain")),
     ]
     columns = [(title, ratios) for title, ratios in columns if ratios]
     controls = [r for part in OPTIONS for r in column(result, part, "control").values()]
     lines = [
         f"### {result['platform']}\n",
         f"{result['device']}; driver {result['driver']}; {result['rounds']} rounds.",
-        f"A second build of each hand-written kernel took {min(controls):.2f} to "
+        f"A second build of each plain OpenCL C kernel took {min(controls):.2f} to "
         f"{max(controls):.2f} of the first one's time.\n",
-        heading("Pair", "Hand-written", *[title for title, _ in columns]),
+        heading("Pair", "Plain OpenCL C", *[title for title, _ in columns]),
     ]
     for name, pair in result["pairs"].items():
         cells = [f"{ratios[name]:.2f}" if name in ratios else "" for _, ratios in columns]
