@@ -5,8 +5,16 @@ unexport PYTHONDONTWRITEBYTECODE
 
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint golden clean
+# What other versions of Python and of the dependencies must pass: a few tests of each one's users.
+SLICE := tests/syntax/test_grammar.py tests/syntax/test_syntax_errors.py \
+	tests/preprocess/test_encodings.py tests/cli/test_command.py tests/cli/test_flags.py \
+	tests/host/test_python_interface.py tests/explain/test_explain_report.py \
+	tests/project/test_examples.py
+SLICE_TOOLS := 'pyopencl[oclgrind]' hypothesis ipython pytest pytest-xdist
+
+.PHONY: demo test test-lowest test-python lint golden clean
 
 demo: .venv/has-simulator
 	@mkdir -p build
@@ -16,6 +24,20 @@ demo: .venv/has-simulator
 
 test: .venv/has-dev
 	$(BIN)/pytest -n auto --maxprocesses 8 $(PYTEST_FLAGS)
+
+# The installed wheel, built and run with the lowest version of each dependency.
+test-lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	$(PYTHON) .ci/lowest_versions.py > build/lowest/pins.txt
+	build/lowest/bin/python $(PIP_INSTALL) -r build/lowest/pins.txt $(SLICE_TOOLS)
+	build/lowest/bin/python $(PIP_INSTALL) --no-build-isolation -c build/lowest/pins.txt .
+	build/lowest/bin/pytest -n auto --maxprocesses 8 $(SLICE)
+
+# The installed wheel on another Python: make test-python PYTHON=python3.15
+test-python:
+	"$(PYTHON)" -m venv --clear build/python
+	build/python/bin/python $(PIP_INSTALL) . $(SLICE_TOOLS)
+	build/python/bin/pytest -n auto --maxprocesses 8 $(SLICE)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check
@@ -31,5 +53,5 @@ clean:
 
 .venv/has-%: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/python $(PIP_INSTALL) --editable '.[$*]'
 	touch $@

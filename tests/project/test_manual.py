@@ -65,7 +65,13 @@ def test_the_documented_limits_are_the_real_ones():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "examples/README.md", *(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))]
+    "page",
+    [
+        "README.md",
+        "CHANGELOG.md",
+        "examples/README.md",
+        *(f"docs/{p.name}" for p in ROOT.glob("docs/*.md")),
+    ],
 )
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", (ROOT / page).read_text(), flags=re.S)
