@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable
 
 from cxx2cl.preprocess.expansion import Expander
+from cxx2cl.preprocess.invalid_tokens import stray_error
 from cxx2cl.preprocess.lexer import scan_fragment
 from cxx2cl.preprocess.macros import Macro
 from cxx2cl.preprocess.text import on_one_line
-from cxx2cl.preprocess.tokens import PRAGMA, STRING, Token, made_at
+from cxx2cl.preprocess.tokens import PRAGMA, STRAY, STRING, Token, made_at
 from cxx2cl.source.diagnostics import Reporter, SourceError
 
 # The pragmas that go on to the parser, and whether macros are expanded in the rest of each.
@@ -41,7 +42,10 @@ class Pragmas:
         for size in (1, 2):
             if words[:size] in _PASSED:
                 rest = tokens[size:]
-                rest = self._expander.expand(rest) if _PASSED[words[:size]] else rest
+                if _PASSED[words[:size]]:
+                    rest = self._expander.expand(rest)
+                    if stray := next((token for token in rest if token.kind == STRAY), None):
+                        raise stray_error(stray)
                 pragma = made_at(where, PRAGMA, on_one_line(tokens[:size] + rest))
                 pragma.comment = where.comment
                 return [pragma]

@@ -19,7 +19,8 @@ _UNKNOWN = r"[\udc80-\udcff]"
 _DOUBTFUL_BACKSLASH = r"(?<=[^\x00-\x7f])\\"
 # In Windows-1252 this byte is a space, and so it may stand in a directive that ends a group.
 _DOUBTFUL_SPACE = r"\udca0(?=[ \t\udca0]{0,200}(?:#|if|el|endif))"
-_PROSE_DIRECTIVES = ("pragma", "error", "warning", "else", "endif")
+# The rest of these directives is for people.
+_PROSE = r"# (error|warning|else|endif|pragma (region|endregion|mark|message))( .*)?"
 _ADVICE = (
     "name the file's encoding, as in -finput-charset=cp1252 (Western) or -finput-charset=cp932 "
     "(Shift-JIS), or save it as UTF-8"
@@ -32,7 +33,7 @@ def has_unknown_bytes(text: str) -> bool:
 
 def refuse_in_tokens(group: list[Token]) -> None:
     """`group` is a directive or text that is about to count."""
-    if group[0].text == "#" and len(group) > 1 and group[1].text in _PROSE_DIRECTIVES:
+    if re.fullmatch(_PROSE, " ".join([token.text for token in group[:3]])):
         return
     for token in group:
         if found := re.search(_UNKNOWN, token.text):
