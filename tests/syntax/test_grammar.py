@@ -89,13 +89,13 @@ def test_shortcuts_build_and_refuse_what_larks_own_tables_do():
     assert len(used) > len(rules) / 3
 
 
-def test_the_command_does_not_import_the_grammar_compiler():
+def test_the_command_does_not_build_tables_that_are_stored():
     tables.load()
     command = [sys.executable, "-X", "importtime", "-m", "cxx2cl", "-", "--dump", "syntax"]
     done = subprocess.run(command, input="int a;", capture_output=True, text=True, check=True)
     assert done.stdout == "int a;\n"
     assert "lark.parsers.lalr_parser_state" in done.stderr
-    assert "lark.load_grammar" not in done.stderr
+    assert "cxx2cl.syntax.generation" not in done.stderr
 
 
 class TestStorage:
