@@ -131,7 +131,8 @@ def test_running_out_of_memory_is_one_line(folder, mebibytes, lines):
         resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
 
     (folder / "k.clpp").write_text("12,\n" * lines)
-    done = cxx2cl("k.clpp", "--no-verify", status=1, preexec_fn=limit)
+    # With no room for a second heap, glibc would take a minute to run out.
+    done = cxx2cl("k.clpp", "--no-verify", status=1, preexec_fn=limit, env={"MALLOC_ARENA_MAX": 1})
     assert done.stderr == "cxx2cl: error: out of memory\n"
 
 
