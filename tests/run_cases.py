@@ -20,7 +20,7 @@ def attempt(case, settings):
         if settings.record:
             case.record()
         else:
-            case.transpile() if settings.no_run and not case.refusals else case.check()
+            case.transpile() if settings.no_run and case.must_be_accepted else case.check()
     except Failure as failure:
         return str(failure)
     except Exception as error:

@@ -10,7 +10,7 @@ import pytest
 from harness import cases
 
 STEP = 1 if os.environ.get("CXX2CL_ROUND_TRIP") == "all" else 12
-CASES = [case for case in cases.find() if not case.refusals][::STEP]
+CASES = cases.accepted()[::STEP]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

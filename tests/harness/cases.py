@@ -21,11 +21,16 @@ class Case:
         self.flags = shlex.split(self.header("flags"))
         self.group = tuple(int(n) for n in self.header("group", "1").split())
         self.kernel = self.header("kernel", "test")
+        self.allowed_refusal = self.header("or refused")
         self.refusals = [
             (number, found[1].strip())
             for number, line in enumerate(self.text.splitlines(), 1)
             if (found := re.search(r"// ERROR:(.*)$", line))
         ]
+
+    @property
+    def must_be_accepted(self):
+        return not (self.refusals or self.allowed_refusal)
 
     def header(self, key, default=""):
         found = re.search(rf"^// {key}:(.*)$", self.text, re.M)
@@ -43,6 +48,9 @@ class Case:
         if self.refusals:
             self._check_refusal()
             return
+        if self.allowed_refusal and (result := self.stages()).failed:
+            _require_said(self.allowed_refusal, harness.messages(result))
+            return
         expected = [int(word) for word in self.header("expect").split()]
         got = harness.run_c(self.transpile(), self.group, self.kernel)
         if got != expected:
@@ -53,13 +61,10 @@ class Case:
     def _check_refusal(self):
         with contextlib.chdir(self.path.parent):
             text = harness.errors(self.data, self.flags, self.path.name)
-        # Quoted source lines and file names must not satisfy a pattern.
-        said = "\n".join(re.findall(r"\b(?:error|note|help): (.*)", text))
         for line, pattern in self.refusals:
             if not re.search(rf"{re.escape(self.path.name)}:{line}:\d+: error: ", text):
                 raise Failure(f"no error at line {line}:\n{text}")
-            if not re.search(pattern, said, re.I):
-                raise Failure(f"the diagnostic does not match /{pattern}/:\n{text}")
+            _require_said(pattern, text)
 
     def record(self):
         """Write the `expect` line from the oracle."""
@@ -76,10 +81,17 @@ class Case:
         self.path.write_bytes(f"{body}\n{line}\n".encode("latin-1"))
 
 
+def _require_said(pattern, text):
+    # Quoted source lines and file names must not satisfy a pattern.
+    said = "\n".join(re.findall(r"\b(?:error|note|help): (.*)", text))
+    if not re.search(pattern, said, re.I):
+        raise Failure(f"the diagnostic does not match /{pattern}/:\n{text}")
+
+
 def find(paths=(ROOT,)):
     """The cases in these files and folders."""
     return [Case(f) for p in paths for f in (sorted(p.rglob("*.clpp")) if p.is_dir() else [p])]
 
 
 def accepted(paths=(ROOT,)):
-    return [case for case in find(paths) if not case.refusals]
+    return [case for case in find(paths) if case.must_be_accepted]

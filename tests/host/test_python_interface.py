@@ -93,7 +93,7 @@ def test_other_failures_are_compile_errors_too(source, options, message):
 
 def test_threads_get_the_same_results_and_leave_the_interpreter_alone():
     before = sys.getrecursionlimit(), gc.get_threshold()
-    chosen = [case for case in cases.find() if not case.refusals and not case.flags][::20]
+    chosen = [case for case in cases.accepted() if not case.flags][::20]
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda case: cxx2cl.transpile(case.path).code, chosen * 2))
     assert together == [cxx2cl.transpile(case.path).code for case in chosen] * 2
