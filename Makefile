@@ -14,7 +14,9 @@ SLICE := tests/syntax/test_grammar.py tests/syntax/test_syntax_errors.py \
 	tests/project/test_examples.py
 SLICE_TOOLS := 'pyopencl[oclgrind]' hypothesis ipython pytest pytest-xdist
 
-.PHONY: demo test test-lowest test-python lint golden clean
+DRIVERS := spir amdgcn rusticl pocl7
+
+.PHONY: demo test drivers test-lowest test-python lint golden clean
 
 demo: .venv/has-simulator
 	@mkdir -p build
@@ -24,6 +26,13 @@ demo: .venv/has-simulator
 
 test: .venv/has-dev
 	$(BIN)/pytest -n auto --maxprocesses 8 $(PYTEST_FLAGS)
+
+# Every case on more drivers, which this sets up. For some of them: make drivers DRIVERS=rusticl
+drivers: .venv/has-dev
+	tests/drivers/set_up $(DRIVERS)
+	@status=0; for driver in $(DRIVERS); do echo "$$driver:"; \
+		$(BIN)/python tests/run_cases.py --platform $$driver --jobs $$(nproc) || status=1; \
+	done; exit $$status
 
 # The installed wheel, built and run with the lowest version of each dependency.
 test-lowest:

@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.insert(1, str(Path(__file__).resolve().parents[1]))
 
 from harness import Failure, cases
+from harness.drivers import Unfit
 
 
 def attempt(case, settings):
@@ -21,6 +22,8 @@ def attempt(case, settings):
             case.record()
         else:
             case.transpile() if settings.no_run and case.must_be_accepted else case.check()
+    except Unfit as unfit:
+        return unfit
     except Failure as failure:
         return str(failure)
     except Exception as error:
@@ -52,15 +55,20 @@ def main():
         os.environ["CXX2CL_TEST_PLATFORMS"] = settings.platform
 
     chosen = [case for word in settings.cases for case in select(word)]
-    failed = 0
+    failed = unfit = 0
     with ProcessPoolExecutor(settings.jobs) as pool:
         results = pool.map(attempt, chosen, [settings] * len(chosen))
         for case, problem in zip(chosen, results, strict=True):
-            if problem is not None:
+            if isinstance(problem, Unfit):
+                unfit += 1
+                if settings.verbose:
+                    print(f"UNFIT {case.name}: {problem}", flush=True)
+            elif problem is not None:
                 failed += 1
                 detail = problem if settings.verbose else " ".join(problem.split())[:220]
                 print(f"FAIL {case.name}: {detail}", flush=True)
-    print(f"{len(chosen) - failed} passed, {failed} failed")
+    refused = f", {unfit} refused the device and named the cause" if unfit else ""
+    print(f"{len(chosen) - failed - unfit} passed, {failed} failed{refused}")
     return 1 if failed or not chosen else 0
 
 

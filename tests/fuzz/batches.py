@@ -12,7 +12,7 @@ _ATTRIBUTE = re.compile(r"__attribute__\(\(.*?\)\)+")
 
 
 def pays_on(platform):
-    return platform.lower() in "portable computing language"
+    return platform == "pocl7" or platform.lower() in "portable computing language"
 
 
 def run_together(codes, platform):

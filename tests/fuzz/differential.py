@@ -3,6 +3,7 @@
 import shutil
 
 import harness
+from harness.drivers import Unfit
 from harness.oracle import run_on_intel
 
 from fuzz import batches, generator, host
@@ -68,9 +69,11 @@ class Differential:
                 continue
             try:
                 got = harness.run_c(outcome.text, on=[platform])
+            except Unfit:
+                continue
             except harness.Failure as failure:
                 return Verdict.of_driver(failure)
-            if got != expected:
+            if got not in (expected, None):
                 if verdict.cause != "agreed" or not (compiler := self.seconded(source, got)):
                     return Verdict(f"{platform}: wrong result", f"expected {expected}\ngot {got}")
                 verdict, expected = Verdict.passed(f"agreed with {compiler} without UBSan"), got

@@ -1,16 +1,18 @@
 """Run OpenCL C on each driver, in long-lived child processes that may crash or hang."""
 
 import atexit
+import functools
 import os
 import pickle
 import re
 import select
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+
+from harness.named_drivers import CLANG_TARGETS, start_clang, worker_command
 
 OUT_INTS = 256
 HEAP_BYTES = 1 << 16
@@ -22,6 +24,10 @@ _FAULT = re.compile(r"^(Invalid |Unaligned |Work-group divergence|OCLGRIND FATAL
 
 class Failure(AssertionError):
     """A program did not do what it should."""
+
+
+class Unfit(Failure):
+    """The output's own check of the device refused it, and named the cause."""
 
 
 class Local(int):
@@ -45,7 +51,7 @@ class Driver:
         if self.child is None:
             self.log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
             self.child = subprocess.Popen(
-                [sys.executable, "-P", Path(__file__).with_name("worker.py"), self.platform],
+                worker_command(self.platform),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self.log,
@@ -80,28 +86,51 @@ class Driver:
             self.child = None
 
 
-_drivers = {}
+class Compiler:
+    """One of Clang's targets. It builds, and has no buffers to give."""
+
+    def __init__(self, platform):
+        self.platform = platform
+
+    def send(self, job):
+        code, options = job[:2]
+        self.child = start_clang(self.platform, options)
+        with self.child.stdin as source:
+            source.write(code)
+
+    def receive(self):
+        with self.child:
+            said = self.child.stderr.read()
+        if self.child.returncode == 0:
+            return None
+        errors = re.findall(r"error: (.*)", said)
+        unfit = errors and all("cxx2cl_needs_" in error for error in errors)
+        return (Unfit if unfit else Failure)(f"{self.platform}: {said}")
+
+
+@functools.cache
+def _driver(platform):
+    return (Compiler if platform in CLANG_TARGETS else Driver)(platform)
 
 
 def launch_each(code, kernel, size, group, args, options="-cl-std=CL1.2", on=None):
     """Each platform's buffers after one launch. With no kernel, only build."""
-    names = on or platforms()
-    drivers = [_drivers.get(n) or _drivers.setdefault(n, Driver(n)) for n in names]
+    drivers = [_driver(name) for name in on or platforms()]
     plain = [int(arg) if isinstance(arg, Local) else arg for arg in args]
     if any(type(arg) in (int, float) for arg in args):
         raise TypeError("pass scalars as numpy values, such as np.int32(3)")
     for driver in drivers:
         driver.send((code, options, kernel, size, group, plain))
     answers = {driver.platform: driver.receive() for driver in drivers}
-    for answer in answers.values():
-        if isinstance(answer, Failure):
-            raise answer
-    return answers
+    failures = [answer for answer in answers.values() if isinstance(answer, Failure)]
+    if failures:
+        raise min(failures, key=lambda failure: isinstance(failure, Unfit))
+    return {name: answer for name, answer in answers.items() if answer is not None}
 
 
 def build(code, options="-cl-std=CL1.2", on=None):
     """Build on every driver, and return the names of the kernels."""
-    return next(iter(launch_each(code, None, None, None, [], options, on).values()))
+    return next(iter(launch_each(code, None, None, None, [], options, on).values()), None)
 
 
 def launch(code, kernel, size, group, *args, options="-cl-std=CL1.2", on=None):
@@ -120,11 +149,14 @@ def launch(code, kernel, size, group, *args, options="-cl-std=CL1.2", on=None):
 
 
 def run_c(code, group=(1,), kernel="test", options="-cl-std=CL1.2", on=None):
-    """Run `test(global int* out, global uchar* heap)`; return `out` without trailing zeros."""
+    """Run `test(global int* out, global uchar* heap)`; return `out` without trailing zeros.
+
+    The result is None if every platform only builds.
+    """
     args = [np.zeros(OUT_INTS, np.int32), np.zeros(HEAP_BYTES, np.uint8)]
     answers = launch_each(code, kernel, group, group, args, options, on)
     values = {name: trimmed(arrays[0].tolist()) for name, arrays in answers.items()}
-    first, *others = values.values()
+    first, *others = values.values() or [None]
     if any(other != first for other in others):
         raise Failure(f"the drivers disagree: {values}")
     return first
