@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,8 @@ from cxx2cl.options import Limits, Options
 from cxx2cl.pipeline import STEPS
 from cxx2cl.source.files import decode, is_charset
 from cxx2cl.support.record import fields
+
+FLAG_FILES = "cxx2cl.flag_files"  # the key of their paths in the `meta` of click's context
 
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _STANDARDS = ["CLC++", "CLC++1.0", "CLC++2021", "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"]
@@ -36,19 +37,22 @@ class FlagCommand(click.Command):
             if isinstance(param, click.Option)
             for name in param.opts + param.secondary_opts
         }
-        return super().parse_args(ctx, _separate(_expand_files(args), takes_value))
+        args, ctx.meta[FLAG_FILES] = _expand_files(args)
+        return super().parse_args(ctx, _separate(args, takes_value))
 
 
-def _expand_files(args: list[str]) -> list[str]:
+def _expand_files(args: list[str]) -> tuple[list[str], list[str]]:
+    """The arguments with each `@FILE` replaced by its flags, and the paths of those files."""
     expanded: list[str] = []
-    waiting, files = args[::-1], 0
+    files: list[str] = []
+    waiting = args[::-1]
     while waiting:
         arg = waiting.pop()
         if not arg.startswith("@"):
             expanded.append(arg)
             continue
-        files += 1
-        if files > _MAX_RESPONSE_FILES:
+        files.append(arg[1:])
+        if len(files) > _MAX_RESPONSE_FILES:
             raise click.UsageError(f"'{arg}' names itself, or too many other files of flags")
         try:
             with open(arg[1:], "rb") as file:
@@ -59,15 +63,17 @@ def _expand_files(args: list[str]) -> list[str]:
             raise click.UsageError(
                 f"cannot read '{arg}': it is no text; save it as UTF-8"
             ) from None
-    return expanded
+    return expanded, files
 
 
 def split(text: str) -> list[str]:
-    """Flags in one string, quoted as for a shell."""
+    """Flags in one string."""
+    from cxx2cl.support.quoting import split_words
+
     try:
-        return shlex.split(text)
+        return split_words(text)
     except ValueError as error:
-        raise click.UsageError(f"cannot split the flags: {str(error).lower()}") from None
+        raise click.UsageError(f"cannot split the flags: {error}") from None
 
 
 def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:

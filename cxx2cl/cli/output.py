@@ -51,10 +51,14 @@ def _reporting(path: str) -> Iterator[None]:
 
 
 def _refuse_input(path: str, inputs: list[str]) -> None:
-    if path == "-" or not os.path.isfile(path):
+    if path == "-":
         return
-    for source in inputs:
-        if os.path.exists(source) and os.path.samefile(source, path):
+    try:
+        target = os.stat(path)  # a loop of links fails here, where renaming would replace one
+    except FileNotFoundError:
+        return
+    for source in inputs if stat.S_ISREG(target.st_mode) else ():
+        if os.path.exists(source) and os.path.samestat(os.stat(source), target):
             raise FatalError(None, f"cannot write '{path}': it is the input file '{source}'")
 
 

@@ -88,7 +88,8 @@ class Session:
 
     def write(self, texts: dict[str, str], if_changed: bool = False) -> None:
         """Write each text to its path, never over a file that was read."""
-        write_all(texts, self.inputs, if_changed)
+        flag_files = click.get_current_context().meta[flags.FLAG_FILES]
+        write_all(texts, [*self.inputs, *flag_files], if_changed)
 
     def report(self, diagnostics: list[Diagnostic]) -> None:
         if self._json:

@@ -93,3 +93,26 @@ def test_wrong_usage(folder, flags, message):
     with pytest.raises(click.UsageError) as caught:
         parse(flags)
     assert message in caught.value.format_message()
+
+
+@pytest.mark.parametrize(
+    ("typed", "folders"),
+    [
+        (r"-I C:\src\inc -I..\new\table", [r"C:\src\inc", r"..\new\table"]),
+        (r"-I C:\src\ -IC:\ -I x", ["C:\\src\\", "C:\\", "x"]),
+        (
+            r'-I "C:\Program Files\sdk\" -I \\host\share',
+            ["C:\\Program Files\\sdk\\", r"\\host\share"],
+        ),
+        ("-I C:\\src\\\r\n-I 'a\\ b'", ["C:\\src\\", r"a\ b"]),
+        ("-I my\\ dir \\\n -I it\\'s -I ''", ["my dir", "it's", ""]),
+    ],
+)
+def test_paths_stay_as_typed(folder, typed, folders):
+    (folder / "flags").write_bytes(typed.encode())
+    assert parse("@flags").include_dirs == parse(typed).include_dirs == folders
+
+
+def test_escapes_in_definitions():
+    options = parse(r"""-DA=\"a\\n\" -D "B=\"b\n\"" -DC=C:\src -DD=\'d\'""")
+    assert [body for _, body in options.macros] == [r'"a\n"', r'"b\n"', r"C:\src", "'d'"]

@@ -166,3 +166,20 @@ def test_the_dependency_file_of_a_device_goes_in_the_working_folder(folder):
 def test_a_name_that_make_would_run_is_refused(folder):
     (folder / "a;b.clpp").write_text(KERNEL)
     assert "cannot name" in cxx2cl("a;b.clpp", "--no-verify", "-MD", status=1).stderr
+
+
+@pytest.mark.parametrize("command", [[*FILL, "-o"], [*FILL, "-MF"], ["layout", "fill.clpp", "-o"]])
+@pytest.mark.parametrize("path", ["outer", "inner", "link"])
+def test_never_over_a_file_of_flags(folder, command, path):
+    (folder / "outer").write_text("@inner")
+    (folder / "inner").write_text("-DA")
+    (folder / "link").symlink_to("inner")
+    assert "it is the input file" in cxx2cl(*command, path, "@outer", status=1).stderr
+    assert (folder / "outer").read_text() + (folder / "inner").read_text() == "@inner-DA"
+
+
+def test_a_link_to_itself_is_not_replaced(folder):
+    (folder / "loop").symlink_to("loop")
+    said = cxx2cl(*FILL, "-o", "loop", status=1).stderr
+    assert "cannot write 'loop': too many levels of symbolic links" in said
+    assert (folder / "loop").is_symlink()
