@@ -118,6 +118,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Stage("syntax", _parse),
     Stage("typed", _analyze),
     Stage("ir", _lower, makes_ir=True),
+    # Before local memory is hoisted, since a work-group's vote needs some.
+    Pass("legalize.failures"),
     # Before inference, which must see the pointers that this adds.
     Pass("legalize.local_memory"),
     Stage("spaces", _infer_spaces, makes_ir=True),

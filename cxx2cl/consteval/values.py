@@ -195,6 +195,8 @@ def _can_choose_later(expr: tree.Conditional) -> bool:
 
 
 def _builtin(c: Compiler, expr: tree.BuiltinCall) -> Run:
+    if expr.failure is not None:
+        return c.fail(Failure(expr.loc, expr.failure.decode(errors="replace")))
     apply = builtins.operation(expr)
     if apply is None:
         return c.fail(Failure(expr.loc, f"the built-in '{expr.name}' is not constant"))

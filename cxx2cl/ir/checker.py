@@ -190,5 +190,7 @@ class _Body:
                 self._labels.add(s.name)
             case ir.Goto():
                 self._gotos.append(s)
+            case ir.Fail():
+                require(not self._rules.resolved, s, "a failure is left after legalize/")
             case _:
                 require(isinstance(s, ir.Pragma), s, f"an unknown statement, {type(s).__name__}")

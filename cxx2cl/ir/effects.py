@@ -25,7 +25,7 @@ _SET: Final = (1 << _WIDTH) - 1
 MEMORY: Final = 1  # as an effect: reads memory
 _CHANGES_MEMORY: Final = MEMORY | MEMORY << _WIDTH
 _ANYTHING: Final = _SET | _SET << _WIDTH
-_OPAQUE: Final = (ir.Asm, ir.Goto, ir.Label, ir.Break, ir.Continue, ir.Return)
+_OPAQUE: Final = (ir.Asm, ir.Goto, ir.Label, ir.Break, ir.Continue, ir.Return, ir.Fail)
 
 
 def is_pure(e: ir.Expr, pure_callee: Callable[[ir.Function], bool] = lambda _: False) -> bool:
@@ -217,7 +217,7 @@ class Summaries:
         return effect
 
     def _of_body(self, statement: walk.Node, effects: Effects) -> int:
-        if type(statement) is ir.Asm:
+        if type(statement) in (ir.Asm, ir.Fail):
             return _CHANGES_MEMORY
         if isinstance(statement, ir.Expr):
             return effects.of(statement) & _ANYTHING

@@ -262,6 +262,13 @@ class Return(Stmt):
 
 
 @record
+class Fail(Stmt):
+    """The work-item reports `cause` and stops. `legalize/failures.py` removes it."""
+
+    cause: bytes
+
+
+@record
 class Pragma(Stmt):
     text: str
 

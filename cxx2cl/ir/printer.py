@@ -145,6 +145,8 @@ class _Printer:
                 return f"{keyword} {self._expr(s.value)}" if s.value else bare
             case ir.Label() | ir.Goto():
                 return f"{keyword} {s.name}"
+            case ir.Fail():
+                return f"fail {repr(s.cause)[1:]}"
             case ir.Pragma():
                 return f"pragma {s.text}"
             case ir.Asm():

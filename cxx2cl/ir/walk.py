@@ -14,7 +14,7 @@ N = TypeVar("N", bound=Node)
 # nodes, or a list of (text, node) pairs.
 _CHILDREN: Final[dict[type, tuple[str, ...]]] = {
     **dict.fromkeys((ir.Literal, ir.Symbol, ir.Null, ir.String, ir.Var), ()),
-    **dict.fromkeys((ir.Label, ir.Goto, ir.Break, ir.Continue, ir.Pragma), ()),
+    **dict.fromkeys((ir.Label, ir.Goto, ir.Break, ir.Continue, ir.Pragma, ir.Fail), ()),
     **dict.fromkeys((ir.Evaluate, ir.Case, ir.Return), ("value",)),
     ir.Member: ("object",),
     ir.Deref: ("pointer",),

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
 from cxx2cl.lower import copies, order, references, refusals
 from cxx2cl.lower.builder import Builder
@@ -46,6 +47,10 @@ def does_nothing(b: Builder, e: tree.Call) -> bool:
 
 
 def builtin(b: Builder, e: tree.BuiltinCall) -> ir.Expr:
+    if (cause := e.failure) is not None:
+        b.changes += 1
+        b.out.append(ir.Fail(e.loc, cause))
+        return ir.Cast(e.loc, it.VOID, make.number(e.loc, 0), explicit=True)
     args = order.operands(b, e.args, b.value)
     if not is_pure(e.name):
         b.changes += 1

@@ -299,6 +299,7 @@ class BuiltinCall(Expr):
 
     name: str
     args: list[Expr]
+    failure: bytes | None = None  # of `__cxx2cl_fail("cause")`, which stops the work-item
 
 
 @record

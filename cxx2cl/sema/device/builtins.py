@@ -232,6 +232,8 @@ def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> E
         both = [constant(scope, f"CLK_{space}_MEM_FENCE", loc) for space in ("GLOBAL", "LOCAL")]
         fence = initialize.copy(scope, arithmetic.binary(scope, loc, "|", *both), ty.UINT)
         return members.after_evaluating(expressions.settled(scope, args[0]), fence)
+    if name == "__cxx2cl_fail" and len(args) == 1 and isinstance(args[0], tree.String):
+        return tree.BuiltinCall(loc, ty.VOID, PRVALUE, name, [], args[0].value)
     if name == "__builtin_addressof" and len(args) == 1:
         return arithmetic.unary(scope, loc, "&", args[0])
     if name.startswith("__builtin_") and (made := _gnu_math(scope, loc, name[10:], args)):
