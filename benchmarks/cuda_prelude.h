@@ -3,6 +3,9 @@
 #define __global
 #define __local __shared__
 #define barrier(flags) __syncthreads()
+#ifndef INFINITY
+#define INFINITY __int_as_float(0x7f800000)
+#endif
 
 using uint = unsigned;
 

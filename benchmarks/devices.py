@@ -34,10 +34,7 @@ class OpenCL:
         self.queue, self.name, self.work = queue, name, work
         self.programs = {}
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
-        self.args = [
-            cl.Buffer(queue.context, flags, hostbuf=arg) if isinstance(arg, np.ndarray) else arg
-            for arg in [*work.args, work.out]
-        ]
+        self.args, self.out = work.arguments(lambda a: cl.Buffer(queue.context, flags, hostbuf=a))
 
     def build(self, source, options):
         # No cache has seen a kernel of this name.
@@ -64,10 +61,10 @@ class OpenCL:
         return (event.profile.end - event.profile.start) * 1e-9
 
     def result(self, kernel):
-        cl.enqueue_copy(self.queue, self.args[-1], self.work.out)
+        cl.enqueue_copy(self.queue, self.out, self.work.out)
         self._launch(kernel, self.work.size)
         out = np.empty_like(self.work.out)
-        cl.enqueue_copy(self.queue, out, self.args[-1])
+        cl.enqueue_copy(self.queue, out, self.out)
         return out
 
     def binary(self, kernel):
@@ -84,10 +81,7 @@ class Cuda:
         import cupy
 
         self.cupy, self.name, self.work = cupy, name, work
-        self.args = tuple(
-            cupy.asarray(arg) if isinstance(arg, np.ndarray) else arg
-            for arg in [*work.args, work.out]
-        )
+        self.args, self.out = work.arguments(cupy.asarray)
 
     def build(self, source, options):
         # RawKernel would add -ftz=true.
@@ -108,22 +102,24 @@ class Cuda:
         return self.cupy.cuda.get_elapsed_time(start, end) * 1e-3
 
     def result(self, kernel):
-        self.args[-1].fill(0)
+        self.out.fill(0)
         self._launch(kernel)
-        return self.args[-1].get()
+        return self.out.get()
 
     def binary(self, kernel):
         return self.cubin
 
     def _launch(self, kernel):
         grid = tuple(n // g for n, g in zip(self.work.size, self.work.group, strict=True))
-        kernel(grid, self.work.group, self.args)
+        kernel(grid, self.work.group, tuple(self.args))
 
 
 def as_cuda(source):
     """With libcu++ as the standard library, whose headers must come before the prelude's macros."""
     include = re.compile(r"^#include <(\w+)>$", re.MULTILINE)
     names = [name.replace("algorithm", "__algorithm_") for name in include.findall(source)]
+    # No macro can do this: CUDA's own __global__ expands to the word global.
+    source = re.sub(r"\b(kernel|global|local|restrict)\b", r"__\1", source)
     headers = "".join(f"#include <cuda/std/{name}>\n" for name in names)
     prelude = Path(__file__).with_name("cuda_prelude.h").read_text()
     return headers + prelude + include.sub("", source).replace("std::", "cuda::std::")

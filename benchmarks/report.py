@@ -7,6 +7,8 @@ from measure import duration, heading, row
 PLATFORMS = {"NVIDIA": "NVIDIA", "Portable": "PoCL", "Intel": "Intel"}
 RIVALS = {"NVIDIA": "CUDA C++", "Intel": "C++ for OpenCL"}
 OPTIONS = {"default": "None", "mad": "`-cl-mad-enable`"}
+# Those whose source chooses between address spaces at run time.
+TAGGED = {"tagged", "tagged_walk", "gather"}
 
 
 def short_name(platform):
@@ -37,9 +39,13 @@ def summary(results):
         rows += [("Plain OpenCL C, build time", "None", "build", "plain")]
         for against, options, *key in rows:
             if ratios := column(result, *key):
-                plain = {name: r for name, r in ratios.items() if not name.startswith("tagged")}
-                means = [f"{geometric_mean(some.values()):.2f}" for some in (ratios, plain)]
-                worst = [max(some, key=some.get) for some in (ratios, plain)]
+                plain = {name: r for name, r in ratios.items() if name not in TAGGED}
+                groups = ratios, plain
+                means = [f"{geometric_mean(some.values()):.2f}" if some else "" for some in groups]
+                worst = [max(some, key=some.get) for some in groups if some]
+                total = len(result["pairs"]) + len(result.get("failed", ()))
+                if len(ratios) < total:
+                    against += f", {len(ratios)} of {total} pairs"
                 named = ", ".join(f"{name} {ratios[name]:.2f}" for name in dict.fromkeys(worst))
                 lines.append(row(platform, against, options, *means, named))
     return "\n".join(lines) + "\n"
@@ -60,10 +66,17 @@ def device_section(result):
     lines = [
         f"### {result['platform']}\n",
         f"{result['device']}; driver {result['driver']}; {result['rounds']} rounds.",
-        f"A second build of each plain OpenCL C kernel took {min(controls):.2f} to "
-        f"{max(controls):.2f} of the first one's time.\n",
-        heading("Pair", "Plain OpenCL C", *[title for title, _ in columns]),
     ]
+    if controls:
+        lines.append(
+            f"A second build of each plain OpenCL C kernel took {min(controls):.2f} to "
+            f"{max(controls):.2f} of the first one's time."
+        )
+    if flags := result.get("flags"):
+        lines.append(f"cxx2cl was given `{' '.join(flags)}`.")
+    if failed := result.get("failed"):
+        lines.append(f"**Failed:** {', '.join(failed)}.")
+    lines += ["", heading("Pair", "Plain OpenCL C", *[title for title, _ in columns])]
     for name, pair in result["pairs"].items():
         cells = [f"{ratios[name]:.2f}" if name in ratios else "" for _, ratios in columns]
         lines.append(row(name, duration(next(iter(pair.values()))["seconds"]), *cells))

@@ -48,6 +48,12 @@ def write_kernels():
     PAGE.with_suffix(".svg").write_text(plot.svg(results))
 
 
+def run_sizes():
+    # In a child too, to keep this process small.
+    table = subprocess.check_output([sys.executable, HERE / "sizes.py"], text=True)
+    replace("sizes", table)
+
+
 def processor():
     info = Path("/proc/cpuinfo")
     found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
@@ -68,15 +74,17 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parts = ["kernels", "compiler", "page"]
+    parts = ["kernels", "sizes", "compiler", "page"]
     parser.add_argument("--only", choices=parts, help="'page' measures nothing")
     parser.add_argument("--platform", default="", help="part of a platform's name; default all")
     compiler.add_options(parser)
     settings = parser.parse_args()
     if settings.only in (None, "kernels"):
         run_kernels(settings)
-    if settings.only != "compiler":
+    if settings.only in (None, "kernels", "page"):
         write_kernels()
+    if settings.only in (None, "sizes"):
+        run_sizes()
     if settings.only in (None, "compiler"):
         run_compiler(settings)
 

@@ -1,33 +1,9 @@
-"""The inputs of each pair, and what numpy says that its output starts with.
-
-Each function takes whether the device is a GPU, and sizes the work to about a millisecond.
-A kernel's last parameter is its output.
-"""
-
-from typing import NamedTuple
+"""Pairs whose C++ side is a GPU programmer's own classes and templates."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-CHECKED = 256
-
-
-class Workload(NamedTuple):
-    args: list
-    out: np.ndarray
-    size: tuple[int, ...]
-    group: tuple[int, ...]
-    expected: np.ndarray
-    # The share of results that may differ, where a rounding error can change a branch.
-    outliers: float = 0
-
-
-def uniform(*shape, seed=0):
-    return np.random.default_rng(seed).random(shape, np.float32)
-
-
-def floats(count):
-    return np.zeros(count, np.float32)
+from workloads.inputs import CHECKED, Workload, between, floats, integers, uniform
 
 
 def matmul(gpu):
@@ -83,14 +59,19 @@ def _unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def _distances(spheres, origin, direction):
+    """From each ray to each sphere; infinite for a miss."""
+    offset = spheres[:, :3] - origin[:, None]
+    along = (offset * direction[:, None]).sum(2)
+    square = along**2 - (offset**2).sum(2) + spheres[:, 3] ** 2
+    t = along - np.sqrt(abs(square))
+    return np.where((square > 0) & (t > 0.01), t, np.inf)
+
+
 def _trace(spheres, direction):
     origin, light = np.zeros_like(direction), np.ones(len(direction))
     for _ in range(3):
-        offset = spheres[:, :3] - origin[:, None]
-        along = (offset * direction[:, None]).sum(2)
-        square = along**2 - (offset**2).sum(2) + spheres[:, 3] ** 2
-        t = along - np.sqrt(abs(square))
-        t[(square <= 0) | (t <= 0.01)] = np.inf
+        t = _distances(spheres, origin, direction)
         hit = np.isfinite(t.min(1))
         origin[hit] += direction[hit] * t.min(1)[hit, None]
         normal = _unit(origin[hit] - spheres[t.argmin(1)[hit], :3])
@@ -160,5 +141,53 @@ def tagged_walk(gpu):
     return Workload([xs, coefficients, np.int32(count)], floats(n), (n,), (256,), expected)
 
 
-PLAIN = matmul, nbody, reduce, scan, stencil, raytrace, random, expression, algorithms, particles
-WORKLOADS = {make.__name__: make for make in (*PLAIN, tagged, tagged_walk)}
+def sgemm(gpu):
+    n, alpha = 3072 if gpu else 128, np.float32(0.5)
+    a, b = between(-1, 1, n, n), between(-1, 1, n, n, seed=1)
+    args, expected = [a, b, np.int32(n), alpha], alpha * a[:64] @ b
+    return Workload(args, floats(n * n), (n // 4, n // 4), (16, 16), expected, out_first=True)
+
+
+def shadows(gpu):
+    side, count = 4096 if gpu else 80, 64
+    spheres = between((-5, -5, 8, 0.4), (5, 5, 14, 1), count, 4, seed=1)
+    materials = between(0.2, 0.7, count, 4, seed=2)
+    y, x = np.mgrid[:16, :side].reshape(2, -1)[:, :8192] / side
+    expected = _shade(spheres, materials, _unit(np.stack([x - 0.5, 0.5 - y, np.ones_like(x)], 1)))
+    args, out = [spheres, materials, np.int32(count), np.int32(side)], floats(4 * side * side)
+    return Workload(args, out, (side, side), (16, 16), expected, 0.005, out_first=True)
+
+
+def _shade(spheres, materials, direction):
+    sun = np.array([0.48, 0.64, -0.6])
+    origin, image = np.zeros_like(direction), np.tile([0.0, 0, 0, 1], (len(direction), 1))
+    rays, share = np.arange(len(direction)), np.ones((len(direction), 1))
+    for _ in range(3):
+        t = _distances(spheres, origin, direction)
+        hit = np.isfinite(t.min(1))
+        image[rays[~hit], :3] += (([0.5, 0.625, 0.875] + direction / 8) * share)[~hit]
+        rays, share, origin, direction, t = (v[hit] for v in (rays, share, origin, direction, t))
+        origin += direction * t.min(1, keepdims=True)
+        normal, material = _unit(origin - spheres[t.argmin(1), :3]), materials[t.argmin(1)]
+        lit = np.isinf(_distances(spheres, origin, sun[None]).min(1))
+        light = 0.125 + (normal @ sun).clip(0) * lit
+        image[rays, :3] += material[:, :3] * share * light[:, None]
+        share *= material[:, 3:]
+        direction -= normal * 2 * (direction * normal).sum(1, keepdims=True)
+    return image
+
+
+def gather(gpu):
+    n, count, threshold = 1 << 24 if gpu else 1 << 13, 64, np.float32(0.4)
+    # About four reads in five fall in the window that a work-group caches.
+    centres = np.arange(n, dtype=np.int32) + integers(-256, 256, n, seed=1)
+    table, offsets = uniform(n), integers(-600, 600, count, seed=2)
+    starts = (centres[:CHECKED, None] + offsets).clip(0, n - 4)
+    smooth = sliding_window_view(table, 4)[starts] @ [0.125, 0.5, 0.3125, 0.0625]
+    expected = (smooth - threshold).clip(0).sum(1)
+    args = [table, centres, offsets, np.int32(n), np.int32(count), threshold]
+    return Workload(args, floats(n), (n,), (256,), expected, out_first=True)
+
+
+PAIRS = matmul, sgemm, nbody, reduce, scan, stencil, raytrace, shadows, random, expression
+PAIRS += algorithms, particles, tagged, tagged_walk, gather
