@@ -30,14 +30,14 @@ def seed_range(text):
     return range(int(first), int(end or int(first) + 1))
 
 
-def catch_planted(fuzzer, seeds, jobs):
+def catch_planted(fuzzer, faults, seeds, jobs):
     caught = 0
     with ProcessPoolExecutor(jobs) as pool:
-        found = pool.map(partial(planted.first_catch, fuzzer, seeds=seeds), planted.FAULTS)
-        for fault, seed in zip(planted.FAULTS, found, strict=True):
+        found = pool.map(partial(planted.first_catch, fuzzer, seeds=seeds), faults)
+        for fault, seed in zip(faults, found, strict=True):
             print("MISSED" if seed is None else f"seed {seed}", fault.name, sep=": ", flush=True)
             caught += seed is not None
-    return caught == len(planted.FAULTS)
+    return caught == len(faults)
 
 
 def main():
@@ -45,6 +45,8 @@ def main():
     parser.add_argument("kind", choices=FUZZERS)
     parser.add_argument("seeds", type=seed_range, help="a seed, or FIRST:END")
     parser.add_argument("--platform", help="parts of platforms' names, joined by commas")
+    parser.add_argument("--flags", action="append", help="for cxx2cl; repeat it for more sets")
+    parser.add_argument("--folder", default="", help="plant only the faults in it, such as lower")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     parser.add_argument("--out", type=Path, help="for failures and the log (build/fuzz/KIND)")
     parser.add_argument("--resume", action="store_true", help="skip the seeds in the log")
@@ -54,14 +56,17 @@ def main():
     settings = parser.parse_args()
 
     chosen = settings.platform.split(",") if settings.platform else platforms()
-    fuzzer = FUZZERS[settings.kind](chosen)
+    fuzzer = FUZZERS[settings.kind](chosen, flag_sets=settings.flags or [""])
     if settings.show:
         sys.stdout.buffer.writelines(map(fuzzer.source, settings.seeds))
         return 0
     os.environ.setdefault("POCL_KERNEL_CACHE", "0")  # no program comes twice
     os.environ.setdefault("CUDA_CACHE_DISABLE", "1")
     if settings.kind == "planted":
-        return 0 if catch_planted(fuzzer, settings.seeds, settings.jobs) else 1
+        faults = planted.faults_in(settings.folder)
+        if not faults:
+            parser.error(f"no fault is planted in cxx2cl/{settings.folder}")
+        return 0 if catch_planted(fuzzer, faults, settings.seeds, settings.jobs) else 1
     folder = settings.out or TESTS.parent / "build" / "fuzz" / settings.kind
     campaign = Campaign(fuzzer, folder, settings.shrink, settings.resume)
     campaign.run(settings.seeds, settings.jobs, settings.seconds)

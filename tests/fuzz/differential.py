@@ -1,5 +1,6 @@
 """A generated program must be accepted, and compute on each driver what the oracle does."""
 
+import shlex
 import shutil
 
 import harness
@@ -16,14 +17,25 @@ _translator = Translator()
 _CLANG = list(filter(shutil.which, ["clang++", "clang++-19"]))[:1]
 
 
+def _rounds_products(platform):
+    """Whether it fuses a multiply and an add only within one expression."""
+    return any(platform.lower() in name for name in ("oclgrind", "portable computing language"))
+
+
+def _under(flags, verdict):
+    return verdict._replace(cause=f"{verdict.cause} [{flags}]") if flags else verdict
+
+
 class Differential:
     batch = 20
 
-    def __init__(self, platforms):
+    def __init__(self, platforms, flag_sets=("",)):
+        """Each of `flag_sets` is a command line for cxx2cl. All share one run of the oracle."""
         self.platforms = platforms
+        self.flag_sets = flag_sets
 
     def generate(self, seed):
-        return generator.generate(seed)
+        return generator.generate(seed, inexact=all(map(_rounds_products, self.platforms)))
 
     def oracle(self, sources):
         return host.run_all(sources)
@@ -38,19 +50,35 @@ class Differential:
                 return compiler
         return None
 
-    def translate(self, source):
-        return _translator.translate(source.encode())
+    def translate(self, source, flags=""):
+        return _translator.translate(source.encode(), shlex.split(flags))
 
     def source(self, seed):
         return render(self.generate(seed)).encode()
 
     def check(self, seeds):
         sources = [render(self.generate(seed)) for seed in seeds]
-        outcomes = [self.translate(source) for source in sources]
-        codes = [outcome.text for outcome in outcomes if outcome.kind == "accepted"]
+        outcomes = [self._translations(source) for source in sources]
+        codes = [
+            outcome.text for each in outcomes for outcome in each if outcome.kind == "accepted"
+        ]
         batched = {p: batches.run_together(codes, p) for p in self.platforms if batches.pays_on(p)}
         jobs = zip(sources, outcomes, self.oracle(sources), strict=True)
-        return [self.judge(*job, batched=batched) for job in jobs]
+        return [self._judge_each(*job, batched) for job in jobs]
+
+    def _translations(self, source):
+        """Each distinct outcome, and the first flags that give it."""
+        outcomes = {}
+        for flags in self.flag_sets:
+            outcomes.setdefault(self.translate(source, flags), flags)
+        return outcomes
+
+    def _judge_each(self, source, outcomes, expected, batched):
+        for outcome, flags in outcomes.items():
+            verdict = self.judge(source, outcome, expected, batched=batched)
+            if verdict.faulty:
+                return _under(flags, verdict)
+        return verdict
 
     def judge(self, source, outcome, expected, platforms=None, batched=None):
         """`batched` holds the values that are known already, by platform and code."""
@@ -83,10 +111,12 @@ class Differential:
         return verdict
 
     def shrink(self, seed, cause):
+        flags = next((flags for flags in self.flag_sets if cause.endswith(f" [{flags}]")), "")
+        cause = cause.removesuffix(f" [{flags}]")
         platforms = [platform for platform in self.platforms if cause.startswith(platform)]
 
         def fails(source):
-            outcome = self.translate(source)
+            outcome = self.translate(source, flags)
             if outcome.kind != "accepted" and Verdict.of_translation(outcome).cause != cause:
                 return False  # which spares the oracle, the slowest step
             if outcome.kind == "accepted" and not platforms:

@@ -1,5 +1,9 @@
 """What a C++ compiler on the host computes for many test kernels, in one run of it."""
 
+import fcntl
+import functools
+import hashlib
+import os
 import re
 import signal
 import subprocess
@@ -8,9 +12,13 @@ import tempfile
 from harness.drivers import HEAP_BYTES, OUT_INTS, trimmed
 from harness.oracle import DIALECT
 
+from fuzz.generator.helpers import HEADERS
+from fuzz.translator import ROOT
+
+_INCLUDES = "\n".join(f"#include <{name}>" for name in [*HEADERS, "cstdio", "cstdlib"])
 _PRELUDE = f"""
-#include <new>
-extern "C" int printf(const char*, ...), atoi(const char*);
+#define _GLIBCXX_ASSERTIONS
+{_INCLUDES}
 #define ORACLE
 {DIALECT}
 static int out[{OUT_INTS}];
@@ -23,6 +31,7 @@ int main(int, char** argv) {
   for (int value : out) printf("%%d ", value);
 }
 """
+_FLAGS = ("-std=c++20", "-ffp-contract=off", "-fno-exceptions", "-fno-rtti", "-w", "-pipe")
 # A check that traps takes about half as long to compile as one that reports.
 UBSAN = ("-fsanitize=undefined", "-fsanitize-undefined-trap-on-error")
 
@@ -35,7 +44,7 @@ def run_all(sources, compiler=("g++", *UBSAN)):
     """For each source its values, or as a string why it is not a valid program."""
     with tempfile.TemporaryDirectory() as folder:
         binary = f"{folder}/tests"
-        command = [*compiler, "-std=c++17", "-w", "-pipe", "-xc++", "-", "-o", binary]
+        command = [*compiler, *_FLAGS, "-include", _prelude(*compiler), "-xc++", "-", "-o", binary]
         built = subprocess.run(command, input=_joined(sources), text=True, capture_output=True)
         if built.returncode == 0:
             return [_run(binary, index) for index in range(len(sources))]
@@ -44,8 +53,26 @@ def run_all(sources, compiler=("g++", *UBSAN)):
     return [run_all([source], compiler)[0] for source in sources]
 
 
+@functools.cache
+def _prelude(*compiler):
+    """The path of a header, which the compiler finds precompiled."""
+    version = subprocess.check_output([compiler[0], "--version"])
+    key = hashlib.sha256(repr((version, compiler, _FLAGS, _PRELUDE)).encode()).hexdigest()[:16]
+    header = ROOT / "build" / "fuzz" / "headers" / f"{key}.h"
+    if not os.path.exists(f"{header}.gch"):
+        header.parent.mkdir(parents=True, exist_ok=True)
+        with header.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # the other jobs want it at the same moment
+            if not os.path.exists(f"{header}.gch"):
+                header.write_text(_PRELUDE)
+                command = [*compiler, *_FLAGS, "-xc++-header", header, "-o", f"{header}.part"]
+                subprocess.run(command, check=True)
+                os.rename(f"{header}.part", f"{header}.gch")
+    return header
+
+
 def _joined(sources):
-    text = _PRELUDE
+    text = ""
     for index, source in enumerate(sources):
         text += f"namespace p{index} {{\n#line 1\n{re.sub('#include.*', '', source)}}}\n"
     return text + _MAIN % ", ".join(f"p{index}::test" for index in range(len(sources)))

@@ -1,5 +1,6 @@
-"""Show that the generator finds faults: break a copy of the lowering in ten ways, one at a time."""
+"""Show that the generator finds faults: break a copy of the compiler, in one way at a time."""
 
+import shlex
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from fuzz.translator import ROOT, Translator
 
 class Fault(NamedTuple):
     name: str
-    file: str
+    file: str  # within the package
     right: str
     wrong: str
 
@@ -18,71 +19,75 @@ class Fault(NamedTuple):
 FAULTS = [
     Fault(
         "an operand is not saved before a later one's statements",
-        "order.py",
+        "lower/order.py",
         "return lambda effect: effects.conflict(effect, later)",
         "return lambda effect: False",
     ),
     Fault(
         "a postfix step gives the new value",
-        "assignments.py",
+        "lower/assignments.py",
         "e.op, target, e.postfix)",
         "e.op, target, False)",
     ),
     Fault(
         "a signed bit-field is not sign-extended",
-        "bitfields.py",
+        "lower/bitfields.py",
         'underlying.kind == "signed"',
         "False",
     ),
     Fault(
         "assigning a base overwrites its tail padding",
-        "copies.py",
+        "lower/copies.py",
         "(shape.lends_tail and _may_be_base(b, place))",
         "False",
     ),
     Fault(
         "a cast to a derived class keeps the address",
-        "inheritance.py",
+        "lower/inheritance.py",
         "-base.offset",
         "0",
     ),
     Fault(
         "continue skips destructors",
-        "jumps.py",
+        "lower/jumps.py",
         "\n        lifetimes.unwind(s.loc, depth)",
         "",
     ),
     Fault(
         "a goto backwards skips destructors",
-        "jumps.py",
+        "lower/jumps.py",
         "self._b.lifetimes.unwind(s.loc, depth)",
         "self._b.lifetimes.unwind(s.loc, depth if there is None else len(alive))",
     ),
     Fault(
         "temporaries die in the order of their birth",
-        "lifetimes.py",
+        "lower/lifetimes.py",
         "for cleanup in reversed(born):",
         "for cleanup in born:",
     ),
     Fault(
         "a reference does not keep its temporary alive",
-        "lifetimes.py",
+        "lower/lifetimes.py",
         "if extended and self.scopes else",
         "if False else",
     ),
     Fault(
         "the statements of the right side of || run when the left is true",
-        "branches.py",
+        "lower/branches.py",
         '((right, []) if e.op == "&&" else ([], right))',
         "(right, [])",
     ),
 ]
 
 
+def faults_in(folder):
+    return [fault for fault in FAULTS if Path(fault.file).is_relative_to(folder)]
+
+
 def planted_source(fault):
-    text = (ROOT / "cxx2cl" / "lower" / fault.file).read_text()
+    text = (ROOT / "cxx2cl" / fault.file).read_text()
     if text.count(fault.right) != 1:
-        raise LookupError(f"lower/{fault.file} must hold {fault.right!r} once; update the fault")
+        raise LookupError(f"{fault.file} must hold {fault.right!r} once; update the fault")
     return text.replace(fault.right, fault.wrong)
 
 
@@ -91,7 +96,7 @@ def first_catch(fuzzer, fault, seeds):
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "cxx2cl", f"{folder}/cxx2cl")
         shutil.copytree(ROOT / "grammar", f"{folder}/grammar")
-        Path(folder, "cxx2cl", "lower", fault.file).write_text(planted_source(fault))
+        Path(folder, "cxx2cl", fault.file).write_text(planted_source(fault))
         broken = Translator(folder)
         try:
             return next((seed for seed in seeds if _catches(fuzzer, broken, seed)), None)
@@ -102,7 +107,8 @@ def first_catch(fuzzer, fault, seeds):
 def _catches(fuzzer, broken, seed):
     data = fuzzer.source(seed)
     source = data.decode()
-    right, wrong = fuzzer.translate(source), broken.translate(data)
+    flags = fuzzer.flag_sets[0]
+    right, wrong = fuzzer.translate(source, flags), broken.translate(data, shlex.split(flags))
     if wrong.kind != "accepted" or wrong == right:
         return False
     (expected,) = fuzzer.oracle([source])

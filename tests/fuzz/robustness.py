@@ -1,6 +1,7 @@
 """A damaged case must be refused with a message, or give OpenCL C that builds."""
 
 import functools
+import shlex
 
 import harness
 
@@ -15,9 +16,10 @@ _SHRINK_ATTEMPTS = 600
 class Robustness:
     batch = 50
 
-    def __init__(self, platforms, folder=""):
+    def __init__(self, platforms, folder="", flag_sets=("",)):
         self.platforms = platforms
         self.folder = folder
+        self.flag_sets = flag_sets
 
     def source(self, seed):
         return mutations.mutant(seed, self.folder)[1]
@@ -26,7 +28,14 @@ class Robustness:
         return [self.judge(*mutations.mutant(seed, self.folder)) for seed in seeds]
 
     def judge(self, case, data):
-        outcome = _translator.translate(data, case.flags, case.path.parent)
+        for flags in self.flag_sets:
+            verdict = self._judge_under([*case.flags, *shlex.split(flags)], case, data)
+            if verdict.faulty:
+                break
+        return verdict
+
+    def _judge_under(self, flags, case, data):
+        outcome = _translator.translate(data, flags, case.path.parent)
         if outcome.kind == "refused":
             return Verdict.passed("refused")
         if outcome.kind != "accepted":

@@ -50,7 +50,7 @@ def test_damaged_cases_are_refused_or_build():
 
 
 @pytest.mark.parametrize("fault", planted.FAULTS, ids=lambda fault: fault.name)
-def test_each_planted_fault_still_fits_the_lowering(fault):
+def test_each_planted_fault_still_fits_the_compiler(fault):
     compile(planted.planted_source(fault), fault.file, "exec")
 
 

@@ -6,26 +6,34 @@ Importing a feature's module registers its rules. A rule makes one construct fro
 import contextlib
 
 from fuzz.generator import (  # noqa: F401
+    accessors,
+    algorithms,
+    aliases,
     classes,
+    floats,
     functions,
+    helpers,
     integers,
     kernel,
     lambdas,
-    library,
     lifetimes,
     objects,
     places,
     pointers,
+    selections,
     spans,
+    standard,
+    tuples,
+    unions,
     variables,
 )
 from fuzz.generator.model import FIXED, NODE, Lvalue, Pointer
 from fuzz.generator.scope import Program, Scope, Stuck
 
 
-def generate(seed):
-    """The program for a seed, as a Span."""
-    program = Program(seed)
+def generate(seed, inexact=True):
+    """The program for a seed, as a Span. Unless `inexact`, no fused multiply-add can change it."""
+    program = Program(seed, inexact=inexact)
     s = Scope(program, constexpr=program.rng.random() < 0.15)
     cell = program.cell
     numbers = ", ".join(str(s.pick(range(128))) for _ in range(4))
@@ -40,15 +48,26 @@ def generate(seed):
 
     if s.chance(0.75):
         parts.append(lifetimes.tracer(s))
-    for define in [classes.define] * s.pick([1, 2, 3, 3]) + [functions.define] * s.pick([1, 2]):
+    for define in _definitions(s):
         parts.append(functions.retry(lambda define=define: define(s)))
     parts.append(_constant_object(s))
     return _joined(program, parts, kernel.define(s))
 
 
+def _definitions(s):
+    """Each theme takes the place of other definitions, so that programs stay short."""
+    library, aliasing = (bool(s.program.themes[name]) for name in ("library", "aliasing"))
+    return [
+        *[classes.define] * s.pick([1, 1, 2] if library else [1, 2, 3, 3]),
+        *[standard.define] * s.pick([1, 2, 3]) * (library and not s.constexpr),
+        *[accessors.define, s.pick([accessors.define, aliases.define])] * aliasing,
+        *[functions.define] * (s.pick([1, 2]) - (aliasing or library)),
+    ]
+
+
 def generate_with_vectors(seed):
     """It has no pointers or bit-fields, so Clang takes it as C++ for OpenCL."""
-    program = Program(seed)
+    program = Program(seed, themes={})
     program.linked = False
     # Lambdas know nothing of the vectors, and Clang lets address spaces leak into a deduced T&.
     unfit = {lambdas.closure, lambdas.invoked_at_once, places.chosen_by_call, pointers.exchange}
@@ -58,8 +77,8 @@ def generate_with_vectors(seed):
 
 def _joined(program, parts, main):
     text = "".join(parts) + main
-    used = [code + "\n" for name, code in library.HELPERS.items() if name in text]
-    parts = ["#include <new>\n" * ("new (" in main), library.log(program), *used, *parts]
+    used = [code + "\n" for name, code in helpers.HELPERS.items() if name in text]
+    parts = [*helpers.includes(text), helpers.log(program), *used, *parts]
     return spans.parse("".join(spans.mark(spans.OPTIONAL, part) for part in parts) + main)
 
 

@@ -23,7 +23,8 @@ from fuzz.generator.statements import block, log_all, returning, sequence, summa
 
 
 def _some_type(s):
-    return s.pick([s.some_int(), s.some_address(), s.pick(s.program.classes or [INT])])
+    types = [s.some_int(), s.some_address(), s.pick(s.program.classes or [INT])]
+    return s.pick(types + s.program.standards[:2])
 
 
 def parameters(s, most, generic=None):

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from fuzz.generator import functions, objects, spans, statements, vectors
+from fuzz.generator import functions, objects, spans, standard, statements, vectors
 from fuzz.generator.model import NODE, Lvalue, Pointer
 from fuzz.generator.scope import Stuck
 
@@ -40,6 +40,9 @@ def _work(s):
 
     inside = s.inner()
     body = _lines(inside.expand("declaration") for _ in range(2))
+    for type in s.program.standards:
+        with contextlib.suppress(Stuck):
+            body += _lines([standard.declaration(inside.but(depth=1), type=type)])
     declared = inside.variables[len(s.variables) :]
     body += statements.sequence(inside, 5)
     for function in s.program.functions:
@@ -103,4 +106,14 @@ def _objects(s):
             first.append(f"{room}{cls.name}* {name} = new ({where}) {cls.name}{start};")
             last.append(f"L.add({name}->sum());\n{name}->~{cls.own_name}();")
             s.variables.append(Lvalue(f"(*{name})", cls, name=name))
+    for type in s.program.standards[: s.pick([0, 1])]:
+        name, room, where = s.name("o"), "", "heap + 32768"
+        if not s.program.arena or s.chance(0.4):
+            where = "room"
+            room = f"alignas(32) __local ulong room[sizeof({type.name}) / 8 + 1];\n"
+        with contextlib.suppress(Stuck):
+            start = s.but(depth=0).of_type(type)
+            first.append(f"{room}{type.name}* {name} = new ({where}) {type.name}({start});")
+            last.append(f"L.add(sum{type.name}(*{name}));\n{name}->~{type.name}();")
+            s.variables.append(Lvalue(f"(*{name})", type, name=name))
     return first, last

@@ -173,6 +173,36 @@ class Class:
         return [member for c in self.ancestors() for member in c.fields + c.accessors]
 
 
+@dataclass(frozen=True)
+class Standard:
+    """A type from the standard library, under an alias."""
+
+    name: str
+    kind: str  # the name of its template
+    elements: tuple  # their types; an array or a span has one
+    length: int = 0  # of an array, a span or a bitset
+
+    @property
+    def logs(self):
+        return any(map(logs, self.elements))
+
+    @property
+    def own_name(self):
+        return self.name
+
+    def members(self):
+        """The ways to name each element that is always there: forms, and their types."""
+        if self.kind in ("array", "span"):
+            index = f"${self.length}"
+            forms = [f"{{}}[{index}]"] * 3 + ["{}.front()", "{}.back()", f"{{}}.begin()[{index}]"]
+            forms += ["std::get<1>({})", f"{{}}.at({index})"] * (self.kind == "array")
+            return [(form, self.elements[0]) for form in forms]
+        if self.kind not in ("pair", "tuple"):
+            return []
+        named = zip(["{}.first", "{}.second"] * (self.kind == "pair"), self.elements, strict=False)
+        return [*named, *((f"std::get<{i}>({{}})", type) for i, type in enumerate(self.elements))]
+
+
 def swap(type, old, new):
     if isinstance(type, Array):
         return Array(swap(type.element, old, new), type.length)
@@ -193,6 +223,10 @@ def is_int(type):
 
 def is_class(type):
     return isinstance(type, Class)
+
+
+def is_standard(type):
+    return isinstance(type, Standard)
 
 
 def is_address(type):
@@ -221,6 +255,10 @@ def parts(whole, cell, hops=2):
     elif type is NODE and hops:
         yield from parts(Lvalue(f"{whole}->cells", Pointer(cell, False), level=level), cell)
         yield from parts(Lvalue(f"{whole}->next", NODE, level=level), cell, hops - 1)
+    elif is_standard(type):
+        owner = Lvalue("", None, level=level) if type.kind == "span" else whole
+        for form, member in type.members():
+            yield from parts(owner._replace(text=form.format(whole), type=member), cell)
     elif isinstance(type, Class):
         for base in type.ancestors()[1:]:
             cast = f"static_cast<{'const ' * (not whole.writable)}{base.name}&>({whole})"

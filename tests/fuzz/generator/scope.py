@@ -13,9 +13,11 @@ from fuzz.generator.model import (
     NODE,
     READS,
     WRITES,
+    Function,
     Pointer,
     Reference,
     is_int,
+    is_standard,
 )
 
 
@@ -29,14 +31,16 @@ class Rule(NamedTuple):
     level: int
     leaf: bool  # it ends the recursion, and no program switches it off
     runtime: bool  # it cannot be part of a constant expression
+    theme: str  # one of THEMES, which a program takes or leaves as a whole; or empty
 
 
 RULES = collections.defaultdict(list)
+THEMES = {"library": [0, 1, 1, 2], "aliasing": [0, 1, 1, 2]}
 
 
-def rule(kind, weight, level=FIXED, leaf=False, runtime=False):
+def rule(kind, weight, level=FIXED, leaf=False, runtime=False, theme=""):
     def register(make):
-        RULES[kind].append(Rule(make, weight, level, leaf, runtime))
+        RULES[kind].append(Rule(make, weight, level, leaf, runtime, theme))
         return make
 
     return register
@@ -50,10 +54,14 @@ def require(condition):
 class Program:
     """Each program favours some rules and drops others, which finds more than one even mix."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, themes=THEMES, inexact=True):
         self.rng = random.Random(seed)
+        self.inexact = inexact  # whether a product of floats may need rounding
+        self.themes = {"": 1} | {name: self.rng.choice(themes.get(name, [0])) for name in THEMES}
         self.weights = {
-            r: r.weight * (1 if r.leaf else self.rng.choice([0, 0, 1, 1, 1, 4]))
+            r: r.weight
+            * self.themes[r.theme]
+            * (1 if r.leaf else self.rng.choice([0, 0, 1, 1, 1, 4]))
             for kind in sorted(RULES)
             for r in RULES[kind]
         }
@@ -61,6 +69,7 @@ class Program:
         self.linked = self.rng.random() < 0.3  # whether it has a graph of Nodes
         self.arena = self.rng.random() < 0.8  # whether objects share `heap` with the cells
         self.classes = []
+        self.standards = []  # the types from the standard library
         self.functions = []
         self.constants = []
         self.vectors = []
@@ -88,6 +97,11 @@ class Scope:
     def inner(self, *variables, **changes):
         """A block within this one, which also sees `variables`."""
         return replace(self, variables=[*self.variables, *variables], **changes)
+
+    def in_lambda(self, *parameters, result=None, **changes):
+        """The body of a lambda that captures by `[&]`."""
+        seen = [*self.program.constants, *(v for v in self.variables if v.name), *parameters]
+        return replace(self, variables=seen, function=Function("", (), result), exits=(), **changes)
 
     def at_most(self, level):
         return replace(self, level=min(self.level, level))
@@ -174,6 +188,8 @@ class Scope:
             return self.subscript(False)
         if type is NODE:
             return self.expand("node")
+        if is_standard(type):
+            return self.expand("standard", type)
         return self.value().to(type).text if is_int(type) else self.object(type)
 
     def some_int(self):

@@ -13,6 +13,7 @@ from fuzz.generator.model import (
     exactly,
     is_class,
     is_int,
+    is_standard,
 )
 from fuzz.generator.scope import Stuck, require, rule
 
@@ -24,6 +25,8 @@ def summary(text, type):
         return f"({' + '.join(f'{item} * {2 * i + 3}ul' for i, item in enumerate(items))})"
     if isinstance(type, Pointer):
         return f"{text}[1]"
+    if is_standard(type):
+        return f"sum{type.name}({text})"
     if type is NODE:
         return f"({text}->next->id + {text}->cells[0] * 4ul)"
     return f"{text}.sum()" if is_class(type) else "0" if isinstance(type, Function) else text

@@ -1,6 +1,15 @@
 """Declarations of variables and references. Each adds what it declares to the scope."""
 
-from fuzz.generator.model import BOOL, Array, Lvalue, declarator, is_address, is_class, is_int
+from fuzz.generator.model import (
+    BOOL,
+    Array,
+    Lvalue,
+    declarator,
+    is_address,
+    is_class,
+    is_int,
+    is_standard,
+)
 from fuzz.generator.objects import braces, initialiser
 from fuzz.generator.places import path
 from fuzz.generator.scope import require, rule
@@ -9,7 +18,7 @@ from fuzz.generator.scope import require, rule
 _AWKWARD = ["tmp", "tmp2", "result", "base", "self", "step", "dot", "index", "value", "length"]
 
 
-def _declare(s, name, type, writable=True, fixed=False, text="{}"):
+def declare(s, name, type, writable=True, fixed=False, text="{}"):
     name = name or _fresh(s)
     s.variables.append(Lvalue(text.format(name), type, writable, fixed=fixed, name=name))
     return name
@@ -31,7 +40,7 @@ def declaration(s):
 @rule("declaration", 4, leaf=True)
 def integer(s, name=None):
     type, const, value = BOOL if s.chance(0.1) else s.some_int(), s.chance(0.25), s.value()
-    return f"{'const ' * const}{type.name} {_declare(s, name, type, not const, const)} = {value};"
+    return f"{'const ' * const}{type.name} {declare(s, name, type, not const, const)} = {value};"
 
 
 @rule("declaration", 3, leaf=True)
@@ -41,7 +50,7 @@ def pointer(s, name=None):
     spelt = s.pick([type.name, type.name, "auto", "auto*"]) + " const" * const
     if "auto" in spelt:  # as in Clang, it would keep a written space
         start = f"({type.name}){start}"
-    return f"{spelt} {_declare(s, name, type, not const, const)} = {start};"
+    return f"{spelt} {declare(s, name, type, not const, const)} = {start};"
 
 
 @rule("declaration", 6, leaf=True)
@@ -49,7 +58,7 @@ def instance(s, name=None):
     cls, const = s.pick(s.program.classes), s.chance(0.15)
     const &= not s.constexpr  # g++ then refuses to fold a constructor that writes to an array
     start = initialiser(s, cls) if s.chance(0.6) else f" = {s.object(cls)}"
-    return f"{'const ' * const}{cls.name} {_declare(s, name, cls, not const)}{start};"
+    return f"{'const ' * const}{cls.name} {declare(s, name, cls, not const)}{start};"
 
 
 @rule("declaration", 2)
@@ -58,11 +67,11 @@ def array(s, name=None):
     type = Array(item, s.pick([2, 4]) if is_int(item) else 2)
     type = Array(type, 2) if s.chance(0.15) and type.length == 2 else type
     start = braces(s, type)
-    return f"{declarator(type, _declare(s, name, type))} = {start};"
+    return f"{declarator(type, declare(s, name, type))} = {start};"
 
 
 def _nameable(type):
-    return is_int(type) or is_class(type) or is_address(type)
+    return is_int(type) or is_class(type) or is_address(type) or is_standard(type)
 
 
 @rule("declaration", 3)
@@ -71,8 +80,8 @@ def reference(s, name=None):
     writable = place.writable and s.chance(0.8)
     spelt = s.pick([place.type.name, "auto"]) + " const" * (not writable)
     if s.chance(0.3):
-        return f"{spelt}* {_declare(s, name, place.type, writable, text='(*{})')} = &{place};"
-    return f"{spelt}& {_declare(s, name, place.type, writable)} = {place};"
+        return f"{spelt}* {declare(s, name, place.type, writable, text='(*{})')} = &{place};"
+    return f"{spelt}& {declare(s, name, place.type, writable)} = {place};"
 
 
 @rule("declaration", 1)
@@ -80,7 +89,7 @@ def base_reference(s, name=None):
     place = s.lvalue(lambda type: is_class(type) and type.bases)
     base = s.pick(place.type.ancestors()[1:])
     const = "const " * (not place.writable)
-    return f"{const}{base.name}& {_declare(s, name, base, place.writable)} = {place};"
+    return f"{const}{base.name}& {declare(s, name, base, place.writable)} = {place};"
 
 
 @rule("declaration", 2)
@@ -93,9 +102,9 @@ def extended_temporary(s, name=None):
         member = s.pick(members)
         start, type = f"{type.name}{initialiser(s, type)}.{member}", member.type
     if s.chance(0.5):
-        return f"{type.name} const& {_declare(s, name, type, False)} = {start};"
+        return f"{type.name} const& {declare(s, name, type, False)} = {start};"
     require(not is_class(type) or "?" not in start)  # a conditional may yield a const object
-    return f"{type.name}&& {_declare(s, name, type)} = {start};"
+    return f"{type.name}&& {declare(s, name, type)} = {start};"
 
 
 @rule("statement", 1, leaf=True)
