@@ -22,6 +22,17 @@ DEFAULT_DEVICE: Final = {
     "cl_khr_int64_extended_atomics": "1",
 }
 
+# OpenCL 3.0's names for what a device says with an older macro.
+_OPTIONAL_FEATURES: Final = {
+    "cl_khr_fp64": "__opencl_c_fp64",
+    "cl_khr_fp16": "__opencl_c_fp16",
+    "cl_khr_3d_image_writes": "__opencl_c_3d_image_writes",
+    "cl_khr_subgroups": "__opencl_c_subgroups",
+    "cl_khr_integer_dot_product": "__opencl_c_integer_dot_product_input_4x8bit_packed",
+    "__IMAGE_SUPPORT__": "__opencl_c_images",
+}
+_TWINS: Final = _OPTIONAL_FEATURES | {new: old for old, new in _OPTIONAL_FEATURES.items()}
+
 _VENDORS: Final = ("khr", "ext", "amd", "nv", "intel", "arm", "qcom", "img", "apple", "APPLE")
 _DEVICE_PREFIXES: Final = (
     *(f"cl_{vendor}_" for vendor in _VENDORS),
@@ -105,11 +116,28 @@ def predefined(options: Options) -> dict[str, str]:
     macros = _EVERYWHERE | _COMPILER | _language(options)
     if "-cl-fast-relaxed-math" in options.driver_options:
         macros["__FAST_RELAXED_MATH__"] = "1"
-    if options.device_macros is None:
-        macros |= DEFAULT_DEVICE
-    else:
-        macros |= {"__OPENCL_VERSION__": "120"} | options.device_macros
+    macros |= device_macros(options)
     return macros | {"__BYTE_ORDER__": "1234" if "__ENDIAN_LITTLE__" in macros else "4321"}
+
+
+def device_macros(options: Options) -> dict[str, str]:
+    """A -D or -U of an extension's macro holds for its twin too."""
+    given = DEFAULT_DEVICE if options.device_macros is None else options.device_macros
+    macros = {"__OPENCL_VERSION__": "120"} | given
+    macros |= {_TWINS[name]: "1" for name in given if name in _TWINS}
+    if "__EMBEDDED_PROFILE__" not in macros or "cles_khr_int64" in macros:
+        macros["__opencl_c_int64"] = "1"
+    for name, body in options.macros:
+        if name in _TWINS and body in (None, "0"):
+            macros.pop(_TWINS[name], None)
+        elif name in _TWINS:
+            macros[_TWINS[name]] = "1"
+    return macros
+
+
+def twins(name: str) -> list[str]:
+    """This macro, and any other that stands for the same feature. The older one is first."""
+    return next(([*pair] for pair in _OPTIONAL_FEATURES.items() if name in pair), [name])
 
 
 def is_device_macro(name: str) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cxx2cl.opencl.macros import is_device_macro
+from cxx2cl.opencl.macros import is_device_macro, twins
 from cxx2cl.options import Options
 from cxx2cl.preprocess.macros import MacroTable
 from cxx2cl.preprocess.tokens import NAME, NUMBER, Token, made_at
@@ -60,7 +60,7 @@ class DeviceTests:
         return name if low and self._open(name) else None
 
     def _open(self, name: str) -> bool:
-        return self._assuming and name not in self.settled and is_device_macro(name)
+        return self._assuming and is_device_macro(name) and self.settled.isdisjoint(twins(name))
 
     def _warn(self, name: str, token: Token) -> None:
         self.settled.add(name)
