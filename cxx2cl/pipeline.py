@@ -110,7 +110,7 @@ def _infer_spaces(run: Run) -> None:
 def _emit(run: Run) -> None:
     from cxx2cl.emit import emit
 
-    run.output = emit(run.module, run.options, run.reporter)
+    run.output = emit(run.module, run.options, run.reporter, run.tokens)
 
 
 STEPS: Final[tuple[Stage | Pass, ...]] = (

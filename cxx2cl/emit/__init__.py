@@ -15,6 +15,7 @@ from cxx2cl.emit.statements import Statements
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
 from cxx2cl.options import Options
+from cxx2cl.preprocess.tokens import Preprocessed
 from cxx2cl.source.diagnostics import Reporter
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
@@ -30,11 +31,18 @@ class Output:
     needs: list[str]  # the extensions that a device must have, and "CL2.0" if 1.2 is not enough
 
 
-def emit(module: Module, options: Options, reporter: Reporter) -> Output:
+def emit(
+    module: Module, options: Options, reporter: Reporter, source: Preprocessed | None = None
+) -> Output:
     survey = Survey(module)
     names = choose_names(module, survey, reporter)
     declarators = Declarators(names, survey.addressed)
-    expressions = Expressions(names, declarators)
+    kept = None
+    if source and module.kept_macros:
+        from cxx2cl.emit.kept_macros import KeptExpressions
+
+        kept = KeptExpressions(names, declarators, module.kept_macros, source.tokens)
+    expressions = kept or Expressions(names, declarators)
 
     # The parts are written last first, because each holds only what the later ones spelled.
     code = Page()
@@ -48,6 +56,8 @@ def emit(module: Module, options: Options, reporter: Reporter) -> Output:
     page = Page()
     write_preamble(page, module, survey, needs, options.driver_options)
     write_macros(page, survey.symbols | expressions.macros)
+    if kept:
+        kept.write_checks(page)
 
     page.append(types)
     page.append(code)

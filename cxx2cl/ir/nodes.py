@@ -57,6 +57,7 @@ class Symbol(Expr):
     """A macro of the driver's, or a kept one."""
 
     name: str
+    written: Location | None = None  # its token, which `loc` is not once a constant is inlined
 
 
 @record

@@ -29,7 +29,7 @@ def literal(b: Builder, e: tree.Literal) -> ir.Expr:
 def symbol(b: Builder, e: tree.Symbol) -> ir.Expr:
     if e.default is not None:
         b.unit.kept_macros[e.name] = e.default
-    return ir.Symbol(e.loc, b.types.of(e.type, e.loc), e.name)
+    return ir.Symbol(e.loc, b.types.of(e.type, e.loc), e.name, e.loc)
 
 
 def unary(b: Builder, e: tree.Unary) -> ir.Expr:
