@@ -71,6 +71,8 @@ def choose_names(module: Module, survey: Survey, reporter: Reporter) -> dict[Nam
     for function in module.functions:
         if function.kernel:
             names[function] = _kernel_name(function, program, reporter)
+        elif function.external:
+            names[function] = _external_name(function, program, reporter)
         elif function.body is None:
             names[function] = function.name.base
         else:
@@ -105,6 +107,22 @@ def _kernel_name(kernel: Function, program: _Pool, reporter: Reporter) -> str:
     return name
 
 
+def _external_name(function: Function, program: _Pool, reporter: Reporter) -> str:
+    name = function.name.base
+    overloadable = any(attribute.name == "overloadable" for attribute in function.attributes)
+    if not name.isascii() or not name.isidentifier():
+        problem = "is no plain ASCII name"
+    elif not overloadable and is_predefined(name):
+        problem = "is reserved in OpenCL C"
+    elif not overloadable and name in program:
+        problem = "is already taken"
+    else:
+        return name
+    message = f"a function with C linkage keeps its name, and '{name}' {problem}"
+    reporter.report(SourceError(function.loc, message, "rename it, or make it static"))
+    return name
+
+
 def _type_wishes(survey: Survey) -> list[_Wish]:
     named: list[tuple[Global, Name]] = [(struct, struct.name) for struct in survey.structs()]
     for enum in survey.enums():
@@ -122,7 +140,7 @@ def _numbered(wishes: list[_Wish], names: dict[Named, str]) -> dict[object, str]
 def _code_wishes(module: Module, numbered: dict[object, str]) -> list[_Wish]:
     wishes = []
     for function in module.functions:
-        if function.body is None or function.kernel:
+        if function.body is None or function.kernel or function.external:
             continue
         text = _joined(function.name)
         this = function.params[0].type if function.method else None

@@ -29,6 +29,7 @@ class Statements:
     ) -> None:
         self._unused = survey.unused
         self._overloaded = survey.overloaded()
+        self._is_library = any(function.external for function in survey.bodies)
         self._page = page
         self._types = declarators
         self._print = expressions
@@ -40,7 +41,9 @@ class Statements:
         self._print.constant = True
         for variable in variables:
             self._page.comment(variable.comment, variable.loc)
-            self._variable(variable, variable.init, variable.loc)
+            # Two libraries may have one header's constants.
+            linkage = "static " if self._is_library and not variable.external else ""
+            self._variable(variable, variable.init, variable.loc, linkage)
         self._print.constant = False
 
     def function(self, function: ir.Function) -> None:
@@ -51,9 +54,10 @@ class Statements:
         parameters += ["..."] * function.variadic
         declarator = f"{self._names[function]}({', '.join(parameters) or 'void'})"
         head = self._types.declare(function.result, declarator)
-        specifier = "__kernel " if function.kernel else "static " if function.body else ""
-        # A function that is defined here has a name of its own.
-        kept = [a for a in function.attributes if a.name != "overloadable" or not function.body]
+        internal = function.body is not None and not function.external
+        specifier = "__kernel " if function.kernel else "static " if internal else ""
+        # An internal function has a name of its own.
+        kept = [a for a in function.attributes if a.name != "overloadable" or not internal]
         if function in self._overloaded and all(a.name != "overloadable" for a in kept):
             kept.append(ir.Attribute("overloadable", []))
         if kept:
@@ -131,8 +135,10 @@ class Statements:
             self._page.comment(s.variable.comment, s.variable.loc)
         self._variable(s.variable, s.init, s.loc)
 
-    def _variable(self, variable: ir.Variable, init: ir.Expr | None, loc: Location) -> None:
-        page, head = self._page, " ".join(self._types.variable(variable))
+    def _variable(
+        self, variable: ir.Variable, init: ir.Expr | None, loc: Location, linkage: str = ""
+    ) -> None:
+        page, head = self._page, linkage + " ".join(self._types.variable(variable))
         if not isinstance(init, ir.Braces):
             page.line(f"{head} = {self._print.item(init)};" if init else f"{head};", loc)
             return

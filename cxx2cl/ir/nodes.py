@@ -35,6 +35,7 @@ class Variable:
     init: Expr | None = None  # at program scope only: literals, symbols, addresses and braces
     comment: str | None = None
     kept_align: Expr | None = None  # printed in place of `align`; it uses a kept macro
+    external: bool = False  # at program scope: other files may link to it
 
 
 @record
@@ -299,6 +300,7 @@ class Function:
     params: list[Variable]  # `this` first
     body: Block | None
     kernel: bool = False  # then `name.base` is its exact name
+    external: bool = False  # likewise: other files link to it. It is one of `Module.exported`
     method: bool = False  # the first parameter is `this`
     variadic: bool = False
     attributes: list[Attribute] = fresh(factory=list)

@@ -18,6 +18,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.walk import Node, rewrite
+from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 
@@ -29,6 +30,14 @@ def run(module: ir.Module, context: Context) -> None:
         if declares or any(needs.get(c.function) for c in context.index.of(function, ir.Call)):
             needs[function] = _Hoister(function, needs).hoist()
             context.index.forget(function)
+        if function.external and needs.get(function):
+            context.reporter.report(_unlinkable(function, needs[function][0]))
+
+
+def _unlinkable(function: ir.Function, variable: ir.Variable) -> SourceError:
+    message = f"'{function.name.base}' has C linkage, so it cannot use a __local variable"
+    error = SourceError(function.loc, message, "let the kernel declare it, and pass a pointer")
+    return error.note(variable.loc, f"'{variable.name}' is declared here")
 
 
 def _declares_local(s: ir.Stmt) -> bool:

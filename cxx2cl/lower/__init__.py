@@ -20,6 +20,8 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
     everything = options.all_spaces or not program.kernels
     kernels = [unit.kernel(function) for function in program.kernels]
     exported = _exported(unit, program.functions) if everything else []
+    if not program.kernels:
+        _keep_c_linkage(unit, program.functions)
     reached = reached_from([*kernels, *exported], lambda lowered: lowered.callees)
     functions = [lowered for lowered in unit.lowered.values() if lowered in reached]
     shapes = unit.types.shapes
@@ -47,6 +49,14 @@ def _exported(unit: Unit, functions: list[Function]) -> list[Lowered]:
     return [
         lowered for function, lowered in pairs if not (function.constexpr and lowered in failed)
     ]
+
+
+def _keep_c_linkage(unit: Unit, functions: list[Function]) -> None:
+    """A file with no kernel is a library. Each of its users has its own copy of what is inline."""
+    for function in functions:
+        if function.c_linkage and not (function.inline or function.constexpr):
+            made = unit.callee(function, function.loc).function
+            made.external, made.name.base = True, function.name
 
 
 def _structs(unit: Unit, classes: list[Class]) -> list[it.Struct]:

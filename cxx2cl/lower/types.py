@@ -70,6 +70,7 @@ class Types:
             temporary=not variable.name,
             comment=None if variable.storage == "param" else variable.loc.comment,
             kept_align=self._bound(variable.kept_align),
+            external=variable.c_linkage,
         )
 
     def enumerator(self, enumerator: Enumerator) -> it.Name | None:

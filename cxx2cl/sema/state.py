@@ -174,6 +174,7 @@ class FunctionState:
     first_struct: Class | None = None  # the first parameter's class, if it has no constructors
     failed: bool = False  # its body has an error
     builtin: bool = False
+    declared_outside: bool = False  # in C: a declaration is `extern`, or lacks `inline`
     passed_extras: bool = False  # a call took it for the driver's, and kept the arguments for `...`
     # Between deduction guides that tie: written, copying, from a constructor, from a template.
     guide_rank: int = 0

@@ -75,6 +75,7 @@ class Unit:
         self.instantiations = 0
         self.space_overloads = False  # some name has overloads that differ in written spaces
         self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor
+        self.c_linkage = not options.cxx  # of what is being declared: [dcl.link]
         self.friend_names: set[str] = set()
         self.mode = Mode(self, None, used={})
 

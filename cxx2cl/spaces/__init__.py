@@ -130,6 +130,8 @@ def _module(module: ir.Module, exported: list[Clone], output: Output) -> ir.Modu
     helpers = list(output.tags.helpers.values())
     functions = helpers + list(output.functions.values())
     roots = [output.functions[clone] for clone in exported]
+    for root, clone in zip(roots, exported, strict=True):
+        root.external = clone.graph.function.external
     return replace(
         module,
         functions=functions,

@@ -629,6 +629,7 @@ class StaticAssert(Decl):
 class Linkage(Decl):
     """`extern "C" { ... }` or `extern "C" decl`."""
 
+    language: str  # with its quotes
     body: list[Decl]
 
 

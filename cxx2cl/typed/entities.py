@@ -74,6 +74,7 @@ class Variable(Entity):
     nrvo: bool = False  # it is the function's result, and is built in the caller's storage
     args: tuple[TemplateArgument, ...] | None = None  # of a variable template
     kept_align: tree.Expr | None = None  # if it uses a kept macro; `align` is then the default
+    c_linkage: bool = False  # at program scope in C, and not static
     state: VariableState | None = None  # sema's own
 
 
@@ -197,6 +198,7 @@ class Function(Entity):
     constexpr: bool = False
     inline: bool = False
     kernel: bool = False
+    c_linkage: bool = False  # and it is not static
     kernel_name: str | None = None  # set for the kernels that the output holds
     attributes: list[Attribute] = fresh(factory=list)
     comment: str | None = None

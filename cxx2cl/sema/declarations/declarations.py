@@ -238,6 +238,14 @@ def _pack(scope: Scope, node: nodes.Pragma) -> None:
     unit.packing.append((len(unit.order), stack))
 
 
+def _linkage(scope: Scope, node: nodes.Linkage) -> None:
+    if node.language not in ('"C"', '"C++"'):
+        raise SourceError(node.loc, f"the linkage {node.language} is not known", 'write "C"')
+    outer, scope.unit.c_linkage = scope.unit.c_linkage, node.language == '"C"'
+    declare_all(scope, node.body)
+    scope.unit.c_linkage = outer
+
+
 def _access(scope: Scope, node: nodes.Access) -> None:
     raise SourceError(node.loc, f"'{node.level}:' belongs in a class")
 
@@ -255,7 +263,7 @@ _HANDLERS: dict[type, Callable[[Scope, Any], Statements | None]] = {
     nodes.Using: _using,
     nodes.AliasDecl: _alias,
     nodes.StaticAssert: _static_assert,
-    nodes.Linkage: lambda scope, node: declare_all(scope, node.body),
+    nodes.Linkage: _linkage,
     nodes.Pragma: _pragma,
     nodes.Access: _access,
 }

@@ -158,7 +158,11 @@ def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> Non
     specifiers, declarator, _ = pieces(syntax)
     words = specifiers.words
     function.constexpr |= "constexpr" in words
-    function.inline |= "inline" in words
+    if signature.scope.unit.options.cxx:
+        function.inline |= "inline" in words
+    else:  # in C, one declaration that is not plainly inline makes the definition external
+        function.state.declared_outside |= "inline" not in words or "extern" in words
+        function.inline = not function.state.declared_outside
     function.kernel |= "kernel" in words
     function.comment = syntax.loc.comment or function.comment
     written = specifiers.attributes + declarator.attributes
@@ -272,6 +276,7 @@ def declare(scope: Scope, syntax: nodes.Decl) -> None:
         if not isinstance(syntax, nodes.FunctionDef) and builtins.restates(home, key, signature):
             return
         function = _create(scope, syntax, signature, home.owner)
+        function.c_linkage = _has_c_linkage(scope, specifiers)
         _register(home, key, function)
     if inside is None:
         lookup.declare(scope.home, function, key)
@@ -280,6 +285,12 @@ def declare(scope: Scope, syntax: nodes.Decl) -> None:
         classes.note_member(scope, function)
         call_specialization.note_overloads(scope, scope.home.names[key], function)
     _redeclare(scope, function, syntax, signature)
+
+
+def _has_c_linkage(scope: Scope, specifiers: nodes.Specifiers) -> bool:
+    """The first declaration decides."""
+    free = scope.home.kind != "class" and not scope.templated
+    return scope.unit.c_linkage and free and "static" not in specifiers.words
 
 
 def declare_with_type(

@@ -87,6 +87,8 @@ def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDecla
         variable.spelling = declarators.spelling(scope, specifiers, declarator)
     if specifiers.attributes or declarator.attributes:
         attributes.align_variable(scope, variable, specifiers.attributes + declarator.attributes)
+    if not scope.unit.options.cxx:
+        variable.c_linkage = scope.home.kind != "block" and "static" not in words
     variable.state = VariableState(scope)
     _check_space(scope, variable, words)
     return variable

@@ -63,6 +63,8 @@ class Cloner:
             for param in function.params
             if isinstance(param.type, Pointer) and param.type.space is None
         ]
+        if function.external:  # as C reads its prototype
+            return [self._uncalled(graph, None, PRIVATE, inferred)]
         this = function.params[0].type if function.method else None
         if not isinstance(this, Pointer):
             return [self._uncalled(graph, None, GLOBAL, inferred)]
@@ -82,7 +84,7 @@ class Cloner:
         # With no caller to say so, an input is not known to be null.
         unknown = [v for v in graph.inputs if not masks[v] and graph.variables[v].flags & OPEN]
         for variable in unknown:
-            masks[variable] = GLOBAL
+            masks[variable] = PRIVATE if graph.function.external else GLOBAL
         propagate(graph, masks, unknown)
         shapes = Shapes(self._variants, masks, {})
         given = [

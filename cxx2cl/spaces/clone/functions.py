@@ -52,7 +52,7 @@ class _Writer:
         original = self._clone.graph.function
         *shapes, result = signature(self._clone)
         name = Name(original.name.base, [*original.name.details], original.name.display)
-        made = replace(original, name=name, params=[], origin=original)
+        made = replace(original, name=name, params=[], origin=original, external=False)
         made.result = self._variants.c_type(original.result, result)
         extra: list[ir.Stmt] = []
         for param, shape in zip(original.params, shapes, strict=True):

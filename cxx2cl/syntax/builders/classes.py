@@ -163,11 +163,12 @@ class Classes:
         return result
 
     def open_linkage(self, children: Children) -> Items:
-        return Items(children[2], self._scopes.current, [], children[0])
+        return Items(children[2], self._scopes.current, [], children[1])
 
     def linkage_block(self, children: Children) -> Decl:
-        return Linkage(children[0].head, children[0].items)
+        language = children[0].head
+        return Linkage(language, language.text, children[0].items)
 
     def linkage_declaration(self, children: Children) -> Decl:
-        keyword, _, decl = children
-        return Linkage(keyword, [decl] if decl else [])
+        _, language, decl = children
+        return Linkage(language, language.text, [decl] if decl else [])
