@@ -15,13 +15,13 @@ def pays_on(platform):
     return platform == "pocl7" or platform.lower() in "portable computing language"
 
 
-def run_together(codes, platform):
-    """The values of each code, by code. It stops at a failure: those left must run alone."""
-    program = "".join(_apart(code, f"_in{index}") for index, code in enumerate(codes))
+def run_together(groups, platform):
+    """The values of each code, given its group. It stops at a failure: the rest must run alone."""
+    program = "".join(_apart(code, f"_in{index}") for index, code in enumerate(groups))
     values = {}
     with contextlib.suppress(harness.Failure):
-        for index, code in enumerate(codes):
-            values[code] = harness.run_c(program, kernel=f"test_in{index}", on=[platform])
+        for index, (code, group) in enumerate(groups.items()):
+            values[code] = harness.run_c(program, group, kernel=f"test_in{index}", on=[platform])
     return values
 
 

@@ -59,10 +59,13 @@ class Differential:
     def check(self, seeds):
         sources = [render(self.generate(seed)) for seed in seeds]
         outcomes = [self._translations(source) for source in sources]
-        codes = [
-            outcome.text for each in outcomes for outcome in each if outcome.kind == "accepted"
-        ]
-        batched = {p: batches.run_together(codes, p) for p in self.platforms if batches.pays_on(p)}
+        groups = {
+            outcome.text: host.group_of(source)
+            for source, each in zip(sources, outcomes, strict=True)
+            for outcome in each
+            if outcome.kind == "accepted"
+        }
+        batched = {p: batches.run_together(groups, p) for p in self.platforms if batches.pays_on(p)}
         jobs = zip(sources, outcomes, self.oracle(sources), strict=True)
         return [self._judge_each(*job, batched) for job in jobs]
 
@@ -96,7 +99,7 @@ class Differential:
             if in_batch == expected:
                 continue
             try:
-                got = harness.run_c(outcome.text, on=[platform])
+                got = harness.run_c(outcome.text, host.group_of(source), on=[platform])
             except Unfit:
                 continue
             except harness.Failure as failure:

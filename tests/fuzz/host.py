@@ -15,7 +15,7 @@ from harness.oracle import DIALECT
 from fuzz.generator.helpers import HEADERS
 from fuzz.translator import ROOT
 
-_INCLUDES = "\n".join(f"#include <{name}>" for name in [*HEADERS, "cstdio", "cstdlib"])
+_INCLUDES = "\n".join(f"#include <{name}>" for name in [*HEADERS, "cstdio", "cstdlib", "pthread.h"])
 _PRELUDE = f"""
 #define _GLIBCXX_ASSERTIONS
 {_INCLUDES}
@@ -23,21 +23,50 @@ _PRELUDE = f"""
 {DIALECT}
 static int out[{OUT_INTS}];
 alignas(128) static uchar heap[{HEAP_BYTES}];
+
+// Each work-item is a thread.
+enum {{ CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE = 2 }};
+static pthread_barrier_t meeting;
+static thread_local ulong local_id;
+static void (*chosen)(int*, uchar*);
+inline ulong get_local_id(uint) {{ return local_id; }}
+inline void barrier(int) {{ pthread_barrier_wait(&meeting); }}
+inline void* work_item(void* id) {{ return local_id = (ulong)id, chosen(out, heap), nullptr; }}
 """
 _MAIN = """
 int main(int, char** argv) {
   void (*tests[])(int*, uchar*) = {%s};
-  tests[atoi(argv[1])](out, heap);
+  chosen = tests[atoi(argv[1])];
+  const ulong size = atoi(argv[2]);
+  pthread_t items[size];
+  pthread_barrier_init(&meeting, nullptr, size);
+  for (ulong id = 0; id < size; ++id)
+    if (pthread_create(items + id, nullptr, work_item, (void*)id)) abort();
+  for (ulong id = 0; id < size; ++id) pthread_join(items[id], nullptr);
   for (int value : out) printf("%%d ", value);
 }
 """
-_FLAGS = ("-std=c++20", "-ffp-contract=off", "-fno-exceptions", "-fno-rtti", "-w", "-pipe")
+_FLAGS = (
+    "-std=c++20",
+    "-ffp-contract=off",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-w",
+    "-pipe",
+    "-pthread",
+)
 # A check that traps takes about half as long to compile as one that reports.
 UBSAN = ("-fsanitize=undefined", "-fsanitize-undefined-trap-on-error")
 
 
 class NotCompiled(str):
     """The compiler's messages."""
+
+
+def group_of(source):
+    """The work-group's size, which a comment gives as in a case."""
+    stated = re.search(r"^// group: (\d+)", source, re.M)
+    return (int(stated[1]) if stated else 1,)
 
 
 def run_all(sources, compiler=("g++", *UBSAN)):
@@ -47,7 +76,7 @@ def run_all(sources, compiler=("g++", *UBSAN)):
         command = [*compiler, *_FLAGS, "-include", _prelude(*compiler), "-xc++", "-", "-o", binary]
         built = subprocess.run(command, input=_joined(sources), text=True, capture_output=True)
         if built.returncode == 0:
-            return [_run(binary, index) for index in range(len(sources))]
+            return [_run(binary, index, group_of(source)) for index, source in enumerate(sources)]
     if len(sources) == 1:
         return [NotCompiled(built.stderr)]
     return [run_all([source], compiler)[0] for source in sources]
@@ -78,9 +107,11 @@ def _joined(sources):
     return text + _MAIN % ", ".join(f"p{index}::test" for index in range(len(sources)))
 
 
-def _run(binary, index):
+def _run(binary, index, group):
     try:
-        done = subprocess.run([binary, str(index)], text=True, capture_output=True, timeout=20)
+        done = subprocess.run(
+            [binary, str(index), str(*group)], text=True, capture_output=True, timeout=20
+        )
     except subprocess.TimeoutExpired:
         return "error: it does not end"
     if done.returncode in (-signal.SIGILL, -signal.SIGTRAP):

@@ -32,8 +32,8 @@ def test_random_programs_compute_what_the_host_does():
 def test_a_batch_computes_what_its_programs_do(platform):
     tools.require("g++")
     sources = [render(generator.generate(seed)) for seed in range(20, 26)]
-    codes = [harness.transpile(source) for source in sources]
-    assert list(batches.run_together(codes, platform).values()) == host.run_all(sources)
+    groups = {harness.transpile(source): host.group_of(source) for source in sources}
+    assert list(batches.run_together(groups, platform).values()) == host.run_all(sources)
 
 
 def test_the_host_notices_undefined_behaviour():

@@ -9,15 +9,18 @@ from fuzz.generator import (  # noqa: F401
     accessors,
     algorithms,
     aliases,
+    chains,
     classes,
     floats,
     functions,
+    groups,
     helpers,
     integers,
     kernel,
     lambdas,
     lifetimes,
     objects,
+    packing,
     places,
     pointers,
     selections,
@@ -35,6 +38,8 @@ def generate(seed, inexact=True):
     """The program for a seed, as a Span. Unless `inexact`, no fused multiply-add can change it."""
     program = Program(seed, inexact=inexact)
     s = Scope(program, constexpr=program.rng.random() < 0.15)
+    in_group = not s.constexpr and s.chance(0.12)
+    program.linked &= not in_group  # a Node would carry a pointer past a barrier
     cell = program.cell
     numbers = ", ".join(str(s.pick(range(128))) for _ in range(4))
     space = "constexpr" if s.constexpr or s.chance(0.5) else "__constant"
@@ -50,8 +55,10 @@ def generate(seed, inexact=True):
         parts.append(lifetimes.tracer(s))
     for define in _definitions(s):
         parts.append(functions.retry(lambda define=define: define(s)))
+    if not (s.constexpr or in_group):
+        parts += [packing.define(s) for _ in range(s.pick([0] * 8 + [1, 2]))]
     parts.append(_constant_object(s))
-    return _joined(program, parts, kernel.define(s))
+    return _joined(program, parts, (groups if in_group else kernel).define(s))
 
 
 def _definitions(s):

@@ -24,7 +24,7 @@ _SUMS = [
 ]
 
 
-@rule("statement", 2, leaf=True, runtime=True, theme="aliasing")
+@rule("statement", 2, leaf=True, runtime=True, theme="arithmetic")
 def rounded_product(s):
     """Two odd multiples of 2^-12 above 1 have a product that needs 25 bits."""
     name, step = s.name("u"), "0x1p-12f" if s.program.inexact else "0x1p-8f"

@@ -7,6 +7,7 @@ HEADERS = {
     "algorithm": r"std::(min|max|clamp)|std::r?begin",
     "array": "std::array",
     "bitset": "std::bitset",
+    "cstddef": "offsetof",
     "cstring": "std::mem",
     "functional": r"std::(c?ref|invoke|plus|minus|multiplies|negate|less|greater|bit_|logical_)",
     "iterator": r"std::r?begin",
@@ -29,6 +30,9 @@ HELPERS = {
     "constexpr T& operator[](ulong i) const { return p[i]; }\n};\n"
     "template <class T> constexpr Cells<T> BASE(T* p) { return {p}; }\n"
     "#else\n#define BASE(...) __VA_ARGS__\n#endif",
+    # OpenCL's built-ins.
+    "(min(": "#ifdef ORACLE\ntemplate <class T> T min(T a, T b) { return b < a ? b : a; }\n#endif",
+    "(max(": "#ifdef ORACLE\ntemplate <class T> T max(T a, T b) { return a < b ? b : a; }\n#endif",
     "kind": "template <class T> constexpr int kind(T) {\n"
     "return sizeof(T) * 2 + (T(-1) < 0) + (T(2) == 1);\n}",
     "Small": "enum Small : uchar { none };",

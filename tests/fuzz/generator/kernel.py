@@ -2,30 +2,30 @@
 
 import contextlib
 
-from fuzz.generator import functions, objects, spans, standard, statements, vectors
+from fuzz.generator import functions, objects, packing, spans, standard, statements, vectors
 from fuzz.generator.model import NODE, Lvalue, Pointer
 from fuzz.generator.scope import Stuck
 
-_HEAD = "__kernel void test(__global int* out, __global uchar* heap) {\n"
+HEAD = "__kernel void test(__global int* out, __global uchar* heap) {\n"
 
 
 def define(s):
     if not s.constexpr:
-        return f"{_HEAD}{_work(s)}out[0] = L.hash;\nout[1] = L.count;\n}}\n"
+        return f"{HEAD}{_work(s)}out[0] = L.hash;\nout[1] = L.count;\n}}\n"
     # The same work is done at compile time and on the device.
     text = f"constexpr uint work(uint start) {{\n{_work(s)}return L.hash + start;\n}}\n"
     uses = ["constexpr uint folded = work(0);\nout[0] = folded;", "out[1] = work(heap[0]);"]
-    return f"{text}{_HEAD}{_lines(uses)}}}\n"
+    return f"{text}{HEAD}{lines(uses)}}}\n"
 
 
 def with_vectors(s):
     declarations, logging = vectors.declare(s)
-    body = _lines(["Log L = {1, 0};", *declarations]) + statements.sequence(s, 10) + _lines(logging)
-    return f"{_HEAD}{body}out[0] = L.hash;\nout[1] = L.count;\n}}\n"
+    body = lines(["Log L = {1, 0};", *declarations]) + statements.sequence(s, 10) + lines(logging)
+    return f"{HEAD}{body}out[0] = L.hash;\nout[1] = L.count;\n}}\n"
 
 
-def _lines(lines):
-    return "".join(spans.mark(spans.STATEMENT, line + "\n") for line in lines)
+def lines(texts):
+    return "".join(spans.mark(spans.STATEMENT, line + "\n") for line in texts)
 
 
 def _work(s):
@@ -39,19 +39,19 @@ def _work(s):
     placed, destroyed = ([], []) if s.constexpr else _objects(s)
 
     inside = s.inner()
-    body = _lines(inside.expand("declaration") for _ in range(2))
+    body = lines(inside.expand("declaration") for _ in range(2))
     for type in s.program.standards:
         with contextlib.suppress(Stuck):
-            body += _lines([standard.declaration(inside.but(depth=1), type=type)])
+            body += lines([standard.declaration(inside.but(depth=1), type=type)])
     declared = inside.variables[len(s.variables) :]
     body += statements.sequence(inside, 5)
     for function in s.program.functions:
         with contextlib.suppress(Stuck):
-            body += _lines([functions.call_statement(inside.but(depth=1), None, function)])
+            body += lines([functions.call_statement(inside.but(depth=1), None, function)])
 
-    first = _lines([*buffers.values(), *nodes.values(), log, *placed])
+    first = lines([*buffers.values(), *nodes.values(), log, *placed, *packing.uses(s)])
     sums = [f"for (int i = 0; i < 6; ++i) L.add({name}[i]);" for name in buffers]
-    last = _lines(destroyed + sums) + statements.log_all(links)
+    last = lines(destroyed + sums) + statements.log_all(links)
     return f"{first}{{\n{body}{statements.log_all(declared)}}}\n{last}"
 
 

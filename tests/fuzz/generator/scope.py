@@ -35,7 +35,7 @@ class Rule(NamedTuple):
 
 
 RULES = collections.defaultdict(list)
-THEMES = {"library": [0, 1, 1, 2], "aliasing": [0, 1, 1, 2]}
+THEMES = {"library": [0, 1, 1, 2], "aliasing": [0, 1, 1, 2], "arithmetic": [0, 1, 2]}
 
 
 def rule(kind, weight, level=FIXED, leaf=False, runtime=False, theme=""):
@@ -70,6 +70,7 @@ class Program:
         self.arena = self.rng.random() < 0.8  # whether objects share `heap` with the cells
         self.classes = []
         self.standards = []  # the types from the standard library
+        self.layouts = {}  # the integers within each struct that has attributes, by its name
         self.functions = []
         self.constants = []
         self.vectors = []
