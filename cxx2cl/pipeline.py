@@ -122,6 +122,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("legalize.failures"),
     # Before inference, which must see the pointers that this adds.
     Pass("legalize.local_memory"),
+    # After it, so that the copies of a function share its __local variables.
+    Pass("legalize.printf_formats"),
     Stage("spaces", _infer_spaces, makes_ir=True),
     # A driver's rule looks at spaces, and nothing after it may undo what it adds.
     Pass("drivers.wide_loads"),
