@@ -107,7 +107,7 @@ class Struct(Type):
     packed: bool = False
     comment: str | None = None
     origin: Struct | None = None  # what the spaces stage made this variant from
-    disjoint: bool = False  # a union whose fields share only padding
+    disjoint: bool = False  # a union none of whose fields is read through another
 
     @property
     def overlaps(self) -> bool:

@@ -65,6 +65,7 @@ class Shapes:
         if shape is None:
             struct = it.Struct(names.type_name(decl), decl.loc, decl.key == "union", [], decl.size)
             struct.comment = decl.comment
+            struct.disjoint = decl.name == "__alternatives"  # a variant reads only what it holds
             shape = Shape(
                 decl, it.new_type(struct), self._holds_pointer(decl), decl in self._lenders
             )
