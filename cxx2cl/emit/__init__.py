@@ -29,6 +29,7 @@ class Output:
     lines: list[Location | None]  # where each line of `code` came from
     names: dict[Named, str]  # of each function, struct, enum, field and variable
     needs: list[str]  # the extensions that a device must have, and "CL2.0" if 1.2 is not enough
+    guarded: dict[str, list[str]]  # the kernels that only a device with these macros gets
 
 
 def emit(
@@ -44,21 +45,32 @@ def emit(
         kept = KeptExpressions(names, declarators, module.kept_macros, source.tokens)
     expressions = kept or Expressions(names, declarators)
 
+    guarding = None
+    if source and source.guards:
+        from cxx2cl.emit.guards import find_guards
+
+        guarding = find_guards(
+            module, survey, source, options, lambda part: emit(part, options, Reporter()).needs
+        )
+    guards = guarding.guards if guarding else {}
+
     # The parts are written last first, because each holds only what the later ones spelled.
-    code = Page()
+    code = Page(guards)
     statements = Statements(code, declarators, expressions, names, survey)
     statements.constants(module.constants)
     for function in module.functions:
         statements.function(function)
-    types = Page()
+    types = Page(guards)
     write_types(types, survey, declarators, names)
-    needs = requirements(survey, declarators.spelled)
+    used = requirements(survey, declarators.spelled)
+    needs = guarding.needs if guarding else used
     page = Page()
-    write_preamble(page, module, survey, needs, options.driver_options)
+    write_preamble(page, module, survey, used, needs, options.driver_options)
     write_macros(page, survey.symbols | expressions.macros)
     if kept:
         kept.write_checks(page)
 
     page.append(types)
     page.append(code)
-    return Output("\n".join(page.lines) + "\n", page.origins, names, needs)
+    guarded = {names[f]: sorted(guards[f]) for f in module.functions if f.kernel and guards.get(f)}
+    return Output("\n".join(page.lines) + "\n", page.origins, names, needs, guarded)

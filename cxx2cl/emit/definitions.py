@@ -14,16 +14,18 @@ from cxx2cl.ir.types import INT, Array, Enum, Pointer, Struct, Type
 def write_types(
     page: Page, survey: Survey, declarators: Declarators, names: dict[Named, str]
 ) -> None:
-    structs = _Structs(declarators, names)
+    structs = _Structs(page.blank(), declarators, names)
     for struct in survey.structs():
         structs.define(struct)
     for enum in survey.enums():
         _write_enum(page, enum, enum in declarators.spelled, names)
+    page.define(None)
     page.append(structs.page)
 
 
 def _write_enum(page: Page, enum: Enum, spelled: bool, names: dict[Named, str]) -> None:
     """A C enum's size is the driver's choice, so the type is a typedef beside its constants."""
+    page.define(enum)
     page.gap()
     page.comment(enum.loc.comment, enum.loc)
     if spelled:
@@ -45,8 +47,8 @@ def _write_enum(page: Page, enum: Enum, spelled: bool, names: dict[Named, str]) 
 
 
 class _Structs:
-    def __init__(self, declarators: Declarators, names: dict[Named, str]) -> None:
-        self.page = Page()
+    def __init__(self, page: Page, declarators: Declarators, names: dict[Named, str]) -> None:
+        self.page = page
         self._types = declarators
         self._names = names
         self._declared: set[Struct] = set()
@@ -60,6 +62,7 @@ class _Structs:
         for other, complete in parts:
             if complete:
                 self.define(other)
+        self.page.define(struct)
         self.page.gap()
         self.page.comment(struct.comment, struct.loc)
         for other, _ in parts:
@@ -73,12 +76,14 @@ class _Structs:
         if struct not in self._declared:
             self._declared.add(struct)
             name = self._names[struct]
+            self.page.define(struct)
             self.page.line(f"typedef {_keyword(struct)} {name} {name};", struct.loc)
 
     def _write(self, struct: Struct) -> None:
         page, name = self.page, self._names[struct]
         head = _keyword(struct) + layout_attribute(struct.packed, struct.align)
         declared = struct in self._declared
+        page.define(struct)
         page.open(f"{head} {name}" if declared else f"typedef {head}", struct.loc)
         for field in struct.fields:
             if field.loc is not struct.loc:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Final
 
+from cxx2cl.preprocess.tokens import Guard
 from cxx2cl.source.location import Location
 
 WIDTH: Final = 100
@@ -11,7 +13,9 @@ INDENT: Final = "    "
 
 
 class Page:
-    def __init__(self) -> None:
+    def __init__(self, guards: Mapping[object, Guard] | None = None) -> None:
+        self._guards = guards or {}
+        self._guard: Guard = frozenset()
         self.lines: list[str] = []
         self.origins: list[Location | None] = []
         self.indent = ""
@@ -49,9 +53,25 @@ class Page:
     def dedent(self) -> None:
         self.indent = self.indent.removesuffix(INDENT)
 
+    def define(self, owner: object) -> None:
+        """What follows is the definition of `owner`, which an extension may guard."""
+        guard = self._guards.get(owner, frozenset())
+        if guard == self._guard:
+            return
+        if self._guard:
+            self.trim()
+            self.verbatim("#endif")
+        self.gap()
+        if len(guard) > 1:
+            self.verbatim("#if " + " && ".join(f"defined({name})" for name in sorted(guard)))
+        elif guard:
+            self.verbatim(f"#ifdef {min(guard)}")
+        self._guard = guard
+
     def gap(self) -> None:
         """A blank line, unless something has only just begun."""
-        if self.lines and self.lines[-1] and not self.lines[-1].endswith(("{", ":", ":;")):
+        last = self.lines[-1] if self.lines else ""
+        if last and not last.endswith(("{", ":", ":;")) and not last.startswith("#if"):
             self.lines.append("")
             self.origins.append(None)
 
@@ -69,11 +89,16 @@ class Page:
             for line in lines:
                 self.verbatim(f"// {line}".rstrip())
 
+    def blank(self) -> Page:
+        """An empty page with the same guards."""
+        return Page(self._guards)
+
     def trim(self) -> None:
         if self.lines and not self.lines[-1]:
             del self.lines[-1], self.origins[-1]
 
     def append(self, other: Page) -> None:
+        other.define(None)
         other.trim()
         if other.lines:
             self.gap()

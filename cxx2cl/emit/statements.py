@@ -40,6 +40,7 @@ class Statements:
     def constants(self, variables: list[ir.Variable]) -> None:
         self._print.constant = True
         for variable in variables:
+            self._page.define(variable)
             self._page.comment(variable.comment, variable.loc)
             # Two libraries may have one header's constants.
             linkage = "static " if self._is_library and not variable.external else ""
@@ -48,6 +49,7 @@ class Statements:
 
     def function(self, function: ir.Function) -> None:
         page = self._page
+        page.define(function)
         page.gap()
         page.comment(function.comment, function.loc)
         parameters = [" ".join(self._types.variable(p)) for p in function.params]

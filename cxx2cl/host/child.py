@@ -36,7 +36,9 @@ def _answers() -> Iterator[tuple[str, Any]]:
         yield "no driver", "no OpenCL driver was found"
         return
     needs = request.get("needs", [])
-    found.sort(key=lambda device: bool(devices.lacks(device, needs)))
+    guarded = request.get("guarded", {})
+    wishes = [name for guard in guarded.values() for name in guard if name.startswith("cl")]
+    found.sort(key=lambda device: [bool(devices.lacks(device, names)) for names in (needs, wishes)])
     try:
         chosen = devices.choose(found, request.get("device"))
     except LookupError as error:
@@ -47,7 +49,7 @@ def _answers() -> Iterator[tuple[str, Any]]:
         if request["task"] == "verify":
             options = [devices.standard(device, needs), *request["options"]]
             code, kernels = request["code"], request["kernels"]
-            yield "result", devices.try_build(device, code, options, kernels, needs)
+            yield "result", devices.try_build(device, code, options, kernels, needs, guarded)
         elif request["task"] == "macros":
             yield "result", devices.macros(device)
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+from collections.abc import Container
 from typing import Any
 
 import pyopencl as cl
@@ -92,16 +93,28 @@ def standard(device: cl.Device, needs: list[str]) -> str:
 
 
 def try_build(
-    device: cl.Device, code: str, options: list[str], kernels: list[str], needs: list[str]
+    device: cl.Device,
+    code: str,
+    options: list[str],
+    kernels: list[str],
+    needs: list[str],
+    guarded: Container[str] = (),
 ) -> dict[str, Any]:
-    """Build `code` and create each kernel. The result is as from `attempt`."""
+    """Build `code` and create each kernel. The result is as from `attempt`.
+
+    A `guarded` kernel that the driver's macros take away is listed as `left out`.
+    """
     result = attempt(device, needs)
     try:
         context = cl.Context([device])
         program = cl.Program(context, code).build(options)
+        optional = [name for name in kernels if name in guarded]
+        present = str(program.get_info(cl.program_info.KERNEL_NAMES)).split(";") if optional else []
+        result["left out"] = [name for name in optional if name not in present]
         for name in kernels:
-            result["kernel"] = name
-            cl.Kernel(program, name)
+            if name not in result["left out"]:
+                result["kernel"] = name
+                cl.Kernel(program, name)
     except cl.Error as error:
         return result | failure(error)
     return result

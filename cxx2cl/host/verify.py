@@ -45,13 +45,18 @@ class Verifier:
             "needs": run.output.needs,
             "options": options.driver_options,
             "kernels": kernels,
+            "guarded": run.output.guarded,
         }
         reply = self._process.ask(request, timeout or 60 + len(run.output.lines) // 100)
         verdict = Verdict()
         for result in reply.results:
             if result["error"] is None:
-                what = ", ".join(kernels) or "a program with no kernel"
+                built = [name for name in kernels if name not in result["left out"]]
+                what = ", ".join(built) or "a program with no kernel"
                 verdict.progress.append(f"built {what} on {result['device']}")
+                for name in result["left out"]:
+                    guard = " and ".join(run.output.guarded[name])
+                    verdict.progress.append(f"left out {name} there: it needs {guard}")
             elif result["lacks"] and not self._required:
                 why = f"it needs {' and '.join(result['lacks'])}, which {result['device']} lacks"
                 verdict.diagnostics.append(self._unverified(why, "choose another --device"))

@@ -305,6 +305,7 @@ class Function:
     variadic: bool = False
     attributes: list[Attribute] = fresh(factory=list)
     comment: str | None = None
+    requested: Location | None = None  # where a kernel is defined or instantiated
     # Set by the spaces stage: the letters between the underscores of `_gl_`, and the original.
     letters: str = ""
     origin: Function | None = None

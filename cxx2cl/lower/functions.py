@@ -103,7 +103,7 @@ def _name(function: Function, form: Form) -> it.Name:
 def _signature(b: Builder, function: Function, made: ir.Function, form: Form) -> None:
     loc, result = function.loc, function.type.result
     if form == "kernel":
-        made.kernel = True
+        made.kernel, made.requested = True, function.requested
         for param in function.params:
             made.params += kernels.parameters(b, param)
         return

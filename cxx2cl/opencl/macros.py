@@ -145,6 +145,11 @@ def is_device_macro(name: str) -> bool:
     return name in DEFAULT_DEVICE or name in _DEVICE_NAMES or name.startswith(_DEVICE_PREFIXES)
 
 
+def is_extension(name: str) -> bool:
+    """Whether a driver defines this macro if, and only if, the device has some feature."""
+    return name in _TWINS or (name.startswith("cl") and is_device_macro(name))
+
+
 def _language(options: Options) -> dict[str, str]:
     standard = options.standard.upper()
     if not options.cxx:

@@ -55,6 +55,7 @@ _PASSED_OVER = (
 
 class Preprocessor:
     def __init__(self, main: SourceFile, options: Options, reporter: Reporter) -> None:
+        self.tested: set[str] = set()  # the names in the conditions that choose some code
         self._main = main
         self._options = options
         self._reporter = reporter
@@ -253,6 +254,7 @@ class Preprocessor:
             if len(tokens) > 1:
                 message = f"#{directive.text} tests only '{name}' and ignores the rest"
                 self._reporter.warn("extra-tokens", tokens[1], message)
+            self._note_tested(tokens)
             if self._choice_matters():
                 self._device.check_name(tokens[0])
             return is_defined(self._macros, name) != directive.text.endswith("ndef")
@@ -264,9 +266,16 @@ class Preprocessor:
             return False
         evaluate = partial(holds, directive, macros=self._macros, options=self._options)
         result = evaluate(tokens)
+        self._note_tested(tokens)
         if self._choice_matters():
             self._device.check_condition(tokens, evaluate)
         return result
+
+    def _note_tested(self, tokens: list[Token]) -> None:
+        reader = self._readers[-1]
+        if not reader.header.bundled and not reader.only_pragmas_follow():
+            self.tested.update(token.text for token in tokens)
+            self.tested.update(token.expansion.macro for token in tokens if token.expansion)
 
     def _choice_matters(self) -> bool:
         reader = self._readers[-1]

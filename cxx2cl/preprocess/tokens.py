@@ -21,6 +21,9 @@ DEFERRED = "deferred"  # declarations of a standard header, not yet tokenized
 SYMBOL = "symbol"  # a macro's name that stands for its value, which only the driver will supply
 
 
+Guard = frozenset[str]  # the extensions without which a device does not get some code
+
+
 @record
 class Token(Location):
     kind: str
@@ -40,6 +43,12 @@ class Preprocessed:
     headers: dict[str, SourceFile] = fresh(factory=dict)  # each included path, as it was read
     absent: list[str] = fresh(factory=list)  # paths that were tried and not found
     present: list[str] = fresh(factory=list)  # paths that were found and not read
+    guards: dict[object, Guard] = fresh(factory=dict)  # by the `position` of each guarded name
+
+
+def position(at: Location) -> object:
+    """What a token shares with the locations that are copied from it."""
+    return at.file, at.line, at.column, at.expansion
 
 
 def made_at(where: Location, kind: str, text: str, spaced: bool = True) -> Token:

@@ -200,6 +200,7 @@ class Function(Entity):
     kernel: bool = False
     c_linkage: bool = False  # and it is not static
     kernel_name: str | None = None  # set for the kernels that the output holds
+    requested: Location | None = None  # where such a kernel is defined or instantiated
     attributes: list[Attribute] = fresh(factory=list)
     comment: str | None = None
 

@@ -73,6 +73,7 @@ def _publish(scope: Scope, function: Function, name: str, loc: Location) -> None
         function = replace(function, kernel_name=name)
     else:
         return
+    function.requested = loc
     unit.program.kernels.append(function)
     scope.unit.use(function, loc)
 
