@@ -159,7 +159,7 @@ def language_flags() -> list[click.Parameter]:
         option("--all-spaces", is_flag=True, help="Emit global, local and private method clones."),
         _list("-W", "warnings", metavar="NAME", help="-Wdynamic-space, -Wno-NAME, -Werror."),
         option("-w", is_flag=True, help="No warnings.", expose_value=False),
-        option("-O", metavar="LEVEL", expose_value=False),
+        option("-O", "level", metavar="LEVEL", help="-O0 turns the simplifier off."),
         _list("--driver-option", "driver_options"),
         option(
             "--skip-pass",
@@ -192,6 +192,8 @@ def to_options(values: dict[str, Any]) -> Options:
         skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),
     )
+    if values["level"] == "0":
+        options.skipped_passes += [step.name for step in STEPS if step.simplifies]
     for text in values["instantiate"]:
         name, _, template = text.partition("=")
         add_instantiation(options, name.strip(), template.strip())

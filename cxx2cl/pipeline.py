@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Final
 
 from cxx2cl.options import Options
@@ -47,7 +48,7 @@ class Run:
 class Stage:
     """A step that makes one form of the program from another."""
 
-    optional = False
+    optional = simplifies = False
 
     def __init__(self, name: str, apply: Callable[[Run], None], makes_ir: bool = False) -> None:
         self.name = name
@@ -64,6 +65,7 @@ class Pass:
         self.path = path
         folder, _, file = path.partition(".")
         self.name = file.replace("_", "-")
+        self.simplifies = folder == "simplify"
         self.optional = folder != "legalize"  # the output is valid without it
 
     def apply(self, run: Run) -> None:
@@ -124,6 +126,15 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("legalize.local_memory"),
     # After it, so that the copies of a function share its __local variables.
     Pass("legalize.printf_formats"),
+    # Before inference too: each pointer that these remove is a clone, or a tag, that is not made.
+    # Inlining is first, since it shows the others what really happens to a reference.
+    Pass("simplify.inline"),
+    Pass("simplify.read_through"),
+    # After read_through, which leaves parameters that are only read.
+    Pass("simplify.by_value"),
+    Pass("simplify.unused"),
+    # Last, when no dead code passes a struct's part around.
+    Pass("simplify.flat_structs"),
     Stage("spaces", _infer_spaces, makes_ir=True),
     # A driver's rule looks at spaces, and nothing after it may undo what it adds.
     Pass("drivers.wide_loads"),
@@ -147,30 +158,46 @@ def translate(main: SourceFile, options: Options, last: str = "output") -> Run:
     """Run the steps up to the one named `last`, or up to the first that reports an error."""
     run = Run(main, options)
     try:
-        guarded(lambda: _advance(run, last))
+        guarded(lambda: _advance(run, STEPS, last))
     except SourceError as error:
         run.diagnostics.append(error.diagnostic)
     return run
 
 
-def _advance(run: Run, last: str) -> None:
-    checking = bool(os.environ.get("CXX2CL_CHECK"))
-    for step in STEPS:
+def _advance(run: Run, steps: Sequence[Stage | Pass], last: str) -> None:
+    simplified = False
+    for step in steps:
         if step.name not in run.options.skipped_passes:
+            said = len(run.diagnostics)
             step.apply(run)
+            simplified |= step.simplifies
+            if simplified and step.name == "spaces" and _refuses(run.diagnostics[said:]):
+                # Inference judges the program as it was written, so that the simplifier never
+                # causes a refusal, and messages name the user's own calls and variables.
+                run.reporter.take_back(said)
+                _advance(run, [s for s in _from_lowering(steps) if not s.simplifies], last)
+                return
             if run.reporter.errors:
                 return
-            if checking and step.makes_ir:
+            if step.makes_ir and os.environ.get("CXX2CL_CHECK"):
                 _check(run, step.name)
         if step.name == last:
             return
+
+
+def _refuses(diagnostics: list[Diagnostic]) -> bool:
+    return any(said.severity == "error" and not said.flag for said in diagnostics)
+
+
+def _from_lowering(steps: Sequence[Stage | Pass]) -> Iterable[Stage | Pass]:
+    return itertools.dropwhile(lambda step: not step.makes_ir, steps)
 
 
 def _check(run: Run, step: str) -> None:
     from cxx2cl.ir.checker import IRError, check
 
     try:
-        check(run.module, resolved=hasattr(run, "spaces"))
+        check(run.module, resolved=run.context.tags is not None)
         run.context.index.check(run.module)
     except IRError as error:
         raise IRError(error.location, f"after {step}, {error.rule}") from error

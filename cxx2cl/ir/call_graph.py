@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.walk import walk
+from cxx2cl.ir.index import Index
 
 
-def callees(function: ir.Function) -> list[ir.Function]:
-    nodes = walk(function.body) if function.body else ()
-    return [node.function for node in nodes if type(node) is ir.Call]
-
-
-def remove_uncalled(module: ir.Module) -> None:
+def remove_uncalled(module: ir.Module, index: Index) -> None:
     """Keep the kernels, the exported functions, and all that they reach."""
     needed = set(module.exported)
     for function in reversed(module.functions):
         if function.kernel or function in needed:
             needed.add(function)
-            needed.update(callees(function))
+            needed.update(call.function for call in index.of(function, ir.Call))
     module.functions = [function for function in module.functions if function in needed]
+
+
+def call_sites(module: ir.Module, index: Index) -> dict[ir.Function, list[ir.Call]]:
+    sites: dict[ir.Function, list[ir.Call]] = {function: [] for function in module.functions}
+    for _, call in index.everywhere(module, ir.Call):
+        sites[call.function].append(call)
+    return sites
+
+
+def has_free_signature(module: ir.Module) -> set[ir.Function]:
+    """The functions that only this module calls, whose parameters a pass may change."""
+    defined = [f for f in module.functions if f.body is not None and not f.kernel]
+    return set(defined).difference(module.exported)

@@ -25,7 +25,7 @@ _SET: Final = (1 << _WIDTH) - 1
 MEMORY: Final = 1  # as an effect: reads memory
 _CHANGES_MEMORY: Final = MEMORY | MEMORY << _WIDTH
 _ANYTHING: Final = _SET | _SET << _WIDTH
-_OPAQUE: Final = (ir.Asm, ir.Goto, ir.Label, ir.Break, ir.Continue, ir.Return, ir.Fail)
+_OPAQUE: Final = (ir.Asm, ir.Label, ir.Fail)  # anything may have run before a label
 
 
 def is_pure(e: ir.Expr, pure_callee: Callable[[ir.Function], bool] = lambda _: False) -> bool:
@@ -101,7 +101,7 @@ class Effects:
     """The effects of one function's IR.
 
     `storage` gives a variable's bit, or 0 if it does not count. `targets` gives the bit of what a
-    pointer variable points to, if that is not to be MEMORY.
+    pointer variable points to, if that is not to be MEMORY. With `jumps`, nothing moves past one.
     """
 
     def __init__(
@@ -109,7 +109,9 @@ class Effects:
         storage: Callable[[ir.Variable], int],
         summary: Callable[[ir.Function], int],
         targets: dict[ir.Variable, int] | None = None,
+        jumps: bool = True,
     ) -> None:
+        self._opaque = _OPAQUE + ir.JUMPS if jumps else _OPAQUE
         self._storage = storage
         self._targets = targets or {}
         self._summary = summary
@@ -120,6 +122,10 @@ class Effects:
         if effect is None:
             effect = self._known[node] = self._compute(node)
         return effect
+
+    def forget(self, node: walk.Node) -> None:
+        """`node`, or something under it, has changed."""
+        self._known.pop(node, None)
 
     def of_all(self, nodes: Iterable[walk.Node]) -> int:
         effect = 0
@@ -153,7 +159,8 @@ class Effects:
             return self.storage(pointer.object)
         return self._targets.get(pointer.variable, MEMORY) if type(pointer) is ir.Var else MEMORY
 
-    def _of_call(self, call: ir.Call) -> int:
+    def of_callee(self, call: ir.Call) -> int:
+        """What `call` does once its arguments are known."""
         summary = self._summary(call.function)
         effect, written = summary & _CHANGES_MEMORY, writes(summary)
         for position, arg in enumerate(call.args):
@@ -180,10 +187,10 @@ class Effects:
             storage = self.storage(node.target)
             return effect | storage << _WIDTH | storage << 2 * _WIDTH
         if type(node) is ir.Call:
-            return effect | self._of_call(node)
+            return effect | self.of_callee(node)
         if type(node) is ir.Builtin and not builtins.is_pure(node.name):
             return effect | (MEMORY if _only_reads(node.name) else _CHANGES_MEMORY)
-        return _ANYTHING if type(node) in _OPAQUE else effect
+        return _ANYTHING if type(node) in self._opaque else effect
 
 
 def _only_reads(builtin: str) -> bool:
@@ -199,22 +206,22 @@ class Summaries:
 
     def __init__(self) -> None:
         self._known: dict[ir.Function, int] = {}
-        self._references: dict[ir.Variable, int] = {}
-
-    def note_references(self, function: ir.Function, references: set[ir.Variable]) -> None:
-        for position, param in enumerate(function.params):
-            if param in references:
-                self._references[param] = variable_bit(position)
 
     def of(self, function: ir.Function) -> int:
         effect = self._known.get(function)
         if effect is None:
             effect = _CHANGES_MEMORY
             if function.body is not None:
-                effects = Effects(_shared_storage, self.of, self._references)
+                params = enumerate(function.params)
+                targets = {param: variable_bit(n) for n, param in params if param.reference}
+                effects = Effects(_shared_storage, self.of, targets)
                 effect = self._of_body(function.body, effects)
             self._known[function] = effect
         return effect
+
+    def forget(self, function: ir.Function) -> None:
+        """Its parameters have changed."""
+        self._known.pop(function, None)
 
     def _of_body(self, statement: walk.Node, effects: Effects) -> int:
         if type(statement) in (ir.Asm, ir.Fail):

@@ -14,6 +14,8 @@ Rules:
 
 from __future__ import annotations
 
+from typing import Final
+
 from cxx2cl.ir.types import Field, Name, Struct, Type
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
@@ -36,6 +38,7 @@ class Variable:
     comment: str | None = None
     kept_align: Expr | None = None  # printed in place of `align`; it uses a kept macro
     external: bool = False  # at program scope: other files may link to it
+    reference: bool = False  # a pointer that was a reference or `this`: never null or changed
 
 
 @record
@@ -270,6 +273,9 @@ class Fail(Stmt):
     cause: bytes
 
 
+JUMPS: Final = (Goto, Break, Continue, Return)
+
+
 @record
 class Pragma(Stmt):
     text: str
@@ -306,6 +312,10 @@ class Function:
     attributes: list[Attribute] = fresh(factory=list)
     comment: str | None = None
     requested: Location | None = None  # where a kernel is defined or instantiated
+    # The user's `named` function, `operator`, `lambda` or `named lambda`, or a system header's
+    # function of any kind: `library`.
+    kind: str = "named"
+    returns_reference: bool = False
     # Set by the spaces stage: the letters between the underscores of `_gl_`, and the original.
     letters: str = ""
     origin: Function | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import Array, Pointer
+from cxx2cl.ir.types import Array, Field, Pointer
 from cxx2cl.opencl.spaces import Space
 
 
@@ -41,3 +41,12 @@ def space_of(place: ir.Expr) -> Space | None:
     if found is None:
         return "constant" if type(root(place)) is ir.String else "private"
     return found.space
+
+
+def members(place: ir.Expr) -> list[Field] | None:
+    """The fields from the root of `place` outwards, if nothing else is on the way."""
+    fields = []
+    while type(place) is ir.Member:
+        fields.append(place.field)
+        place = place.object
+    return fields[::-1] if outer(place) is None else None

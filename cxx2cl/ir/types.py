@@ -89,6 +89,8 @@ class Field:
     align: int | None = None
     packed: bool = False
     padding: bool = False  # holds nothing of the user's
+    reference: bool = False  # see Variable
+    base: bool = False  # a base class, so its address may lead back to the whole
 
 
 @record
@@ -108,6 +110,7 @@ class Struct(Type):
     comment: str | None = None
     origin: Struct | None = None  # what the spaces stage made this variant from
     disjoint: bool = False  # a union none of whose fields is read through another
+    plumbing: bool = False  # a closure or a system header's class, which the output need not show
 
     @property
     def overlaps(self) -> bool:
@@ -151,6 +154,11 @@ def arithmetic(type: Type) -> Scalar | None:
     if isinstance(type, Scalar):
         return None if type.kind == "void" else type
     return type.underlying if isinstance(type, Enum) else None
+
+
+def is_empty(t: Type) -> bool:
+    """Whether `t` is a class that holds nothing."""
+    return type(t) is Struct and bool(t.fields) and all(field.padding for field in t.fields)
 
 
 def size_of(t: Type) -> int:

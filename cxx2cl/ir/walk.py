@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final, TypeVar
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.support.record import replace
 
 Node = ir.Expr | ir.Stmt
 N = TypeVar("N", bound=Node)
@@ -124,3 +125,32 @@ def insert_before(root: ir.Stmt, added: Mapping[Any, list[ir.Stmt]]) -> None:
             node.body = extended(node.body)
         elif type(node) is ir.Loop:
             node.init = extended(node.init)
+
+
+def ends_in_jump(statements: list[ir.Stmt]) -> bool:
+    if not statements:
+        return False
+    last = statements[-1]
+    if type(last) is ir.If and last.otherwise is not None:
+        return ends_in_jump(last.then.body) and ends_in_jump(last.otherwise.body)
+    return ends_in_jump(last.body) if type(last) is ir.Block else type(last) in ir.JUMPS
+
+
+def size(root: Node) -> int:
+    """About how long `root` is as text."""
+    return sum(type(node) not in (ir.Cast, ir.Block, ir.Evaluate) for node in walk(root))
+
+
+def copy_function(function: ir.Function) -> ir.Function:
+    """A copy that has parameters and variables of its own."""
+    assert function.body is not None
+    declared = [node.variable for node in walk(function.body) if type(node) is ir.Declare]
+    own = {variable: replace(variable) for variable in (*function.params, *declared)}
+
+    def change(node: Node) -> Node:
+        if isinstance(node, ir.Var | ir.Declare):
+            node.variable = own.get(node.variable, node.variable)
+        return node
+
+    params = [own[param] for param in function.params]
+    return replace(function, params=params, body=copy(function.body, change))

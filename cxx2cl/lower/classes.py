@@ -56,7 +56,6 @@ class Shapes:
         self._by_struct: dict[it.Type, Shape] = {}
         self._lenders = _lenders(classes)
         self._pointers: dict[Class, bool] = {}
-        self.base_fields: set[it.Field] = set()
         self.errors: list[SourceError] = []
         self.needs_wide_pointers = False
 
@@ -66,6 +65,7 @@ class Shapes:
             struct = it.Struct(names.type_name(decl), decl.loc, decl.key == "union", [], decl.size)
             struct.comment = decl.comment
             struct.disjoint = decl.name == "__alternatives"  # a variant reads only what it holds
+            struct.plumbing = decl.closure or decl.loc.site.file.system
             shape = Shape(
                 decl, it.new_type(struct), self._holds_pointer(decl), decl in self._lenders
             )
@@ -96,7 +96,7 @@ class Shapes:
         for base in bases:
             wish = "base" if len(bases) == 1 else f"base_{names.own_name(base.decl)}"
             field = it.Field(packer.name(wish), self.of(base.decl).struct, decl.loc, base.offset)
-            self.base_fields.add(field)
+            field.base = True
             if base in overlaid:
                 shape.overlaid[base] = packer.reserve(field, base.decl.data_size)
                 shape.paths[base] = _view(struct, field)
@@ -124,6 +124,7 @@ class Shapes:
                 name = field.name or packer.name("anonymous")
                 made = it.Field(name, self._field_type(field), field.loc, field.offset)
                 made.volatile, made.align = field.type.volatile, field.align
+                made.reference = type(field.type) is st.Reference
                 packer.add(made, layout.align_of(field.type))
                 shape.paths[field] = [*way, made]
             elif field.name:

@@ -29,12 +29,12 @@ def is_plain(b: Builder, place: ir.Expr) -> bool:
     shape = b.types.shapes.behind(place.type)
     if shape is None:
         return True
-    return not shape.decl.empty and not (shape.lends_tail and _may_be_base(b, place))
+    return not shape.decl.empty and not (shape.lends_tail and _may_be_base(place))
 
 
-def _may_be_base(b: Builder, place: ir.Expr) -> bool:
+def _may_be_base(place: ir.Expr) -> bool:
     if type(place) is ir.Member:
-        return place.field in b.types.shapes.base_fields
+        return place.field.base
     return type(place) is not ir.Var and places.outer(place) is None
 
 

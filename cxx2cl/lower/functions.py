@@ -11,15 +11,17 @@ Any other constructor takes `this` first, as a method does, and builds the objec
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Final, Literal
 
 from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import ends_in_jump
 from cxx2cl.lower import initialisers, kernels, names, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.inheritance import upward
-from cxx2cl.lower.lifetimes import destructor_of, ends_in_jump
+from cxx2cl.lower.lifetimes import destructor_of
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.lower.variables import located
 from cxx2cl.source.diagnostics import FatalError, SourceError
@@ -49,7 +51,8 @@ class Lowered:
 def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
     b = Builder(unit, function, kernel=form == "kernel")
     made = ir.Function(_name(function, form), function.loc, it.VOID, [], None)
-    made.comment = function.comment
+    made.comment, made.kind = function.comment, _kind(function)
+    made.returns_reference = type(function.type.result) is st.Reference
     made.variadic = function.type.variadic and function.body is None
     try:
         _signature(b, function, made, form)
@@ -64,7 +67,6 @@ def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
     idle = made.body is not None and not made.body.body and not b.errors
     if made.body is not None and b.constructed is not None:
         _return_object(made, made.body.body, b.constructed)
-    unit.summaries.note_references(made, b.variables.references)
     return Lowered(made, b.callees, b.errors, idle)
 
 
@@ -87,6 +89,15 @@ def leaks_object(maker: ir.Function) -> bool:
         if type(whole) is ir.Var and whole.variable is first.variable:
             return True
     return False
+
+
+def _kind(function: Function) -> str:
+    owner = function.parent
+    if function.loc.site.file.system:
+        return "library"
+    if isinstance(owner, Class) and owner.closure:
+        return "named lambda" if owner.name else "lambda"
+    return "operator" if re.match(r"operator\W", function.name) else "named"
 
 
 def _name(function: Function, form: Form) -> it.Name:

@@ -67,7 +67,7 @@ def pointer_cast(b: Builder, e: tree.PointerCast) -> ir.Expr:
     pointer, t = b.value(e.pointer), b.types.of(e.type, e.loc)
     if type(pointer) is ir.Null:
         return ir.Null(e.loc, t)
-    if not any(base.offset for base in e.path) or _never_null(b, pointer):
+    if not any(base.offset for base in e.path) or _never_null(pointer):
         return make.convert(make.address(_follow(b, pointer, e)), t)
     pointer = order.repeatable(b, pointer)
     test = make.convert(copy(pointer), b.types.of(st.BOOL, e.loc))
@@ -98,11 +98,11 @@ def _follow(b: Builder, pointer: ir.Expr, e: tree.PointerCast) -> ir.Expr:
     return place
 
 
-def _never_null(b: Builder, pointer: ir.Expr) -> bool:
+def _never_null(pointer: ir.Expr) -> bool:
     if type(pointer) is ir.Var:
-        return pointer.variable in b.variables.references
+        return pointer.variable.reference
     if type(pointer) is ir.AddressOf:
         # The first base of a null pointer's target is null too.
         whole = places.root(pointer.object)
-        return type(whole) is not ir.Deref or _never_null(b, whole.pointer)
+        return type(whole) is not ir.Deref or _never_null(whole.pointer)
     return False

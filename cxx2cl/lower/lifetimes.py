@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, TypeVar
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import ends_in_jump
 from cxx2cl.lower import arrays, order
 from cxx2cl.lower.variables import located
 from cxx2cl.source.location import Location
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from cxx2cl.lower.builder import Builder
 
 T = TypeVar("T")
-_JUMPS = (ir.Return, ir.Break, ir.Continue, ir.Goto)
 
 
 @record
@@ -166,12 +166,3 @@ class Lifetimes:
             return self._b.apart(lower)
         finally:
             self.open[-1].branches -= 1
-
-
-def ends_in_jump(statements: list[ir.Stmt]) -> bool:
-    if not statements:
-        return False
-    last = statements[-1]
-    if type(last) is ir.If and last.otherwise is not None:
-        return ends_in_jump(last.then.body) and ends_in_jump(last.otherwise.body)
-    return ends_in_jump(last.body) if type(last) is ir.Block else type(last) in _JUMPS

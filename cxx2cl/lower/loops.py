@@ -21,10 +21,10 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import ends_in_jump
 from cxx2cl.lower import branches, statements
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.jumps import Target
-from cxx2cl.lower.lifetimes import ends_in_jump
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.typed import tree, walk
 

@@ -67,7 +67,7 @@ class Types:
             variable.restrict,
             variable.align,
             variable.spelling if lowered in (it.LONG, it.ULONG) else None,
-            temporary=not variable.name,
+            temporary=variable.hidden or not variable.name,
             comment=None if variable.storage == "param" else variable.loc.comment,
             kept_align=self._bound(variable.kept_align),
             external=variable.c_linkage,

@@ -32,7 +32,6 @@ class Variables:
         self._origins: dict[ir.Variable, Variable] = {}
         self._storage: dict[ir.Variable, int] = {}
         self._exposed: set[Variable] | None = None
-        self.references: set[ir.Variable] = set()  # pointers that are never null or changed
 
     def add(self, variable: Variable, t: it.Type | None = None) -> ir.Variable:
         """`t`, if given, says more about spaces than the variable's own type."""
@@ -42,7 +41,7 @@ class Variables:
             self.add_indirect(variable, made)
         elif self._function is not None and variable is self._function.this:
             self._plain[variable] = made
-            self.references.add(made)
+            made.reference = True
             made.const = False
         else:
             self._plain[variable] = made
@@ -52,7 +51,7 @@ class Variables:
     def add_indirect(self, variable: Variable, pointer: ir.Variable) -> None:
         """Say that `variable` is what `pointer` points to."""
         self._aliases[variable] = make.deref(make.var(pointer.loc, pointer))
-        self.references.add(pointer)
+        pointer.reference = True
 
     def alias(self, variable: Variable, meaning: ir.Expr) -> None:
         self._aliases[variable] = meaning

@@ -91,5 +91,12 @@ class Reporter:
             self.errors += 1
         self.diagnostics.append(diagnostic)
 
+    def take_back(self, count: int) -> None:
+        """Forget all but the first `count` diagnostics."""
+        for diagnostic in self.diagnostics[count:]:
+            self._seen.discard((str(diagnostic.location), diagnostic.message))
+            self.errors -= diagnostic.severity == "error"
+        del self.diagnostics[count:]
+
     def _last(self, on: set[str], off: set[str], default: bool) -> bool:
         return next((o in on for o in reversed(self._options) if o in on or o in off), default)

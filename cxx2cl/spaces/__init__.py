@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.call_graph import remove_uncalled
+from cxx2cl.ir.index import Index
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Reporter, SourceError
 from cxx2cl.spaces.clone.clones import Clone, Cloner, in_use
@@ -59,7 +60,7 @@ def resolve(module: ir.Module, options: Options, reporter: Reporter) -> tuple[ir
             write_clones(group, output)
     resolved = _module(module, exported, output)
     if output.accesses.accessors.opened:
-        remove_uncalled(resolved)
+        remove_uncalled(resolved, Index())
     if resolved.has_tags:
         from cxx2cl.spaces.tagged.induction_pointers import split_induction_pointers
 

@@ -71,6 +71,7 @@ class Variable(Entity):
     # The folded initialiser of a constant (see consteval). Every static one that is used
     # has it by the end of sema.
     constant: tree.Expr | None = None
+    hidden: bool = False  # made for a range-for or a structured binding; the user cannot name it
     nrvo: bool = False  # it is the function's result, and is built in the caller's storage
     args: tuple[TemplateArgument, ...] | None = None  # of a variable template
     kept_align: tree.Expr | None = None  # if it uses a kept macro; `align` is then the default

@@ -233,7 +233,7 @@ def test_details_are_added_only_to_tell_names_apart():
 
 
 def test_a_lambdas_function_is_named_after_its_struct():
-    code = output("int n = 2; out[0] = [=] { return n; }() + [&] { return n * 5; }();")
+    code = output("int n = 2; out[0] = [=] { return n; }() + [&] { return n * 5; }();", flags="-O0")
     assert re.search(r"_p_(test_lambda_2)_call\(__private const \1 \*this\)", code)
     assert run_c(code) == [12]
 

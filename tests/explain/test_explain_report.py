@@ -88,7 +88,7 @@ def test_the_manual_names_every_key():
 
 
 def test_variants_and_tagged_pointers():
-    report = explained(VIEWS)
+    report = explained(VIEWS, "-O0")
     [view] = [item for item in report["classes"] if item["name"] == "View<float>"]
     spaces = {v["c_name"]: v["members"][0]["spaces"] for v in view["variants"]}
     assert spaces == {"View_global": ["global"], "View_local": ["local"]}
@@ -162,11 +162,11 @@ kernel void k(global int* o) {
     ],
 )
 def test_function_names(wanted, count):
-    assert len(narrow.narrowed(explained(OVERLOADS), wanted)["functions"]) == count
+    assert len(narrow.narrowed(explained(OVERLOADS, "-O0"), wanted)["functions"]) == count
 
 
 def test_function_flag():
-    printed = cxx2cl("explain", HERE / "views.clpp", "--function", "std::max").stdout
+    printed = cxx2cl("explain", HERE / "views.clpp", "--function", "std::max", "-O0").stdout
     assert "std_max" in printed and "tagged pointer" in printed and "Counter" not in printed
     refused = cxx2cl("explain", HERE / "views.clpp", "--function", "slot", status=2)
     assert "did you mean 'slots'" in refused.stderr

@@ -38,7 +38,7 @@ FAULTS = [
     Fault(
         "assigning a base overwrites its tail padding",
         "lower/copies.py",
-        "(shape.lends_tail and _may_be_base(b, place))",
+        "(shape.lends_tail and _may_be_base(place))",
         "False",
     ),
     Fault(

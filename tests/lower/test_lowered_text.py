@@ -10,7 +10,7 @@ KERNEL = "kernel void test(global int* out, global uchar* heap)"
 
 def text(body, before=""):
     """The output, which both drivers build, with single spaces and no comments."""
-    code = harness.transpile(f"{before}\n{KERNEL} {{\n{body}\n}}")
+    code = harness.transpile(f"{before}\n{KERNEL} {{\n{body}\n}}", "-O0")
     harness.build(code)
     return " ".join(re.sub(r"/\*.*?\*/|//[^\n]*", "", code, flags=re.S).split())
 
@@ -74,11 +74,14 @@ def test_a_temporary_takes_the_name_of_the_reference_that_extends_it():
 
 
 def test_a_comment_stands_before_all_that_its_statement_becomes():
-    code = harness.transpile(f"""int same(const int& x) {{ return x; }}
+    code = harness.transpile(
+        f"""int same(const int& x) {{ return x; }}
     {KERNEL} {{
       // first
       int x = same(out[0] + 1);
-    }}""")
+    }}""",
+        "-O0",
+    )
     assert re.search(r"// first\n +int tmp = ", code)
 
 

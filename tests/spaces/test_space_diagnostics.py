@@ -133,5 +133,5 @@ def test_a_member_is_reported_once_with_the_assignments_in_its_methods():
 
 def test_a_tagged_pointer_in_a_standard_header_is_reported_in_the_users_code():
     source = program("#include <algorithm>", "out[1] = std::max(out[0], shared[0]);")
-    warning = only(source, "-Wdynamic-space")
+    warning = only(source, "-Wdynamic-space -O0")
     assert (warning.location.file.name, warning.location.line) == ("test.clpp", 4)

@@ -405,7 +405,7 @@ def hidden(
     scope: Scope, name: str, loc: Location, t: Type, value: tree.Expr
 ) -> tuple[Variable, list[tree.Stmt]]:
     """A local variable that the user did not write."""
-    variable = Variable(name, loc, scope.owner, t, "auto")
+    variable = Variable(name, loc, scope.owner, t, "auto", hidden=True)
     return variable, bind(scope, variable, value)
 
 

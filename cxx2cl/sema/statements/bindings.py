@@ -164,6 +164,7 @@ def _tuple_element(
     variable, code = variables.hidden(
         scope, part.text, loc, reference, initialize.copy(scope, got, reference)
     )
+    variable.hidden = False  # it has the name that the user gave
     lookup.declare(
         scope, Part(part.text, loc, whole.parent, t, lambda at: places.variable(at, variable))
     )

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.call_graph import remove_uncalled
+from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import LONG, Name, Pointer
 from cxx2cl.ir.walk import Node, copy, map_children, walk
 from cxx2cl.source.location import NOWHERE, Location
@@ -26,7 +27,7 @@ def split_induction_pointers(module: ir.Module, tags: Tags) -> None:
     if accesses.added:
         tags.helpers |= {("anchored", old): new for old, new in accesses.added.items()}
         module.functions = [g for f in module.functions for g in (f, accesses.added.get(f)) if g]
-        remove_uncalled(module)
+        remove_uncalled(module, Index())
 
 
 class _Accesses:

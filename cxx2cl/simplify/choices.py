@@ -1,0 +1,179 @@
+"""A reference that is only read becomes a value, so that it needs no tag.
+
+    const float *m = c ? &in[i] : &x;           const float m = c ? in[i] : x;
+    sum += *m * *m;                             sum += m * m;
+
+If the object may change before it is read, the choice is kept in place of the pointer:
+
+    const float *m = c ? &in[i] : &x;           bool first = c;
+    out[0] = *m;                                out[0] = first ? in[i] : x;
+    out[1] = *m;                                out[1] = first ? in[i] : x;
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cxx2cl.ir import effects, make, places, walk
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import Node
+from cxx2cl.simplify import folding, sequencing, temporaries
+from cxx2cl.simplify.editor import ADDRESS, READ, Editor
+from cxx2cl.support.record import replace
+
+LARGEST_COPY: Final = 256  # bytes
+
+
+def is_choice(editor: Editor, pointer: ir.Expr) -> bool:
+    """Whether `pointer` is, or points into, one of several objects."""
+    place = effects.addressed_place(pointer)
+    if place is not None:
+        whole = places.root(place)
+        return type(whole) is ir.Deref and is_choice(editor, whole.pointer)
+    if type(pointer) is ir.Call:
+        return pointer.function in editor.callees.choosers
+    return type(pointer) is ir.Conditional
+
+
+def can_be_copied(pointer: it.Type) -> bool:
+    """Whether a variable can hold a copy of what a `pointer` points to."""
+    if type(pointer) is not it.Pointer or pointer.volatile or pointer.target is it.VOID:
+        return False
+    t = pointer.target
+    if type(t) is it.Struct:
+        return bool(t.fields) and t.size <= LARGEST_COPY and not _holds_volatile(t)
+    return type(t) not in (it.Array, it.Opaque) and t is not it.HALF
+
+
+def _holds_volatile(t: it.Type) -> bool:
+    if type(t) is it.Struct:
+        return any(field.volatile or _holds_volatile(field.type) for field in t.fields)
+    return _holds_volatile(t.element) if type(t) is it.Array else type(t) is it.Opaque
+
+
+def reads_of(editor: Editor, reference: ir.Variable) -> list[ir.Expr] | None:
+    """Where the object is read, or lent to a function that reads it; None if more happens to it."""
+    reads = [_reading(editor, use) for use in editor.uses(reference)]
+    return None if None in reads else [read for read in reads if read is not None]
+
+
+def _reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
+    holder = editor.parents[pointer]
+    if type(holder) is ir.Call:
+        pairs = zip(holder.args, holder.function.params, strict=False)
+        lent = any(arg is pointer and param in editor.callees.readers for arg, param in pairs)
+        return pointer if lent else None
+    if type(holder) is not ir.Deref:
+        return None
+    place, access = editor.whole_place(holder), editor.access(holder)
+    if access == ADDRESS and type(address := editor.parents[place]) is ir.AddressOf:
+        return _reading(editor, address)
+    return place if access == READ else None
+
+
+def to_value(editor: Editor, s: ir.Declare) -> bool:
+    variable, pointer = s.variable, s.init
+    if not variable.reference or pointer is None or not can_be_copied(variable.type):
+        return False
+    t = make.pointer_type(make.var(s.loc, variable))
+    choice = is_choice(editor, pointer)
+    if (
+        t.space is not None
+        or type(pointer) is ir.Null
+        or (type(t.target) is it.Struct and not choice)
+    ):
+        return False
+    reads = reads_of(editor, variable)
+    if not reads or any(editor.statement_of(read) is s for read in reads):
+        return False
+    # A reference past the end of a buffer does no harm until it is read.
+    needed = any(sequencing.surely_follows(editor, read, s) for read in reads)
+    if not (needed or is_safe_to_read(pointer)) or not is_unchanged(editor, reads, s):
+        return False
+    value = replace(variable, type=t.target, reference=False, restrict=False)
+    value.const = t.const and not variable.temporary
+    read = ir.Deref(pointer.loc, t.target, pointer)
+    editor.splice(s, [ir.Declare(s.loc, value, read)])
+    folding.refold(editor, read)
+    temporaries.point_uses_at(editor, variable, value)
+    return True
+
+
+def is_unchanged(editor: Editor, reads: list[ir.Expr], start: ir.Stmt | None) -> bool:
+    """Whether nothing that a pointer can reach is written from `start` up to each of `reads`."""
+    # A subscript is evaluated before its element is read.
+    inside = editor.effects.of_all(reads)
+    return not effects.conflict(effects.MEMORY, inside) and sequencing.survives(
+        editor, effects.MEMORY, start, reads
+    )
+
+
+def is_safe_to_read(pointer: ir.Expr) -> bool:
+    """Whether `pointer` surely points to an object."""
+    if type(pointer) is ir.Conditional:
+        return is_safe_to_read(pointer.then) and is_safe_to_read(pointer.otherwise)
+    if type(pointer) is not ir.AddressOf or places.members(pointer.object) is None:
+        return False
+    return type(places.root(pointer.object)) is ir.Var
+
+
+def to_selector(editor: Editor, s: ir.Declare) -> bool:
+    variable, choice = s.variable, s.init
+    if not variable.reference or type(choice) is not ir.Conditional:
+        return False
+    holders = [editor.parents[use] for use in editor.uses(variable)]
+    if not all(type(e) is ir.Deref and editor.access(e) == READ for e in holders):
+        return False
+    if any(editor.statement_of(e) is s for e in holders) or not _is_harmless(editor, choice):
+        return False
+    made: list[ir.Stmt] = []
+    selection = _selection(choice, variable, None, made)
+    editor.insert(made, before=s)
+    editor.splice(s, [])
+    temporaries.replace_uses(editor, variable, lambda _: walk.copy(selection))
+    return True
+
+
+def _is_harmless(editor: Editor, pointer: ir.Expr) -> bool:
+    """Whether the objects that are not chosen can be located too."""
+    if type(pointer) is ir.Conditional:
+        arms = pointer.then, pointer.otherwise
+        pure = not effects.writes(editor.effects.of(pointer.condition))
+        return pure and all(_is_harmless(editor, arm) for arm in arms)
+    place = pointer.object if type(pointer) is ir.AddressOf else pointer
+    while type(place) is ir.Member and type(pointer) is ir.AddressOf:
+        place = place.object
+    addressed = type(pointer) is ir.AddressOf and type(place) in (ir.Index, ir.Deref)
+    return all(_is_sum(part) for part in (walk.children(place) if addressed else [place]))
+
+
+def _is_sum(e: Node) -> bool:
+    """Whether `e` only adds and multiplies variables, and so cannot trap."""
+    if type(e) is ir.Binary and e.op not in ("+", "-", "*", "&"):
+        return False
+    if type(e) is ir.Var:
+        return not e.variable.volatile
+    plain = type(e) in (ir.Literal, ir.Binary, ir.Cast, ir.Member)
+    return plain and all(map(_is_sum, walk.children(e)))
+
+
+def _selection(
+    pointer: ir.Expr, variable: ir.Variable, guard: ir.Expr | None, made: list[ir.Stmt]
+) -> ir.Expr:
+    """`pointer` as a choice between variables, which `made` declares. `guard` says if it counts."""
+
+    def saved(name: str, value: ir.Expr, t: it.Type) -> ir.Expr:
+        holder = ir.Variable(name, t, variable.loc, temporary=True)
+        made.append(ir.Declare(variable.loc, holder, value))
+        return make.var(value.loc, holder)
+
+    def guarded(test: ir.Expr) -> ir.Expr:
+        return test if guard is None else ir.Binary(test.loc, it.BOOL, "&&", walk.copy(guard), test)
+
+    if type(pointer) is not ir.Conditional:
+        return saved(f"{variable.name}_option", walk.copy(pointer), variable.type)
+    first = saved(f"{variable.name}_is_first", guarded(walk.copy(pointer.condition)), it.BOOL)
+    then = _selection(pointer.then, variable, first, made)
+    otherwise = _selection(pointer.otherwise, variable, guarded(make.negation(first)), made)
+    return ir.Conditional(pointer.loc, variable.type, first, then, otherwise)

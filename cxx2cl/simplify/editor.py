@@ -1,0 +1,168 @@
+"""One function while it is changed: each node's parent, each variable's uses, and effects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Final
+
+from cxx2cl.ir import effects, places, walk
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.effects import Effects, Summaries
+from cxx2cl.ir.walk import Node
+from cxx2cl.source.location import Location
+from cxx2cl.support.record import fresh, record
+
+READ: Final = "read"
+WRITE: Final = "write"
+ADDRESS: Final = "address"
+
+
+@record
+class Callees:
+    """What a pass knows of the functions that it has finished."""
+
+    summaries: Summaries = fresh(factory=Summaries)
+    # They return one of several references, which may be in different spaces.
+    choosers: set[ir.Function] = fresh(factory=set)
+    # Reference parameters whose objects are only read, so that a copy would do as well.
+    readers: set[ir.Variable] = fresh(factory=set)
+
+
+class Editor:
+    """Every change goes through `replace` or `splice`, which keep the tables true."""
+
+    def __init__(self, function: ir.Function, callees: Callees) -> None:
+        assert function.body is not None
+        self.function = function
+        self.body = function.body
+        self.callees = callees
+        self.changes = 0
+        self.parents: dict[Node, Any] = {}  # a Literal may be shared, so ask for no Literal's
+        self.declares: dict[ir.Variable, ir.Declare] = {}
+        self._uses: dict[ir.Variable, dict[ir.Var, None]] = {}
+        self._add(self.body, None)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Work effects out anew. They stay safe without this, but miss that an address is gone."""
+        self._storage: dict[ir.Variable, int] = {}
+        self.effects = Effects(self._storage_of, self.callees.summaries.of, jumps=False)
+
+    # Questions
+
+    def uses(self, variable: ir.Variable) -> list[ir.Var]:
+        return list(self._uses.get(variable, ()))
+
+    def whole_place(self, e: ir.Expr) -> ir.Expr:
+        """The field, element or lane of `e` that the code really touches; or `e` itself."""
+        while isinstance(around := self.parents[e], ir.Expr) and places.outer(around) is e:
+            e = around
+        return e
+
+    def access(self, e: ir.Expr) -> str:
+        """What is done to the object `e`, or to a part of it."""
+        place = self.whole_place(e)
+        holder = self.parents[place]
+        if type(holder) is ir.Asm or effects.addressed_place(holder) is place:
+            return ADDRESS
+        return WRITE if type(holder) in (ir.Assign, ir.Step) and holder.target is place else READ
+
+    def accesses(self, variable: ir.Variable) -> set[str]:
+        return {self.access(use) for use in self._uses.get(variable, ())}
+
+    def ancestry(self, node: Node) -> Iterator[tuple[Node, Any]]:
+        """Each node from `node` up to the body, with its parent."""
+        while (parent := self.parents[node]) is not None:
+            yield node, parent
+            node = parent
+
+    def statement_of(self, e: Node) -> ir.Stmt:
+        while not isinstance(e, ir.Stmt):
+            e = self.parents[e]
+        return e
+
+    def sequence_of(self, s: ir.Stmt) -> list[ir.Stmt]:
+        """The statements that `s` is one of: a block's, or those that start a loop."""
+        holder = self.parents[s]
+        statements: list[ir.Stmt] = holder.init if type(holder) is ir.Loop else holder.body
+        return statements
+
+    def child_towards(self, holder: Node, node: Node) -> Node | None:
+        """The child of `holder` that is or holds `node`."""
+        return next((child for child, parent in self.ancestry(node) if parent is holder), None)
+
+    # Changes. What is new may be made of parts of what it replaces.
+
+    def replace(self, old: Node, new: Node) -> None:
+        holder = self.parents[old]
+        self._remove(old)
+        walk.map_children(holder, lambda child: new if child is old else child)
+        self._add(new, holder)
+        self._touch(holder)
+
+    def splice(self, old: ir.Stmt, new: list[ir.Stmt]) -> None:
+        """Put any number of statements in the place of one, and keep its comment."""
+        holder, statements = self.parents[old], self.sequence_of(old)
+        position = statements.index(old)
+        self._remove(old)
+        statements[position : position + 1] = new
+        if old.loc.comment and position < len(statements):
+            _prepend_comment(statements[position], old.loc.comment)
+        for s in new:
+            self._add(s, holder)
+        self._touch(holder)
+
+    def insert(self, new: list[ir.Stmt], before: ir.Stmt) -> None:
+        holder, statements = self.parents[before], self.sequence_of(before)
+        position = statements.index(before)
+        statements[position:position] = new
+        for s in new:
+            self._add(s, holder)
+        self._touch(holder)
+
+    def _add(self, root: Node, holder: Node | None) -> None:
+        self.parents[root] = holder
+        stack = [root]
+        while stack:
+            node = stack.pop()
+            if type(node) is ir.Var:
+                self._uses.setdefault(node.variable, {})[node] = None
+            elif type(node) is not ir.Literal:
+                if type(node) is ir.Declare:
+                    self.declares[node.variable] = node
+                for child in reversed(walk.children(node)):
+                    self.parents[child] = node
+                    stack.append(child)
+
+    def _remove(self, root: Node) -> None:
+        for node in walk.walk(root):
+            self.parents.pop(node, None)
+            if type(node) is ir.Var:
+                del self._uses[node.variable][node]
+            elif type(node) is ir.Declare:
+                del self.declares[node.variable]
+
+    def _touch(self, node: Node | None) -> None:
+        self.changes += 1
+        while node is not None:
+            self.effects.forget(node)
+            node = self.parents[node]
+
+    def _storage_of(self, variable: ir.Variable) -> int:
+        """See Effects. A variable that keeps its first value cannot be in anything's way."""
+        found = self._storage.get(variable)
+        if found is None:
+            accesses = set() if variable.space == "constant" else self.accesses(variable)
+            if variable.space == "local" or ADDRESS in accesses:
+                found = effects.MEMORY
+            else:
+                found = effects.variable_bit(len(self._storage)) if WRITE in accesses else 0
+            self._storage[variable] = found
+        return found
+
+
+def _prepend_comment(s: ir.Stmt, comment: str) -> None:
+    loc = s.loc
+    if not loc.comment or comment not in loc.comment:
+        joined = f"{comment}\n{loc.comment}" if loc.comment else comment
+        s.loc = Location(loc.file, loc.line, loc.column, loc.expansion, joined)

@@ -1,0 +1,286 @@
+"""Replacing an expression, and then what nobody would write around it.
+
+    *&x    *(p + i)    (p + n) - p    true ? a : b    (c ? &a : &b)->x
+
+become
+
+    x      p[i]        n              a               c ? a.x : b.x
+
+Only the surroundings of a replaced node are looked at, so what the user wrote keeps its form.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, Final
+
+from cxx2cl.ir import effects, make, walk
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.simplify import sequencing
+from cxx2cl.simplify.editor import READ, Editor
+from cxx2cl.support.record import replace
+
+_ON_NUMBERS: Final[dict[str, Callable[[int, int], int]]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul,
+    "==": operator.eq, "!=": operator.ne,
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
+
+
+def substitute(editor: Editor, old: ir.Expr, new: ir.Expr) -> None:
+    holder = editor.parents[old]
+    editor.replace(old, new)
+    refold(editor, holder if type(new) is ir.Literal else new)
+
+
+def substitute_all(editor: Editor, old: ir.Expr, new: ir.Expr) -> None:
+    """Like `substitute`, where `new` itself was put together and may hold things to fold."""
+    if type(new) is ir.Literal:
+        substitute(editor, old, new)
+        return
+    editor.replace(old, new)
+    for node in reversed(list(walk.walk(new))):
+        if type(node) in _RULES and node in editor.parents:
+            assert isinstance(node, ir.Expr)
+            _fold(editor, node)
+    if new in editor.parents:
+        refold(editor, new)
+
+
+def refold(editor: Editor, holder: Any) -> None:
+    """Fold at `holder`, and at each node around it."""
+    while isinstance(holder, ir.Expr):
+        if _fold(editor, holder):
+            return
+        holder = editor.parents[holder]
+    if type(holder) is ir.If:
+        _fold_if(editor, holder)
+    elif type(holder) is ir.Evaluate:
+        _drop_value(editor, holder)
+    elif type(holder) is ir.Loop and holder.step is not None:
+        parts = side_effects(editor, holder.step)
+        if len(parts) == 1 and parts[0] is not holder.step:
+            editor.replace(holder.step, parts[0])
+
+
+def as_type(value: ir.Expr, t: it.Type) -> ir.Expr:
+    """`value`, which flows to a `t`, in a form that can stand wherever a `t` does."""
+    have = value.type
+    if type(t) is not it.Pointer or type(have) is not it.Pointer:
+        return value
+    says_more = t.volatile != have.volatile or t.space not in (None, have.space)
+    return ir.Cast(value.loc, t, value) if says_more else value
+
+
+def side_effects(editor: Editor, e: ir.Expr) -> list[ir.Expr]:
+    """What is left of `e` if its value is not needed."""
+    if not effects.writes(editor.effects.of(e)):
+        return []
+    if type(e) is ir.Binary and e.op == ",":
+        return side_effects(editor, e.left) + side_effects(editor, e.right)
+    if type(e) in (ir.Assign, ir.Step, ir.Call, ir.Builtin):
+        return [e]
+    if type(e) is ir.Conditional or (type(e) is ir.Binary and e.op in ("&&", "||")):
+        return [e if e.type is it.VOID else ir.Cast(e.loc, it.VOID, e, explicit=True)]
+    if make.qualifiers(e)[1]:
+        return [ir.Cast(e.loc, it.VOID, e, explicit=True)]
+    parts: list[Any] = walk.children(e)
+    return [effect for part in parts for effect in side_effects(editor, part)]
+
+
+def _drop_value(editor: Editor, s: ir.Evaluate) -> None:
+    parts = side_effects(editor, s.value)
+    if parts != [s.value]:
+        editor.splice(s, [ir.Evaluate(s.loc, part) for part in parts])
+
+
+def _fold(editor: Editor, e: ir.Expr) -> bool:
+    rule = _RULES.get(type(e))
+    new = rule(editor, e) if rule else None
+    if new is None or sequencing.would_fuse(editor, e, new):
+        return type(e) is ir.Deref and _read_through(editor, e)
+    substitute(editor, e, new)
+    return True
+
+
+def _read_through(editor: Editor, e: ir.Deref) -> bool:
+    """A choice of two objects that is only read becomes a choice of two values."""
+    choice, place = e.pointer, editor.whole_place(e)
+    if type(choice) is not ir.Conditional or ir.Null in (type(choice.then), type(choice.otherwise)):
+        return False
+    if editor.access(e) != READ or type(place.type) is it.Array or make.qualifiers(place)[1]:
+        return False
+    # The subscripts are repeated, and come after the condition.
+    subscripts = [part.index for part in _path(editor, e, place) if type(part) is ir.Index]
+    subscripting = editor.effects.of_all(subscripts)
+    if effects.writes(subscripting) or effects.conflict(subscripting, editor.effects.of(choice)):
+        return False
+    substitute(editor, place, _read_each(choice, _path(editor, e, place)))
+    return True
+
+
+def _path(editor: Editor, inner: ir.Expr, place: ir.Expr) -> list[ir.Expr]:
+    """The members, elements and lanes on the way from `inner` out to `place`."""
+    steps = [inner]
+    while steps[-1] is not place:
+        steps.append(editor.parents[steps[-1]])
+    return steps[1:]
+
+
+def _read_each(pointer: ir.Expr, path: list[Any]) -> ir.Expr:
+    if type(pointer) is ir.Conditional and ir.Null not in map(type, walk.children(pointer)):
+        then, otherwise = _read_each(pointer.then, path), _read_each(pointer.otherwise, path)
+        t = path[-1].type if path else make.pointer_type(pointer).target
+        return ir.Conditional(pointer.loc, t, pointer.condition, then, otherwise)
+    place = _object_at(pointer) or make.deref(pointer)
+    for step in path:
+        if type(step) is ir.Index:
+            place = replace(step, base=place, index=walk.copy(step.index))
+        else:
+            place = replace(step, **{"object" if type(step) is ir.Member else "vector": place})
+    return _known_value(place) or place
+
+
+def _object_at(pointer: ir.Expr) -> ir.Expr | None:
+    """A plainer way to write `*pointer`."""
+    if type(pointer) is ir.AddressOf:
+        return pointer.object
+    if type(pointer) is ir.Binary and pointer.op == "+" and type(pointer.left.type) is it.Pointer:
+        return _element(pointer.left, pointer.right)
+    return _element(pointer, make.number(pointer.loc, 0)) if _is_plain_decay(pointer) else None
+
+
+def _element(base: ir.Expr, index: ir.Expr) -> ir.Expr:
+    base = base.operand if type(base) is ir.Cast and _is_plain_decay(base) else base
+    t = base.type.element if type(base.type) is it.Array else make.pointer_type(base).target
+    return ir.Index(base.loc, t, base, index)
+
+
+def _is_plain_decay(e: ir.Expr) -> bool:
+    if type(e) is not ir.Cast or type(e.operand.type) is not it.Array:
+        return False
+    t = make.pointer_type(e)
+    return t.target is e.operand.type.element and t.space is None and not t.volatile
+
+
+def _known_value(e: ir.Expr) -> ir.Expr | None:
+    """The number that a constant holds. It was a variable only because its address was taken."""
+    value = e.variable.init if type(e) is ir.Var and not e.variable.volatile else None
+    return replace(value, loc=e.loc) if type(value) is ir.Literal else None
+
+
+def _variable(editor: Editor, e: ir.Var) -> ir.Expr | None:
+    value = _known_value(e)
+    return value if value is not None and editor.access(e) == READ else None
+
+
+def _deref(editor: Editor, e: ir.Deref) -> ir.Expr | None:
+    return _object_at(e.pointer)
+
+
+def _address(editor: Editor, e: ir.AddressOf) -> ir.Expr | None:
+    return e.object.pointer if type(e.object) is ir.Deref else None
+
+
+def _index(editor: Editor, e: ir.Index) -> ir.Expr | None:
+    if type(e.base) is ir.AddressOf and known_number(e.index) == 0:
+        return e.base.object
+    return _element(e.base, e.index) if _is_plain_decay(e.base) else None
+
+
+def _cast(editor: Editor, e: ir.Cast) -> ir.Expr | None:
+    """A cast to an empty base and back, as a base that knows its derived class makes."""
+    inner, t = e.operand, e.type
+    if type(inner) is not ir.Cast or type(t) is not it.Pointer or t.space is not None:
+        return None
+    middle, first = inner.type, inner.operand.type
+    if type(middle) is not it.Pointer or type(first) is not it.Pointer or middle.space is not None:
+        return None
+    same = first.target is t.target and first.volatile == t.volatile and first.const <= t.const
+    return inner.operand if same else None
+
+
+def _not(editor: Editor, e: ir.Unary) -> ir.Expr | None:
+    inner = e.operand
+    if e.op != "!" or e.type is not it.BOOL:
+        return None
+    negated = type(inner) is ir.Unary or (type(inner) is ir.Binary and inner.op in ("==", "!="))
+    return make.negation(inner) if negated else None
+
+
+def _binary(editor: Editor, e: ir.Binary) -> ir.Expr | None:
+    left, right = e.left, e.right
+    if e.op == ",":
+        return None if effects.writes(editor.effects.of(left)) else right
+    if e.op in ("&&", "||") and e.type is it.BOOL:
+        neutral = int(e.op == "&&")
+        if (first := known_number(left)) is not None:
+            return right if first == neutral else left
+        return left if known_number(right) == neutral else None
+    if type(left.type) is not it.Pointer or e.op not in ("+", "-"):
+        return None
+    if type(right.type) is not it.Pointer:
+        return left if known_number(right) == 0 else None
+    if type(left) is ir.Binary and left.op == "+" and _is_same(left.left, right):
+        return make.convert(left.right, e.type)
+    return None
+
+
+def _is_same(a: ir.Expr, b: ir.Expr) -> bool:
+    """Whether two pointers are plainly one value: a variable, a member, or an array's start."""
+    if type(a) is ir.Var and type(b) is ir.Var:
+        return a.variable is b.variable and not a.variable.volatile
+    if type(a) is ir.Member and type(b) is ir.Member:
+        return a.field is b.field and not a.field.volatile and _is_same(a.object, b.object)
+    if type(a) is ir.Deref and type(b) is ir.Deref:
+        return not effects.is_volatile(a.pointer) and _is_same(a.pointer, b.pointer)
+    if type(a) is ir.Cast and type(b) is ir.Cast:
+        return _is_plain_decay(a) and _is_plain_decay(b) and _is_same(a.operand, b.operand)
+    return False
+
+
+def _conditional(editor: Editor, e: ir.Conditional) -> ir.Expr | None:
+    truth = known_number(e.condition)
+    chosen = None if truth is None else e.then if truth else e.otherwise
+    return None if chosen is None or type(chosen) is ir.Null else as_type(chosen, e.type)
+
+
+def _fold_if(editor: Editor, s: ir.If) -> None:
+    truth = known_number(s.condition)
+    if truth is None or any(type(node) in (ir.Label, ir.Case) for node in walk.walk(s)):
+        return
+    chosen = s.then if truth else s.otherwise
+    editor.splice(s, [chosen] if chosen else [])
+
+
+def known_number(e: ir.Expr) -> int | None:
+    """The value of a small constant integer, which every type that it passes through holds."""
+    scalar = it.arithmetic(e.type)
+    if scalar is None or scalar.kind == "float":
+        return None
+    value = None
+    if type(e) is ir.Literal:
+        value = int(e.value)
+    elif type(e) is ir.Cast or (type(e) is ir.Unary and e.op == "!"):
+        value = known_number(e.operand)
+        if value is not None and scalar is it.BOOL:
+            value = int(bool(value) != (type(e) is ir.Unary))
+    elif type(e) is ir.Binary and e.op in _ON_NUMBERS:
+        right = known_number(e.right)
+        left = None if right is None else known_number(e.left)
+        value = None if left is None or right is None else int(_ON_NUMBERS[e.op](left, right))
+    return value if value is not None and 0 <= value < 2 ** min(8 * scalar.size - 1, 31) else None
+
+
+_RULES: Final[dict[type, Callable[[Editor, Any], ir.Expr | None]]] = {
+    ir.Var: _variable,
+    ir.Deref: _deref,
+    ir.AddressOf: _address,
+    ir.Index: _index,
+    ir.Cast: _cast,
+    ir.Unary: _not,
+    ir.Binary: _binary,
+    ir.Conditional: _conditional,
+}

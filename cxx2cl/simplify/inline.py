@@ -1,0 +1,127 @@
+"""The library's accessors, forwarders and small constructors are written where they are called.
+
+    *std_span_operator_index(&out, i) = *std_max(&v, &low);         out[i] = v < low ? low : v;
+
+So are lambdas that have no name, and the user's operators where that is shorter. The user's named
+functions, methods and lambdas stay.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Final
+
+from cxx2cl.ir import make, walk
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.ir.call_graph import remove_uncalled
+from cxx2cl.ir.context import Context
+from cxx2cl.ir.index import Index
+from cxx2cl.ir.walk import Node
+from cxx2cl.simplify import folding, tidy
+from cxx2cl.simplify.editor import Callees, Editor
+from cxx2cl.simplify.expansion import Inlinee
+
+# The largest bodies that are written out, as `walk.size` counts.
+_ANYWHERE: Final = 32
+_ONCE: Final = 300
+_ONCE_WITH_LOOPS: Final = 100
+_HARMLESS_ATTRIBUTES: Final = ("always_inline", "overloadable")
+
+
+def run(module: ir.Module, context: Context) -> None:
+    index, callees = context.index, Callees()
+    copies = _copies(module, index)
+    inlinees: dict[ir.Function, Inlinee] = {}
+    for function in module.functions:  # callees come first
+        calls = any(call.function in inlinees for call in index.of(function, ir.Call))
+        if calls or any(tidy.may_change(s.variable) for s in index.of(function, ir.Declare)):
+            editor = Editor(function, callees)
+            _simplify(editor, inlinees, copies, pragmas=bool(index.of(function, ir.Pragma)))
+            if editor.changes:
+                index.forget(function)
+        if _is_worth_it(function, index, once=copies[function] == 1):
+            inlinees[function] = Inlinee(function, callees)
+    if inlinees:
+        remove_uncalled(module, index)
+
+
+def _copies(module: ir.Module, index: Index) -> Counter[ir.Function]:
+    """How often each function would be written out, if all of the library were."""
+    copies: Counter[ir.Function] = Counter(module.exported)
+    for function in reversed(module.functions):
+        each = 1 if function.kind not in ("library", "lambda") else min(copies[function], 2)
+        for call in index.of(function, ir.Call):
+            copies[call.function] += each
+    return copies
+
+
+def _is_worth_it(function: ir.Function, index: Index, once: bool) -> bool:
+    body = function.body
+    if body is None or function.kind in ("named", "named lambda") or function.kernel:
+        return False
+    if any(
+        attribute.name.strip("_") not in _HARMLESS_ATTRIBUTES for attribute in function.attributes
+    ):
+        return False
+    if any(index.of(function, kind) for kind in (ir.Label, ir.Pragma, ir.Asm)):
+        return False
+    if index.of(function, ir.Loop):
+        return once and function.kind != "operator" and walk.size(body) <= _ONCE_WITH_LOOPS
+    return walk.size(body) <= (_ONCE if once else _ANYWHERE)
+
+
+def _simplify(
+    editor: Editor,
+    inlinees: dict[ir.Function, Inlinee],
+    copies: Counter[ir.Function],
+    pragmas: bool,
+) -> None:
+    """A call that must wait, because of a pointer or a temporary beside it, gets another turn."""
+    first = True
+    while True:
+        before = editor.changes
+        for call in _calls(editor.body):
+            inlinee = inlinees.get(call.function)
+            # A pragma about contraction must not come to cover the callee's arithmetic.
+            if inlinee and call in editor.parents and not (pragmas and _multiplies(call.function)):
+                _expand(editor, call, inlinee, once=copies[call.function] == 1)
+        if editor.changes == before and not first:
+            return
+        first = False
+        tidy.tidy(editor)
+        if editor.changes == before:
+            return
+
+
+def _calls(root: Node) -> list[ir.Call]:
+    """Arguments before their call, and otherwise from left to right."""
+    found, stack = [], [root]
+    while stack:
+        node = stack.pop()
+        if type(node) is ir.Call:
+            found.append(node)
+        stack += walk.children(node)
+    return found[::-1]
+
+
+def _expand(editor: Editor, call: ir.Call, inlinee: Inlinee, once: bool) -> None:
+    made = inlinee.in_place(editor, call)
+    if call.function.kind == "operator":
+        made = made if made is not None and _is_shorter(made, call, once) else None
+    elif made is None or (type(made) is ir.Binary and made.op == ","):  # statements read better
+        made = None if inlinee.as_statements(editor, call) else made
+    if made is not None:
+        folding.substitute_all(editor, call, made)
+
+
+def _is_shorter(made: ir.Expr, call: ir.Call, once: bool) -> bool:
+    """With a single call the definition goes too. An accessor stays, to show its spaces."""
+    if once and type(call.type) in (it.Scalar, it.Vector):
+        return True
+    return walk.size(made) <= walk.size(call) + len(call.args) + 1
+
+
+def _multiplies(function: ir.Function) -> bool:
+    nodes = walk.walk(function.body) if function.body else ()
+    return any(type(e) is ir.Binary and e.op == "*" and make.is_floating(e.type) for e in nodes)

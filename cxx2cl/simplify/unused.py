@@ -1,0 +1,71 @@
+"""Parameters that carry nothing are dropped, and then the constants that nothing names.
+
+    bool Less_operator_call(Less *this, int a, int b, Tag tag)
+
+becomes
+
+    bool Less_operator_call(int a, int b)
+
+A method that has a name keeps its `this`, and with it one clone for each space.
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir import effects, walk
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import types as it
+from cxx2cl.ir.call_graph import call_sites, has_free_signature
+from cxx2cl.ir.context import Context
+from cxx2cl.ir.index import Index
+from cxx2cl.simplify import tidy
+from cxx2cl.simplify.editor import Callees, Editor
+from cxx2cl.support.reach import reached_from
+
+
+def run(module: ir.Module, context: Context) -> None:
+    index, callees = context.index, Callees()
+    free = has_free_signature(module)
+    sites = call_sites(module, index)
+    dropped: dict[ir.Function, set[int]] = {}
+    for function in module.functions:  # callees come first
+        calls = [call for call in index.of(function, ir.Call) if call.function in dropped]
+        for call in calls:
+            call.args = [e for n, e in enumerate(call.args) if n not in dropped[call.function]]
+        if calls:
+            tidy.tidy(Editor(function, callees))
+            index.forget(function)
+        if function in free and (positions := _unused(function, sites[function], index)):
+            dropped[function] = positions
+            function.params = [p for n, p in enumerate(function.params) if n not in positions]
+            function.method &= 0 not in positions
+    _drop_constants(module, index)
+
+
+def _unused(function: ir.Function, calls: list[ir.Call], index: Index) -> set[int]:
+    candidates = [(n, p) for n, p in enumerate(function.params) if _may_go(function, n, p)]
+    used = {use.variable for use in index.of(function, ir.Var)} if candidates else set()
+    return {
+        position
+        for position, param in candidates
+        if param not in used and all(effects.is_pure(call.args[position]) for call in calls)
+    }
+
+
+def _may_go(function: ir.Function, position: int, param: ir.Variable) -> bool:
+    t = param.type
+    if function.kind in ("library", "lambda"):
+        return True
+    if function.method and position == 0 and function.kind == "named":
+        return False
+    return it.is_empty(t.target if type(t) is it.Pointer and param.reference else t)
+
+
+def _drop_constants(module: ir.Module, index: Index) -> None:
+    def mentioned(constant: ir.Variable) -> list[ir.Variable]:
+        nodes = walk.walk(constant.init) if constant.init else ()
+        return [node.variable for node in nodes if type(node) is ir.Var]
+
+    if module.constants:
+        named = {use.variable for _, use in index.everywhere(module, ir.Var)}
+        needed = reached_from(named.intersection(module.constants), mentioned)
+        module.constants = [constant for constant in module.constants if constant in needed]
