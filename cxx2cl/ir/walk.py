@@ -154,3 +154,20 @@ def copy_function(function: ir.Function) -> ir.Function:
 
     params = [own[param] for param in function.params]
     return replace(function, params=params, body=copy(function.body, change))
+
+
+def has_entry(s: ir.Stmt) -> bool:
+    """Whether a jump may land in `s`."""
+    return _holds_statement(s, (ir.Label, ir.Case))
+
+
+def may_jump(s: ir.Stmt) -> bool:
+    """Whether a jump may land in `s`, or start there."""
+    return _holds_statement(s, (ir.Label, ir.Case, *ir.JUMPS))
+
+
+def _holds_statement(s: ir.Stmt, kinds: tuple[type, ...]) -> bool:
+    inner = [] if type(s) in (ir.Declare, ir.Evaluate) else children(s)
+    return type(s) in kinds or any(
+        _holds_statement(c, kinds) for c in inner if isinstance(c, ir.Stmt)
+    )

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from cxx2cl.ir import make, walk
+from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.simplify.editor import Editor
+from cxx2cl.simplify.editor import WRITE, Editor
 from cxx2cl.support.record import replace
 
 LARGEST_CHOICE: Final = 48  # beyond this, `if` reads better than `?:`
@@ -32,6 +32,47 @@ def to_conditional(editor: Editor, s: ir.Declare) -> bool:
             editor.splice(branch, [ir.Evaluate(branch.loc, store)])
             return True
     return False
+
+
+def lift_binding(editor: Editor, s: ir.Declare) -> bool:
+    """A reference that each branch binds is bound before them, where `choices` can see it."""
+    variable = s.variable
+    stores = [editor.parents[u] for u in editor.uses(variable) if editor.access(u) == WRITE]
+    if not variable.reference or s.init is not None or len(stores) != 2:
+        return False
+    statements = [editor.parents[store] for store in stores]
+    if any(type(statement) is not ir.Evaluate for statement in statements):
+        return False
+    blocks = [editor.parents[statement] for statement in statements]
+    branch = editor.parents[blocks[0]]
+    if type(branch) is not ir.If or type(branch.condition) is ir.Literal:
+        return False
+    if {*blocks} != {branch.then, branch.otherwise}:
+        return False
+    if any(walk.may_jump(block) for block in blocks) or not all(
+        _is_known_before(editor, store.value, branch) for store in stores
+    ):
+        return False
+    then, otherwise = (stores[blocks.index(b)].value for b in (branch.then, branch.otherwise))
+    loc, condition = branch.loc, branch.condition
+    test = ir.Variable("condition", it.BOOL, loc, temporary=True)
+    for statement in statements:
+        editor.splice(statement, [])
+    editor.replace(condition, make.var(loc, test))
+    choice = ir.Conditional(loc, variable.type, make.var(loc, test), then, otherwise)
+    bound = ir.Evaluate(loc, make.assign(make.var(loc, variable), choice))
+    rest = [branch] if any(block.body for block in blocks) else []
+    editor.splice(branch, [ir.Declare(loc, test, condition), bound, *rest])
+    return True
+
+
+def _is_known_before(editor: Editor, value: ir.Expr, branch: ir.If) -> bool:
+    variables = [node.variable for node in walk.walk(value) if type(node) is ir.Var]
+    declared = [editor.declares[variable] for variable in variables if variable in editor.declares]
+    inner = any(editor.child_towards(branch, s) for s in declared)
+    effect = editor.effects.of(value)
+    conflicts = effects.writes(effect) or effects.conflict(effect, editor.effects.of(branch))
+    return not inner and not conflicts and type(value) is not ir.Null
 
 
 def to_logical(editor: Editor, s: ir.Declare) -> bool:

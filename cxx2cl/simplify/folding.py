@@ -228,8 +228,18 @@ def _binary(editor: Editor, e: ir.Binary) -> ir.Expr | None:
     return None
 
 
+def _assign(editor: Editor, e: ir.Assign) -> ir.Expr | None:
+    """`total = total + x`, as an algorithm's functor leaves it."""
+    value = e.value
+    if e.op != "=" or type(value) is not ir.Binary or value.op not in ("+", "-", "*"):
+        return None
+    own = type(e.target) is ir.Var and _is_same(e.target, value.left)
+    plain = own and value.type is e.target.type and not effects.writes(editor.effects.of(value))
+    return ir.Assign(e.loc, e.type, f"{value.op}=", e.target, value.right) if plain else None
+
+
 def _is_same(a: ir.Expr, b: ir.Expr) -> bool:
-    """Whether two pointers are plainly one value: a variable, a member, or an array's start."""
+    """Whether two expressions are plainly one value: a variable, a member, or an array's start."""
     if type(a) is ir.Var and type(b) is ir.Var:
         return a.variable is b.variable and not a.variable.volatile
     if type(a) is ir.Member and type(b) is ir.Member:
@@ -249,7 +259,7 @@ def _conditional(editor: Editor, e: ir.Conditional) -> ir.Expr | None:
 
 def _fold_if(editor: Editor, s: ir.If) -> None:
     truth = known_number(s.condition)
-    if truth is None or any(type(node) in (ir.Label, ir.Case) for node in walk.walk(s)):
+    if truth is None or walk.has_entry(s):
         return
     chosen = s.then if truth else s.otherwise
     editor.splice(s, [chosen] if chosen else [])
@@ -282,5 +292,6 @@ _RULES: Final[dict[type, Callable[[Editor, Any], ir.Expr | None]]] = {
     ir.Cast: _cast,
     ir.Unary: _not,
     ir.Binary: _binary,
+    ir.Assign: _assign,
     ir.Conditional: _conditional,
 }

@@ -108,17 +108,11 @@ def surely_follows(editor: Editor, use: ir.Expr, start: ir.Stmt | None) -> bool:
     for s, holder in editor.ancestry(editor.statement_of(use)):
         if type(holder) is not ir.Block and not (type(holder) is ir.Loop and s is not holder.body):
             return False
-        if any(map(_may_jump, _earlier(editor, s, start))):
+        if any(map(walk.may_jump, _earlier(editor, s, start))):
             return False
         if holder is home:
             return True
     return False
-
-
-def _may_jump(s: ir.Stmt) -> bool:
-    if type(s) in (ir.Declare, ir.Evaluate):
-        return False
-    return any(type(node) in (*ir.JUMPS, ir.Case, ir.Label) for node in walk.walk(s))
 
 
 def enters_loop(editor: Editor, use: ir.Expr, start: ir.Stmt) -> bool:

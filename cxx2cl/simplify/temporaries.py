@@ -45,16 +45,24 @@ def can_stand_for(editor: Editor, value: ir.Expr, use: ir.Var) -> bool:
     """Whether C allows `value` where the variable `use` is read."""
     holder = editor.parents[use]
     if type(value) in (ir.Braces, ir.String):
-        return type(holder) in (ir.Declare, ir.Braces)
+        return type(holder) in (ir.Declare, ir.Braces) and not _is_in_packed_braces(editor, use)
     if type(value) is ir.Null:
         return type(holder) in _FLOWS or (type(holder) is ir.Assign and holder.value is use)
     if type(places.root(value)) not in (ir.Var, ir.Deref, ir.Index):
+        if type(value.type) is it.Struct and _is_in_packed_braces(editor, use):
+            return False  # a driver would build the result in place, as if that were aligned
         place = editor.whole_place(use)
         while place is not use:  # only an object has an array that can be subscripted
             if type(place) is ir.Index:
                 return False
             place = places.outer(place) or use
     return not sequencing.would_fuse(editor, use, value)
+
+
+def _is_in_packed_braces(editor: Editor, e: ir.Expr) -> bool:
+    types = [parent.type for _, parent in editor.ancestry(e) if type(parent) is ir.Braces]
+    structs = [t for t in types if type(t) is it.Struct]
+    return any(t.packed or any(field.packed for field in t.fields) for t in structs)
 
 
 def forward(editor: Editor, s: ir.Declare) -> bool:
@@ -144,14 +152,7 @@ def _comes_first(editor: Editor, s: ir.Declare, store: ir.Stmt, target: ir.Var) 
             if top not in statements or statements.index(top) <= position:
                 return False
             last = max(last, statements.index(top))
-    return not any(map(_has_entry, statements[position : last + 1]))
-
-
-def _has_entry(s: ir.Stmt) -> bool:
-    """Whether a jump may land in `s`."""
-    if type(s) in (ir.Declare, ir.Evaluate):
-        return False
-    return any(type(node) in (ir.Label, ir.Case) for node in walk.walk(s))
+    return not any(map(walk.has_entry, statements[position : last + 1]))
 
 
 def take_over(editor: Editor, s: ir.Declare) -> bool:
@@ -170,7 +171,7 @@ def take_over(editor: Editor, s: ir.Declare) -> bool:
     uses = [use for use in editor.uses(old) if use is not source]
     if any(editor.child_towards(editor.parents[s], use) not in between for use in uses):
         return False
-    if any(map(_has_entry, statements[statements.index(first) :])):
+    if any(map(walk.has_entry, statements[statements.index(first) :])):
         return False
     written = first.init is None or WRITE in editor.accesses(old)
     heir.const = heir.const and not written

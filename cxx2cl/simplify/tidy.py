@@ -18,6 +18,7 @@ _FOR_TEMPORARIES: Final[tuple[Rewrite, ...]] = (
     choices.to_value,
     choices.to_selector,
     branches.to_conditional,
+    branches.lift_binding,
     branches.to_logical,
     temporaries.declare_at_first_store,
     scalars.split,

@@ -67,5 +67,6 @@ def _drop_constants(module: ir.Module, index: Index) -> None:
 
     if module.constants:
         named = {use.variable for _, use in index.everywhere(module, ir.Var)}
+        named.update(constant for constant in module.constants if constant.external)
         needed = reached_from(named.intersection(module.constants), mentioned)
         module.constants = [constant for constant in module.constants if constant in needed]
