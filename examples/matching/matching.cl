@@ -16,90 +16,34 @@ typedef struct {
 } Descriptor;
 
 typedef struct {
-    __global const Descriptor *data_;
-    ulong size_;
-} std_span;
-
-typedef struct {
     int query;
     int known;
 } Match;
 
-typedef struct {
-    __global Match *data_;
-    __global uint *count_;
-    uint capacity_;
-} cxx2cl_append_buffer;
-
-static ulong _p_std_span_size(__private const std_span *this) {
-    return this->size_;
-}
-
-static __global const Descriptor *_p_std_span_operator_index(
-        __private const std_span *this, size_t i) {
-    return &this->data_[i];
-}
-
-static ulong _p_std_array_size(__private const std_array *this) {
-    return 16;
-}
-
-static __private const float *_p_std_array_operator_index(__private const std_array *this,
-                                                          size_t i) {
-    return &this->elements[i];
-}
-
-static __global const float *_g_std_array_operator_index(__global const std_array *this, size_t i) {
-    return &this->elements[i];
-}
-
 static float _pg_Descriptor_squared_distance(__private const Descriptor *this,
                                              __global const Descriptor *other) {
     float sum = 0.0f;
-    for (size_t i = 0; i < _p_std_array_size(&this->values); i++) {
-        float d = *_p_std_array_operator_index(&this->values, i) -
-                *_g_std_array_operator_index(&other->values, i);
+    for (size_t i = 0; i < 16; i++) {
+        float d = this->values.elements[i] - other->values.elements[i];
         sum += d * d;
     }
     return sum;
-}
-
-static uint _p_cxx2cl_append_buffer_claim(__private const cxx2cl_append_buffer *this) {
-    const uint index = atomic_inc(this->count_);
-    if (index > this->capacity_ && index >= 0x80000000u) {
-        atomic_dec(this->count_);
-    }
-    return index;
-}
-
-static bool _pp_cxx2cl_append_buffer_push_back(__private const cxx2cl_append_buffer *this,
-                                               __private const Match *value) {
-    const uint index = _p_cxx2cl_append_buffer_claim(this);
-    if (index >= this->capacity_) {
-        return false;
-    }
-    this->data_[index] = *value;
-    return true;
 }
 
 // Appends a match for each query whose nearest descriptor is much nearer than the second nearest.
 __kernel void match(__global const Descriptor *queries, ulong queries_size,
                     __global const Descriptor *known, ulong known_size, float ratio,
                     __global Match *matches, __global uint *matches_count, uint matches_capacity) {
-    std_span queries_value = {queries, queries_size};
-    std_span known_value = {known, known_size};
-    cxx2cl_append_buffer matches_value = {matches, matches_count, matches_capacity};
     int query = get_global_id(0);
-    if (query >= _p_std_span_size(&queries_value)) {
+    if (query >= queries_size) {
         return;
     }
-    Descriptor wanted = *_p_std_span_operator_index(&queries_value, query);
+    Descriptor wanted = queries[query];
     float best = INFINITY;
     float second = INFINITY;
     int nearest = -1;
-    for (int i = 0; i < _p_std_span_size(&known_value); i++) {
-        float d = _pg_Descriptor_squared_distance(&wanted,
-                                                  _p_std_span_operator_index(&known_value, i));
+    for (int i = 0; i < known_size; i++) {
+        float d = _pg_Descriptor_squared_distance(&wanted, &known[i]);
         second = fmin(second, fmax(best, d));
         if (d < best) {
             best = d;
@@ -108,6 +52,13 @@ __kernel void match(__global const Descriptor *queries, ulong queries_size,
     }
     if (best < ratio * ratio * second) {
         Match match = {query, nearest};
-        _pp_cxx2cl_append_buffer_push_back(&matches_value, &match);
+        uint index = atomic_inc(matches_count);
+        if (index > matches_capacity && index >= 0x80000000u) {
+            atomic_dec(matches_count);
+        }
+        if (index >= matches_capacity) {
+        } else {
+            matches[index] = match;
+        }
     }
 }

@@ -18,16 +18,12 @@ typedef struct {
 } Pitched_const_float;
 
 static Pitched_float _g_Pitched_Pitched_float(__global float *data, int pitch) {
-    Pitched_float self;
-    self.data = data;
-    self.pitch = pitch;
+    Pitched_float self = {data, pitch};
     return self;
 }
 
 static Pitched_const_float _g_Pitched_Pitched_const_float(__global const float *data, int pitch) {
-    Pitched_const_float self;
-    self.data = data;
-    self.pitch = pitch;
+    Pitched_const_float self = {data, pitch};
     return self;
 }
 
@@ -36,18 +32,8 @@ static __global const float *_p_Pitched_row_const_float(__private const Pitched_
     return (__global const float *)((__global char *)this->data + y * this->pitch);
 }
 
-static __global const float *_p_Pitched_operator_call_const_float(
-        __private const Pitched_const_float *this, int x, int y) {
-    return &_p_Pitched_row_const_float(this, y)[x];
-}
-
 static __global float *_p_Pitched_row_float(__private const Pitched_float *this, int y) {
     return (__global float *)((__global char *)this->data + y * this->pitch);
-}
-
-static __global float *_p_Pitched_operator_call_float(__private const Pitched_float *this, int x,
-                                                      int y) {
-    return &_p_Pitched_row_float(this, y)[x];
 }
 
 // Copies the rectangle that starts at `corner`, one work-item for each element.
@@ -57,6 +43,6 @@ __kernel void copy_rectangle(__global float *to, int to_pitch, __global const fl
     Pitched_const_float source = _g_Pitched_Pitched_const_float(from, from_pitch);
     int x = get_global_id(0);
     int y = get_global_id(1);
-    *_p_Pitched_operator_call_float(&target, x, y) =
-            *_p_Pitched_operator_call_const_float(&source, corner.x + x, corner.y + y);
+    _p_Pitched_row_float(&target, y)[x] =
+            _p_Pitched_row_const_float(&source, corner.y + y)[corner.x + x];
 }

@@ -12,35 +12,22 @@
 #define static __attribute__((overloadable))
 #endif
 
-typedef struct {
-    char unused;
-} Sum;
-
-typedef struct {
-    char unused;
-} Largest;
-
 static float Sum_identity(void) {
     return 0.0f;
 }
 
-static float _p_Sum_operator_call(__private const Sum *this, float a, float b) {
-    return a + b;
-}
-
 __kernel void sum_float(__global const float *values, int count, __global float *results) {
     __local float partial[64] __attribute__((aligned(16)));
-    Sum op;
     int me = get_local_id(0);
     float mine = Sum_identity();
     for (int i = get_global_id(0); i < count; i += get_global_size(0)) {
-        mine = _p_Sum_operator_call(&op, mine, values[i]);
+        mine += values[i];
     }
     partial[me] = mine;
     for (int step = 64 / 2; step > 0; step /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (me < step) {
-            partial[me] = _p_Sum_operator_call(&op, partial[me], partial[me + step]);
+            partial[me] = partial[me] + partial[me + step];
         }
     }
     if (me == 0) {
@@ -52,23 +39,18 @@ static int Largest_identity(void) {
     return INT_MIN;
 }
 
-static int _p_Largest_operator_call(__private const Largest *this, int a, int b) {
-    return max(a, b);
-}
-
 __kernel void largest_int(__global const int *values, int count, __global int *results) {
     __local int partial[64] __attribute__((aligned(16)));
-    Largest op;
     int me = get_local_id(0);
     int mine = Largest_identity();
     for (int i = get_global_id(0); i < count; i += get_global_size(0)) {
-        mine = _p_Largest_operator_call(&op, mine, values[i]);
+        mine = max(mine, values[i]);
     }
     partial[me] = mine;
     for (int step = 64 / 2; step > 0; step /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (me < step) {
-            partial[me] = _p_Largest_operator_call(&op, partial[me], partial[me + step]);
+            partial[me] = max(partial[me], partial[me + step]);
         }
     }
     if (me == 0) {

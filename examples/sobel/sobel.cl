@@ -54,9 +54,8 @@ __kernel void sobel(__read_only image2d_t image, __write_only image2d_t edges) {
                        _p_Window_row(&window, 1) - _p_Window_row(&window, -1)));
 }
 
-static void _pp_Nearest_consider(__private Nearest *this, __private const float4 *colour,
-                                 int2 offset) {
-    float d = distance(*colour, this->target);
+static void _p_Nearest_consider(__private Nearest *this, float4 colour, int2 offset) {
+    float d = distance(colour, this->target);
     if (d < this->best) {
         this->best = d;
         this->where = offset;
@@ -72,7 +71,7 @@ __kernel void most_alike(__read_only image2d_t image, __global int2 *steps) {
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
             if (x != 0 || y != 0) {
-                _pp_Nearest_consider(&nearest, _p_Window_at(&window, x, y), (int2)(x, y));
+                _p_Nearest_consider(&nearest, *_p_Window_at(&window, x, y), (int2)(x, y));
             }
         }
     }
