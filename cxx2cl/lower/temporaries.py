@@ -86,7 +86,7 @@ def _needs_no_object(b: Builder, e: tree.Expr) -> bool:
 
 
 def read(b: Builder, e: tree.Materialize) -> ir.Expr:
-    return b.value(e.value) if _needs_no_object(b, e) else materialise(b, e)
+    return b.value(e.value) if _needs_no_object(b, e) and not e.rounds() else materialise(b, e)
 
 
 def read_member(b: Builder, e: tree.Member) -> ir.Expr:

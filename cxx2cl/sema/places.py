@@ -136,7 +136,7 @@ def value(e: Expr) -> Expr:
 
 def load(e: Expr) -> Expr:
     """A trivial copy of a glvalue, which is no copy if that is only a temporary."""
-    if type(e) is tree.Materialize:
+    if type(e) is tree.Materialize and not e.rounds():
         cls = ty.class_of(ty.innermost(e.type))
         if cls is None or cls.state.plain:
             return e.value

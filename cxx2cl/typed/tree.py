@@ -23,7 +23,7 @@ from typing import Final
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 from cxx2cl.typed.entities import Base, Entity, Enumerator, Field, Function, Variable
-from cxx2cl.typed.types import Type
+from cxx2cl.typed.types import Type, is_floating
 
 PRVALUE: Final = "prvalue"
 LVALUE: Final = "lvalue"
@@ -157,6 +157,10 @@ class Materialize(Expr):
 
     value: Expr
     extended: bool = False
+
+    def rounds(self) -> bool:
+        """Whether storing it keeps a driver from fusing its product with a later sum."""
+        return is_floating(self.type) and isinstance(self.value, (Binary, Unary))
 
 
 @record
