@@ -44,7 +44,7 @@ def _subobject(c: Compiler, expr: tree.Member | tree.BaseOf, assigned: bool = Fa
     if isinstance(member, Field) and member.constant and c.function is None:
         # Inside a lambda the closure is unknown, but what it captured is not.
         return _variable(c, tree.VarRef(expr.loc, expr.type, tree.LVALUE, member.constant))
-    outer = _assigned(c, expr.object) if assigned else c.place(expr.object)
+    outer = assigned_place(c, expr.object) if assigned else c.place(expr.object)
     shape, machine, loc = memory.shape_of(expr.object.type), c.machine, expr.loc
     index = shape.slots[member]
 
@@ -79,13 +79,13 @@ def _subobject(c: Compiler, expr: tree.Member | tree.BaseOf, assigned: bool = Fa
     return checked
 
 
-def _assigned(c: Compiler, expr: tree.Expr) -> Run:
+def assigned_place(c: Compiler, expr: tree.Expr) -> Run:
     """The target of an assignment, which makes each union member on the way the active one."""
     if isinstance(expr, (tree.Member, tree.BaseOf)):
         c.nodes += 1
         return _subobject(c, expr, assigned=True)
     if isinstance(expr, tree.Index) and isinstance(expr.pointer, tree.Decay):
-        return _element(c, expr, expr.pointer.array, _assigned(c, expr.pointer.array))
+        return _element(c, expr, expr.pointer.array, assigned_place(c, expr.pointer.array))
     return c.place(expr)
 
 
@@ -178,7 +178,7 @@ def _reinterpret(c: Compiler, expr: tree.Reinterpret) -> Run:
 def _assign(c: Compiler, expr: tree.Assign) -> Run:
     machine, loc = c.machine, expr.loc
     if is_compound(expr.type):
-        init, whole = c.init(expr.type, expr.value), _assigned(c, expr.target)
+        init, whole = c.init(expr.type, expr.value), assigned_place(c, expr.target)
 
         def copy(frame: Storage) -> Place:
             source = Storage([None])
@@ -189,7 +189,7 @@ def _assign(c: Compiler, expr: tree.Assign) -> Run:
             return node, slot
 
         return copy
-    value, target, write = c.value(expr.value), _assigned(c, expr.target), machine.write
+    value, target, write = c.value(expr.value), assigned_place(c, expr.target), machine.write
 
     def run(frame: Storage) -> Place:
         result = value(frame)

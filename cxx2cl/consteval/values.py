@@ -229,6 +229,29 @@ def _statement_expr(c: Compiler, expr: tree.StatementExpr) -> Run:
     return body if expr.value is None else places.after(body, c.value(expr.value))
 
 
+def _new(c: Compiler, expr: tree.New) -> Run:
+    """Placement new is constant on an object of the same type: [expr.const], as of C++26."""
+    pointer, t, loc = expr.place, expr.value.type, expr.loc
+    while isinstance(pointer, tree.Convert) and isinstance(pointer.operand.type, Pointer):
+        pointer = pointer.operand
+    if not (isinstance(pointer.type, Pointer) and pointer.type.target.bare is t.bare):
+        return c.fail(Failure(loc, "placement new over another type is not a constant expression"))
+    if isinstance(pointer, tree.AddressOf):
+        locate = places.assigned_place(c, pointer.object)
+    else:
+        locate = c.place(tree.Deref(loc, t, tree.LVALUE, pointer))
+    init = c.init(t, expr.value)
+
+    def run(frame: Storage) -> Value:
+        place = node, slot = locate(frame)
+        memory.check_writable(node, loc)
+        memory.copy_into(node, slot, None)
+        init(frame, node, slot)
+        return place
+
+    return run
+
+
 def _never(reason: str) -> Callable[[Compiler, tree.Expr], Run]:
     return lambda c, expr: c.fail(Failure(expr.loc, reason))
 
@@ -256,5 +279,5 @@ RULES: dict[type, Callable[[Compiler, Any], Run]] = {
     tree.BuiltinCall: _builtin,
     tree.VectorLiteral: _vector,
     tree.StatementExpr: _statement_expr,
-    tree.New: _never("placement new is not a constant expression"),
+    tree.New: _new,
 }

@@ -90,7 +90,7 @@ class Layouts:
             # A member that a derived class hides takes its base's name as a prefix.
             taken: set[str] = set()
             members = [
-                self._member(field, offset, _visible_name(field.name, base, taken))
+                self._member(field, offset, _visible_name(_host_name(field), base, taken))
                 for field, offset, base in reversed(parts)
             ]
             name = describe.type_name(decl.type)
@@ -133,11 +133,23 @@ def _parts(decl: Class, start: int, base: str) -> list[tuple[Field, int, str]]:
     for parent in decl.bases:
         parts += _parts(parent.decl, start + parent.offset, parent.decl.name)
     for field in decl.fields:
+        if field.overlaps:
+            continue
         if field.name:
             parts.append((field, start + field.offset, base))
         elif anonymous := st.class_of(field.type):
             parts += _parts(anonymous, start + field.offset, base)
     return parts
+
+
+def _host_name(field: Field) -> str:
+    """The library's `size_` is `size`, and a tuple's elements are `f0`, `f1`... as in numpy."""
+    owner = field.parent
+    if not field.loc.file.system:
+        return field.name
+    if owner.name == "__element" and owner.args:
+        return f"f{describe.arguments(owner.args[:1]).strip('<>')}"
+    return field.name.rstrip("_")
 
 
 def _visible_name(name: str, base: str, taken: set[str]) -> str:

@@ -135,7 +135,7 @@ def _struct(b: Builder, e: tree.Aggregate) -> ir.Expr:
             if (field.packed or shape.decl.packed) and _may_build_in_place(value):
                 value = b.temporary(value)  # the callee would take the field to be aligned
             items[field] = make.convert(value, field.type)
-        elif isinstance(part, Field):
+        elif isinstance(part, Field) and not part.overlaps:
             for piece in shape.bits[part]:
                 bits.setdefault(piece.unit.field, []).append(bitfields.inserted(value, piece))
     items |= {field: bitfields.combined(pieces, field.type) for field, pieces in bits.items()}
@@ -153,7 +153,7 @@ def _may_build_in_place(value: ir.Expr) -> bool:
 def _part(b: Builder, part: Base | Field, value: tree.Expr) -> ir.Expr:
     if isinstance(part, Field) and type(part.type) is st.Reference:
         return b.value(value) if value.category == tree.PRVALUE else references.bind(b, value)
-    if isinstance(part, Base) and part.decl.empty:
+    if part.decl.empty if isinstance(part, Base) else part.overlaps:
         order.drop(b, initialiser(b, value))
         return make.number(value.loc, 0)
     return initialiser(b, value)

@@ -40,7 +40,7 @@ class Shape:
     struct: it.Struct
     pointers: bool  # it holds a pointer or a reference, at any depth
     lends_tail: bool  # some derived class keeps data in its tail padding
-    # The way from the struct to each part. Empty bases and bit-fields have none.
+    # The way from the struct to each part. Bit-fields, and empty parts that overlap, have none.
     paths: dict[Base | Field, list[it.Field]] = fresh(factory=dict)
     bits: dict[Field, list[Piece]] = fresh(factory=dict)
     # Each base that is laid over the other parts, with the field that keeps its room among them.
@@ -120,6 +120,8 @@ class Shapes:
         units = plan_units(decl, packer.end)
         placed: set[Unit] = set()
         for field in decl.fields:
+            if field.overlaps:
+                continue
             if field.bits is None:
                 name = field.name or packer.name("anonymous")
                 made = it.Field(name, self._field_type(field), field.loc, field.offset)
@@ -217,7 +219,8 @@ def _overlaid_bases(decl: Class) -> list[Base]:
     if not bases:
         return []
     starts = [base.offset for base in bases[1:]]
-    starts.append(next((field.offset for field in decl.fields if field.bits != 0), decl.size))
+    stored = (field for field in decl.fields if field.bits != 0 and not field.overlaps)
+    starts.append(next((field.offset for field in stored), decl.size))
     return [b for b, end in zip(bases, starts, strict=True) if b.offset + b.decl.size > end]
 
 

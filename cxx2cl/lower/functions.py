@@ -20,7 +20,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import ends_in_jump
 from cxx2cl.lower import initialisers, kernels, names, statements
 from cxx2cl.lower.builder import Builder
-from cxx2cl.lower.inheritance import upward
+from cxx2cl.lower.inheritance import field_place, upward
 from cxx2cl.lower.lifetimes import destructor_of
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.lower.variables import located
@@ -194,7 +194,7 @@ def _initialise_member(b: Builder, owner: ir.Expr, init: MemberInit) -> None:
         initialisers.initialise_part(b, owner, init.target, init.value)
     else:
         for field in init.target[:-1]:
-            owner = make.member(owner, *b.types.shapes.of(field.parent).paths[field])
+            owner = field_place(b, owner, field)
         initialisers.initialise_part(b, owner, init.target[-1], init.value)
     b.lifetimes.end()
 
@@ -207,7 +207,7 @@ def _destroy_members_last(b: Builder, owner: ir.Expr, decl: Class) -> None:
     for field in decl.fields:
         anonymous_union = not field.name and getattr(st.class_of(field.type), "key", "") == "union"
         if destructor_of(field.type) and not anonymous_union:
-            b.lifetimes.track(make.member(owner, *b.types.shapes.of(decl).paths[field]), field.type)
+            b.lifetimes.track(field_place(b, owner, field), field.type)
 
 
 def _return_object(made: ir.Function, body: list[ir.Stmt], constructed: ir.Variable) -> None:

@@ -21,7 +21,7 @@ from cxx2cl.lower import order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Base, Class, base_paths
+from cxx2cl.typed.entities import Base, Class, Field, base_paths
 
 
 def base_of(b: Builder, e: tree.BaseOf) -> ir.Expr:
@@ -36,6 +36,14 @@ def upward(b: Builder, derived: ir.Expr, base: Base) -> ir.Expr:
     shape = b.types.shapes.behind(derived.type)
     assert shape is not None
     return make.member(derived, *shape.paths[base])
+
+
+def field_place(b: Builder, owner: ir.Expr, field: Field) -> ir.Expr:
+    """The member `field` of the object at `owner`. It is a cast if it overlaps."""
+    if field.overlaps:
+        struct = b.types.of(field.type, field.loc)
+        return make.deref(make.moved(make.address(owner), field.offset, struct))
+    return make.member(owner, *b.types.shapes.of(field.parent).paths[field])
 
 
 def derived_of(b: Builder, e: tree.DerivedOf) -> ir.Expr:

@@ -112,7 +112,7 @@ def initialise_part(b: Builder, owner: ir.Expr, part: Base | Field, value: tree.
         bits = order.ahead(b, b.value(value), len(b.out), b.effects.of(owner))
         bitfields.store(b, bitfields.locate(b, owner, part), bits)
     else:
-        place = make.member(copy(owner), *b.types.shapes.of(part.parent).paths[part])
+        place = inheritance.field_place(b, copy(owner), part)
         if type(part.type) is st.Reference:
             copies.store(b, place, references.bind(b, value))
         else:

@@ -17,7 +17,7 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import arrays, copies
+from cxx2cl.lower import arrays, copies, host_layouts
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 from cxx2cl.source.diagnostics import SourceError
@@ -53,6 +53,7 @@ class HostTypes:
 
 def parameters(b: Builder, param: Variable) -> list[ir.Variable]:
     """The C parameters for `param`. Emits whatever rebuilds it from them."""
+    host_layouts.check(param)
     t = _in_global(b.types.of(param.type, param.loc))
     variable = b.variables.add(param, t)
     if _passed_as(b, t) is t and _unpacked(b, t) is None:
@@ -104,6 +105,10 @@ def _receive(b: Builder, place: ir.Expr, first: str, name: str, passed: list[ir.
         if inner is None or not inner.decl.empty:
             own = f"{first}_{part.name.strip('_')}" if isinstance(part, Field) else name
             _receive(b, make.member(copy(place), *path), first, own, passed)
+    # A span of fixed extent stores no size, but a host sets the same arguments for every span.
+    for field in shape.decl.fields:
+        if field.overlaps:
+            passed.append(ir.Variable(f"{first}_{field.name.strip('_')}", it.ULONG, place.loc))
 
 
 def _convert(b: Builder, place: ir.Expr, source: ir.Expr) -> None:

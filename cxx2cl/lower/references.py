@@ -12,7 +12,7 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import order, refusals
+from cxx2cl.lower import inheritance, order, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
@@ -71,6 +71,8 @@ def member(b: Builder, e: tree.Member) -> ir.Expr:
 def field_of(b: Builder, owner: ir.Expr, e: tree.Member) -> ir.Expr:
     if refusals.is_code_address(e.field.type):
         raise refusals.function_pointer(e.loc, e.field.type)
+    if e.field.overlaps:
+        return inheritance.field_place(b, owner, e.field)
     for field in b.types.shapes.of(e.field.parent).paths[e.field]:
         owner = ir.Member(e.loc, field.type, owner, field)
     if type(e.field.type) is st.Reference and type(owner.type) is it.Pointer:

@@ -77,7 +77,8 @@ def call(b: Builder, e: tree.Call) -> ir.Expr:
 def _needs_no_object(b: Builder, e: tree.Expr) -> bool:
     """Whether the glvalue `e` is part of a temporary that can stay a value if it is only read."""
     while isinstance(e, (tree.Member, tree.BaseOf)):
-        if e.base.decl.empty if isinstance(e, tree.BaseOf) else type(e.type) is st.Array:
+        overlaps = e.base.decl.empty if isinstance(e, tree.BaseOf) else e.field.overlaps
+        if overlaps or type(e.type) is st.Array:
             return False
         e = e.object
     if type(e) is not tree.Materialize or e.extended or type(e.type) is st.Array:

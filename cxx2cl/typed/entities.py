@@ -91,6 +91,7 @@ class Field(Entity):
     restrict: bool = False
     align: int | None = None
     packed: bool = False
+    overlaps: bool = False  # it is empty, and placed as an empty base is ([[cxx2cl::overlap]])
     bits: int | None = None  # a bit-field's width
     offset: int = 0  # in bytes; for a bit-field, of the byte that holds its first bit
     bit_offset: int = 0  # within that byte
@@ -132,6 +133,7 @@ class Class(Entity):
 
     # What sema asks of the layout...
     pod: bool = True  # a POD in C++03's sense, whose tail padding is never reused
+    owns_tail: bool = False  # no POD, but its tail padding is kept too ([[cxx2cl::own_tail]])
     packed: bool = False
     pack: int | None = None  # #pragma pack
     min_align: int | None = None

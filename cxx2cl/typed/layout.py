@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.opencl.typenames import ATOMIC_TYPES, ELEMENT_SIZES
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.typed.entities import Base, Class, Field
+from cxx2cl.typed.entities import Class, Field
 from cxx2cl.typed.types import (
     NULLPTR,
     Array,
@@ -70,16 +70,24 @@ def lay_out(cls: Class) -> None:
     """Fill in the size and alignment of `cls`, and the offsets of its bases and fields."""
     layout = _Layout(cls)
     for base in cls.bases:
-        layout.place_base(base)
+        base.offset = layout.place_as_base(base.decl)
     for field in cls.fields:
-        if field.bits is None:
+        if overlapping := _overlapping_class(field):
+            field.offset = layout.place_as_base(overlapping)
+        elif field.bits is None:
             layout.place_field(field)
         else:
             layout.place_bit_field(field, field.bits)
-    cls.empty = all(b.decl.empty for b in cls.bases) and all(f.bits == 0 for f in cls.fields)
+    cls.empty = all(b.decl.empty for b in cls.bases) and all(
+        f.bits == 0 or f.overlaps for f in cls.fields
+    )
     cls.align = layout.align
     cls.size = _round_up(max(layout.size, int(cls.empty)), layout.align)
-    cls.data_size = 0 if cls.empty else cls.size if cls.pod else layout.size
+    cls.data_size = 0 if cls.empty else cls.size if cls.pod or cls.owns_tail else layout.size
+
+
+def _overlapping_class(field: Field) -> Class | None:
+    return class_of(field.type) if field.overlaps else None
 
 
 class _Layout:
@@ -93,20 +101,22 @@ class _Layout:
         # Two empty objects of one class need two addresses. Only an empty base overlaps other
         # parts, so no clash lies at or past `_empties_end`, where the last of them can end.
         self._empties: set[tuple[int, Class]] = set()
-        self._empties_end = max([b.decl.size for b in cls.bases if b.decl.empty], default=0)
+        parts = [*(base.decl for base in cls.bases), *map(_overlapping_class, cls.fields)]
+        self._empties_end = max([part.size for part in parts if part and part.empty], default=0)
 
-    def place_base(self, base: Base) -> None:
-        decl = base.decl
+    def place_as_base(self, decl: Class) -> int:
+        """Make room for a base, or for a field that overlaps as one does. Gives its offset."""
         if decl.empty and self._claim(decl.type, 0):
-            base.offset, align = 0, decl.align
+            offset, align = 0, decl.align
         else:
             align = self._capped(decl.align)
-            base.offset = self._first_fit(decl.type, align)
+            offset = self._first_fit(decl.type, align)
         self.align = max(self.align, align)
         if decl.empty:
-            self.size = max(self.size, base.offset + decl.size)
+            self.size = max(self.size, offset + decl.size)
         else:
-            self._end_data(8 * (base.offset + decl.data_size))
+            self._end_data(8 * (offset + decl.data_size))
+        return offset
 
     def place_field(self, field: Field) -> None:
         inner = class_of(innermost(field.type))

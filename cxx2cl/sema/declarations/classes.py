@@ -126,6 +126,7 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
             cls.min_align = attributes.alignment(outer, node.attributes)
             cls.packed = attributes.find(node.attributes, "packed") is not None
             cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
+            cls.owns_tail = attributes.find(node.attributes, "cxx2cl::own_tail") is not None
             cls.pack = unit.packing_at(outer.lookup_point)
             finish(cls)
     finally:
@@ -232,6 +233,8 @@ def add_field(
     if written:
         field.align = attributes.alignment(scope, written)
         field.packed = attributes.find(written, "packed") is not None
+        if attributes.find(written, "cxx2cl::overlap") and cls.key != "union":
+            field.overlaps = isinstance(t, ClassType) and t.decl.empty and t.decl.key != "union"
     if item.bits is not None:
         field.bits = constants.integer_of(scope, item.bits, "a bit-field's width")
         if not (ty.is_integer(t) or isinstance(t, ty.EnumType)):

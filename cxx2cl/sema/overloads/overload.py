@@ -9,6 +9,7 @@ from cxx2cl.sema.declarations import bodies, classes, functions
 from cxx2cl.sema.device import builtins
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.initialization import special
+from cxx2cl.sema.library import is_std
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.names.overload_index import MANY, IndexedOverloads
 from cxx2cl.sema.overloads import conversions, ranks
@@ -183,6 +184,23 @@ class Resolution:
             pool = self.viable
         if len(pool) < 2:
             return pool
+        return self._standard_choice(pool) or self._unbeaten(pool)
+
+    def _standard_choice(self, pool: list[Candidate]) -> list[Candidate]:
+        """The function of `std` that a host would call, where a built-in has the same name.
+
+        A host has no vectors. The library's own `::abs` means the built-in, whatever is in scope.
+        """
+        hosted = [c for c in pool if not (c.function and c.function.state.builtin)]
+        if len(hosted) in (0, len(pool)) or self.loc.file.system:
+            return []
+        if any(isinstance(arg.type, ty.Vector) for arg in self.args):
+            return []
+        best = self._unbeaten(hosted)
+        function = best[0].function
+        return best if len(best) == 1 and function and is_std(function, function.name) else []
+
+    def _unbeaten(self, pool: list[Candidate]) -> list[Candidate]:
         best = pool[0]
         for other in pool[1:]:
             if self._better(other, best):

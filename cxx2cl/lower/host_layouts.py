@@ -1,0 +1,38 @@
+"""Refuses, in a kernel's interface, the few types whose layout cannot be the host's."""
+
+from __future__ import annotations
+
+from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.support.reach import reached_from
+from cxx2cl.typed import types as st
+from cxx2cl.typed.describe import quoted
+from cxx2cl.typed.entities import Variable
+
+
+def check(param: Variable) -> None:
+    reached = reached_from([param.type.bare], _parts)
+    if st.LONGDOUBLE in reached:
+        raise SourceError(
+            param.loc,
+            f"a kernel cannot take {quoted(param.type)}: "
+            "a 'long double' has 16 bytes on the host and 8 on a device",
+            "use 'double'",
+        )
+    if any(isinstance(t, st.ClassType) and t.decl.name == "__method_caller" for t in reached):
+        raise SourceError(
+            param.loc,
+            f"a kernel cannot take {quoted(param.type)}: "
+            "the result of 'mem_fn' holds a method's address on the host, and nothing on a device",
+            "use a function object that calls the method",
+        )
+
+
+def _parts(t: st.Type) -> list[st.Type]:
+    """The types whose bytes the host may write along with a `t`."""
+    if isinstance(t, (st.Pointer, st.Reference)):
+        return [] if t.target.space == "local" else [t.target.bare]
+    if isinstance(t, st.Array):
+        return [t.element.bare]
+    if isinstance(t, st.ClassType):
+        return [*(base.decl.type for base in t.decl.bases), *(f.type.bare for f in t.decl.fields)]
+    return []
