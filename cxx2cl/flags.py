@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from cxx2cl.dialect import driver_flags, slip_of
 from cxx2cl.options import Limits, Options
 from cxx2cl.pipeline import STEPS
 from cxx2cl.source.files import decode, is_charset
@@ -84,6 +85,7 @@ def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
     for arg in rest:
         if arg == "--":
             return [*separated, arg, *rest]
+        _vet(arg)
         if arg in _SYNONYMS:
             separated += _SYNONYMS[arg]
         elif arg.startswith("-U") and "-U" in takes_value:
@@ -106,6 +108,18 @@ def _separate(args: list[str], takes_value: dict[str, bool]) -> list[str]:
         else:
             raise click.NoSuchOption(arg)
     return separated
+
+
+def _vet(flag: str) -> None:
+    """Refuse a flag that would be taken, but would not do what it asks."""
+    for start, way_out in driver_flags.REFUSED.items():
+        if flag.startswith(start):
+            raise click.UsageError(f"'{flag}' is not supported: {way_out}")
+    known = (*driver_flags.OBEYED, *driver_flags.HARMLESS)
+    if flag.startswith("-cl-") and not flag.startswith("-cl-std") and flag not in known:
+        meant = slip_of(flag[4:], [name[4:] for name in known])
+        if meant and f"-cl-{meant}" in driver_flags.OBEYED:
+            raise click.UsageError(f"'{flag}' is unknown: did you mean '-cl-{meant}'?")
 
 
 def option(*names: str, help: str | None = None, **settings: Any) -> click.Option:

@@ -84,7 +84,11 @@ def assigned_place(c: Compiler, expr: tree.Expr) -> Run:
     if isinstance(expr, (tree.Member, tree.BaseOf)):
         c.nodes += 1
         return _subobject(c, expr, assigned=True)
-    if isinstance(expr, tree.Index) and isinstance(expr.pointer, tree.Decay):
+    if (
+        isinstance(expr, tree.Index)
+        and isinstance(expr.pointer, tree.Decay)
+        and not expr.index_first
+    ):
         return _element(c, expr, expr.pointer.array, assigned_place(c, expr.pointer.array))
     return c.place(expr)
 
@@ -102,7 +106,7 @@ def _deref(c: Compiler, expr: tree.Deref) -> Run:
 
 
 def _index(c: Compiler, expr: tree.Index) -> Run:
-    if isinstance(expr.pointer, tree.Decay):
+    if isinstance(expr.pointer, tree.Decay) and not expr.index_first:
         return _element(c, expr, expr.pointer.array, c.place(expr.pointer.array))
     address = element_address(c, expr)
     return lambda frame: pointers.follow(address(frame), expr.loc)
@@ -112,7 +116,14 @@ def element_address(c: Compiler, expr: tree.Index) -> Run:
     """`&pointer[index]`, which may be past the end."""
     pointer, index, t, loc = c.value(expr.pointer), c.value(expr.index), expr.type, expr.loc
     c.nodes += 4
-    return lambda frame: pointers.advance(pointer(frame), known(index(frame)), t, loc)
+    if not expr.index_first:
+        return lambda frame: pointers.advance(pointer(frame), known(index(frame)), t, loc)
+
+    def run(frame: Storage) -> Value:
+        position = known(index(frame))
+        return pointers.advance(pointer(frame), position, t, loc)
+
+    return run
 
 
 def _element(c: Compiler, expr: tree.Index, array: tree.Expr, locate: Run) -> Run:

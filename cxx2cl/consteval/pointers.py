@@ -6,7 +6,7 @@ from cxx2cl.consteval.failure import Failure
 from cxx2cl.consteval.memory import Place, Storage, Value
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
-from cxx2cl.typed.entities import Base
+from cxx2cl.typed.entities import Base, Field
 from cxx2cl.typed.layout import size_of
 from cxx2cl.typed.types import Array, Pointer, Type
 
@@ -102,6 +102,8 @@ def _locate(pointer: Value) -> tuple[Place, int, bool]:
 
 
 def equal(a: Value, b: Value, loc: Location) -> bool:
+    if isinstance(a, Field) and isinstance(b, Field):
+        return a is b or (a.parent is b.parent and a.parent.key == "union")
     if not isinstance(a, (tuple, Indirect)) or not isinstance(b, (tuple, Indirect)) or a == b:
         return bool(a == b)
     if isinstance(a, tuple) and isinstance(b, tuple) and a[0] is b[0] and _in_array(a[0]):

@@ -5,6 +5,7 @@ The survey finds what the module mentions, the namer names it, and the rest prin
 
 from __future__ import annotations
 
+from cxx2cl.dialect.driver_flags import SINGLE_CONSTANTS
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
 from cxx2cl.emit.expressions import Expressions
@@ -44,6 +45,7 @@ def emit(
 
         kept = KeptExpressions(names, declarators, module.kept_macros, source.tokens)
     expressions = kept or Expressions(names, declarators)
+    expressions.single_constants = SINGLE_CONSTANTS in options.driver_options
 
     guarding = None
     if source and source.guards:

@@ -62,6 +62,7 @@ _TYPED_ALIKE: Final = frozenset(
 class Expressions:
     def __init__(self, names: dict[Named, str], declarators: Declarators) -> None:
         self.constant = False  # at program scope, where only constant expressions will do
+        self.single_constants = False  # the driver rounds each double literal to a float
         self.macros: set[str] = set()  # those of the output's own that have been printed
         self._names = names
         self._types = declarators
@@ -129,6 +130,8 @@ class Expressions:
         if e.constant is not None and int(e.value) in INT_RANGE:
             name = self._names[e.constant], POSTFIX
             return name if promoted(scalar) is INT else self._cast_to(e.type, name)
+        if scalar is DOUBLE and self.single_constants and isfinite(e.value):
+            return f"(({self._types.name(DOUBLE)}){literals.product(float(e.value))})", POSTFIX
         if e.text and e.text.isascii() and (not self.constant or isfinite(e.value)):
             text = e.text
         elif scalar.kind == "float":

@@ -6,7 +6,7 @@ import math
 from struct import pack, unpack
 from typing import Final
 
-from cxx2cl.ir.types import BOOL, DOUBLE, HALF, INT, LONG, UINT, ULONG, Scalar
+from cxx2cl.ir.types import BOOL, DOUBLE, FLOAT, HALF, INT, LONG, UINT, ULONG, Scalar
 
 _SUFFIXES: Final = {UINT: "u", LONG: "L", ULONG: "UL"}
 _ESCAPES: Final = {7: r"\a", 9: r"\t", 10: r"\n", 13: r"\r", 34: r"\"", 92: "\\\\"}
@@ -34,6 +34,18 @@ def floating(value: float, type: Scalar, constant: bool) -> str:
     if math.isnan(value) and not constant:
         return f"as_double(0x{unpack('Q', pack('d', value))[0]:X}UL)"
     return repr(value) if math.isfinite(value) else "(double)" + _single(value, constant)
+
+
+def product(value: float) -> str:
+    """A finite double with no double literal: an integer, and exact factors for after its cast."""
+    if rounded(value, FLOAT) == value and not 0 < abs(value) < 2.0**-126:
+        return _single(value, constant=True)
+    fraction, exponent = math.frexp(value)
+    text, exponent = f"{int(fraction * 2**53)}L", exponent - 53
+    while exponent:
+        step = max(-126, min(127, exponent))
+        text, exponent = f"{text} * 0x1p{step}f", exponent - step
+    return text
 
 
 def rounded(value: float, type: Scalar) -> float:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from cxx2cl.dialect.driver_flags import FUSING
+from cxx2cl.dialect.pragmas import AS_WRITTEN, CONTRACT_OFF, CONTRACT_ON
 from cxx2cl.emit.builtin_calls import requirement
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
@@ -17,12 +19,6 @@ _VERSION_2: Final = "CL2.0"
 _VERSION_2_SYMBOLS: Final = ("CLK_IMAGE_MEM_FENCE", "memory_order_", "memory_scope_")
 # Drivers warn of a pragma for an extension that has none.
 _WITHOUT_PRAGMA: Final = ("cl_khr_subgroup_", "cl_khr_extended_bit_ops", _VERSION_2)
-# The specification has each of the later two imply the first.
-_FUSING_OPTIONS: Final = (
-    "-cl-mad-enable",
-    "-cl-unsafe-math-optimizations",
-    "-cl-fast-relaxed-math",
-)
 
 # Each macro with its reason, its definition for NVIDIA, and its definition elsewhere.
 _MACROS: Final = {
@@ -44,6 +40,8 @@ def requirements(survey: Survey, spelled: set[Type]) -> list[str]:
     if DOUBLE in spelled or any("double" in call.name for call in survey.builtins):
         needs.add("cl_khr_fp64")
     if any(name.startswith(_VERSION_2_SYMBOLS) for name in survey.symbols):
+        needs.add(_VERSION_2)
+    if any(need.startswith("cl_khr_subgroup") for need in needs):  # no part of OpenCL C 1.2
         needs.add(_VERSION_2)
     if survey.half_values:
         needs.add("cl_khr_fp16")
@@ -112,12 +110,9 @@ def write_macros(page: Page, used: set[str]) -> None:
 def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bool) -> None:
     # An unsuffixed literal is a double where there are any, and a float elsewhere.
     optional = ["cl_khr_fp64"] if doubles else []
-    others = []
     for pragma in pragmas:
         words = pragma.replace(":", " : ").split()
-        if words[:2] != ["OPENCL", "EXTENSION"]:
-            others.append(" ".join(pragma.split()))
-        elif len(words) == 5 and words[4] == "enable" and words[2].isidentifier():
+        if len(words) == 5 and words[4] == "enable" and words[2].isidentifier():
             optional.append(words[2])
     for need in needs:
         if not need.startswith(_WITHOUT_PRAGMA):
@@ -128,10 +123,12 @@ def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bo
             page.pragma(f"OPENCL EXTENSION {extension} : enable")
             page.verbatim("#endif")
     # These now cover the whole file. Contraction is only ever a permission, so OFF may win.
-    strict = any(pragma.endswith("FP_CONTRACT OFF") for pragma in others)
-    for pragma in dict.fromkeys(others):
-        if not (strict and pragma.endswith(("FP_CONTRACT ON", "FP_CONTRACT DEFAULT"))):
-            page.pragma(pragma)
+    if CONTRACT_OFF in pragmas or CONTRACT_ON in pragmas:
+        page.pragma(CONTRACT_OFF if CONTRACT_OFF in pragmas else CONTRACT_ON)
+    if AS_WRITTEN in pragmas:
+        page.verbatim("#ifdef __FAST_RELAXED_MATH__")
+        page.verbatim('#error "A pragma in the source rules out -cl-fast-relaxed-math."')
+        page.verbatim("#endif")
 
 
 def _write_contraction(page: Page, pragmas: list[str], driver_options: list[str]) -> None:
@@ -139,8 +136,8 @@ def _write_contraction(page: Page, pragmas: list[str], driver_options: list[str]
 
     NVIDIA's compiler fuses across calls by itself, and makes slower code under this pragma.
     """
-    allowed = [option for option in _FUSING_OPTIONS if option in driver_options]
-    if not allowed or any("fp_contract" in p.lower().replace(" ", "_") for p in pragmas):
+    allowed = [option for option in FUSING if option in driver_options]
+    if not allowed or CONTRACT_OFF in pragmas or CONTRACT_ON in pragmas:
         return
     page.gap()
     page.verbatim(f"// With {allowed[0]}, a multiply may fuse with an add in another function.")

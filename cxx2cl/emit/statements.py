@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container
 from typing import Any, Final
 
+from cxx2cl.dialect.pragmas import CONTRACT_OFF
 from cxx2cl.emit import literals
 from cxx2cl.emit.conversions import matched
 from cxx2cl.emit.declarators import Declarators
@@ -90,7 +91,7 @@ class Statements:
             if any(type(s) is ir.Declare and self._names[s.variable] in taken for s in inner):
                 break
             statements = inner
-        self._sequence(statements)
+        self._sequence(_pragma_first(statements))
 
     def _flattened(self, statements: list[ir.Stmt]) -> list[ir.Stmt]:
         """Without unused constants, and without the braces of blocks that scope nothing."""
@@ -251,6 +252,15 @@ class Statements:
             for s, (_, declarator) in zip(declares, parts, strict=True)
         ]
         return f"{parts[0][0]} {', '.join(declarators)}"
+
+
+def _pragma_first(statements: list[ir.Stmt]) -> list[ir.Stmt]:
+    """C takes FP_CONTRACT only at a block's start. It is a mere permission, so OFF may win."""
+    pragmas = [s for s in statements if type(s) is ir.Pragma]
+    if not pragmas:
+        return statements
+    strictest = next((p for p in pragmas if p.text == CONTRACT_OFF), pragmas[0])
+    return [strictest, *[s for s in statements if type(s) is not ir.Pragma]]
 
 
 def _constraint(text: str) -> str:

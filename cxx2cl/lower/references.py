@@ -81,7 +81,10 @@ def field_of(b: Builder, owner: ir.Expr, e: tree.Member) -> ir.Expr:
 
 
 def index(b: Builder, e: tree.Index) -> ir.Expr:
-    base, position = order.operands(b, (e.pointer, e.index), b.value, ordered=True)
+    if e.index_first:
+        position, base = order.operands(b, (e.index, e.pointer), b.value, ordered=True)
+    else:
+        base, position = order.operands(b, (e.pointer, e.index), b.value, ordered=True)
     found = make.element(base, position)
     found.loc = e.loc
     return found

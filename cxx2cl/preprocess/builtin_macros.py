@@ -6,6 +6,7 @@ import itertools
 import os
 from collections.abc import Callable
 
+from cxx2cl.dialect import bare
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.macros import predefined
 from cxx2cl.options import Options
@@ -13,20 +14,6 @@ from cxx2cl.preprocess.macros import Compute, Computed, MacroTable, Symbol, defi
 from cxx2cl.preprocess.tokens import NUMBER, STRING, Token, made_at
 from cxx2cl.source.location import SourceFile
 
-_CPP_ATTRIBUTES = {
-    "deprecated": 201309,
-    "fallthrough": 201603,
-    "likely": 201803,
-    "maybe_unused": 201603,
-    "nodiscard": 201603,
-    "noreturn": 200809,
-    "unlikely": 201803,
-}
-_ATTRIBUTES = (
-    "aligned always_inline const deprecated ext_vector_type fallthrough mangled_name noinline "
-    "opencl_unroll_hint overloadable packed pure reqd_work_group_size unused vec_type_hint "
-    "work_group_size_hint"
-)
 _FEATURES = (
     "cxx_aggregate_nsdmi cxx_alias_templates cxx_alignas cxx_alignof cxx_attributes cxx_auto_type "
     "cxx_binary_literals cxx_constexpr cxx_decltype cxx_decltype_auto "
@@ -39,7 +26,6 @@ _FEATURES = (
     "cxx_trailing_return cxx_unrestricted_unions cxx_user_literals cxx_variable_templates "
     "cxx_variadic_templates"
 )
-_BUILTINS = "__builtin_expect __builtin_offsetof"
 
 
 def define_builtins(macros: MacroTable, main: SourceFile, options: Options) -> None:
@@ -58,15 +44,16 @@ def define_builtins(macros: MacroTable, main: SourceFile, options: Options) -> N
     }
     for name, value in values.items():
         macros[name] = Computed(name, compute=_literal(value))
-    features = _FEATURES if options.cxx else ""
-    for name, answers in {
-        "__has_cpp_attribute": _CPP_ATTRIBUTES,
-        "__has_attribute": dict.fromkeys(_ATTRIBUTES.split(), 1),
-        "__has_builtin": dict.fromkeys(_BUILTINS.split(), 1),
-        "__has_feature": dict.fromkeys(features.split(), 1),
-        "__has_extension": dict.fromkeys(features.split(), 1),
-    }.items():
-        define_operator(macros, name, _query(answers))
+    features = _FEATURES.split() if options.cxx else []
+    queries: dict[str, Callable[[str], int]] = {
+        "__has_cpp_attribute": _has_cpp_attribute,
+        "__has_attribute": _has_attribute,
+        "__has_builtin": _has_builtin,
+        "__has_feature": features.__contains__,
+        "__has_extension": features.__contains__,
+    }
+    for name, answer in queries.items():
+        define_operator(macros, name, _query(answer))
     for name, (type_name, number) in CONSTANTS.items():
         if name.islower():
             continue  # an enumerator
@@ -104,10 +91,30 @@ def _literal(value_at: Callable[[Token], int | str]) -> Compute:
     return compute
 
 
-def _query(answers: dict[str, int]) -> Compute:
+def _query(answer: Callable[[str], int]) -> Compute:
     def compute(name: Token, operand: list[Token]) -> list[Token]:
-        asked = "".join([token.text for token in operand])
-        asked = asked[2:-2] if asked.startswith("__") and asked.endswith("__") else asked
-        return [made_at(name, NUMBER, str(answers.get(asked, 0)))]
+        asked = "".join([bare(token.text) for token in operand])
+        return [made_at(name, NUMBER, str(int(answer(asked))))]
 
     return compute
+
+
+def _has_attribute(name: str) -> int:
+    from cxx2cl.dialect import attributes
+
+    return attributes.is_supported(attributes.unscoped(name))
+
+
+def _has_cpp_attribute(name: str) -> int:
+    from cxx2cl.dialect import attributes
+
+    scope, _, word = name.rpartition("::")
+    if not scope:
+        return attributes.STANDARD.get(name, 0)
+    return attributes.LAYOUT.get(word, scope) == scope and _has_attribute(name)
+
+
+def _has_builtin(name: str) -> int:
+    from cxx2cl.dialect import builtins
+
+    return builtins.is_supported(name)

@@ -105,7 +105,7 @@ class Headers:
             )
         # A standard header's name says nothing of where cxx2cl is installed.
         name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
-        return SourceFile(name, file.text, where, header.system)
+        return SourceFile(name, file.text, where, header.system, bundled=header.bundled)
 
     def note(self, header: Header) -> None:
         """Record a dependency. A header that is skipped counts too: its path may be a link."""

@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from cxx2cl.dialect import pragmas as table
+from cxx2cl.dialect import slip_of
 from cxx2cl.preprocess.expansion import Expander
 from cxx2cl.preprocess.invalid_tokens import stray_error
 from cxx2cl.preprocess.lexer import scan_fragment
 from cxx2cl.preprocess.macros import Macro
 from cxx2cl.preprocess.text import on_one_line
-from cxx2cl.preprocess.tokens import PRAGMA, STRAY, STRING, Token, made_at
+from cxx2cl.preprocess.tokens import PRAGMA, PUNCT, STRAY, STRING, Token, made_at
 from cxx2cl.source.diagnostics import Reporter, SourceError
-
-# The pragmas that go on to the parser, and whether macros are expanded in the rest of each.
-_PASSED = {
-    ("OPENCL",): False,
-    ("STDC",): False,
-    ("nounroll",): False,
-    ("unroll",): True,
-    ("pack",): True,
-    ("clang", "loop"): True,
-}
 
 
 class Pragmas:
@@ -32,30 +24,62 @@ class Pragmas:
         self._pushed: dict[str, list[Macro | None]] = {}
 
     def directive(self, where: Token, tokens: list[Token]) -> list[Token]:
-        """Obey the pragma that `tokens` spell, or give the token that carries it on."""
-        words = tuple(token.text for token in tokens[:2])
-        if words == ("GCC", "unroll"):
-            return self.directive(where, tokens[1:])
-        if words == ("clang", "fp") and "contract" in (texts := [t.text for t in tokens]):
-            state = "OFF" if "off" in texts[texts.index("contract") :][:3] else "ON"
-            return [made_at(where, PRAGMA, f"OPENCL FP_CONTRACT {state}")]
-        for size in (1, 2):
-            if words[:size] in _PASSED:
-                rest = tokens[size:]
-                if _PASSED[words[:size]]:
-                    rest = self._expander.expand(rest)
-                    if stray := next((token for token in rest if token.kind == STRAY), None):
-                        raise stray_error(stray)
-                pragma = made_at(where, PRAGMA, on_one_line(tokens[:size] + rest))
-                pragma.comment = where.comment
-                return [pragma]
-        if words == ("once",):
-            self._once()
-        elif words[:1] in (("push_macro",), ("pop_macro",)):
-            self._push_or_pop(tokens)
-        elif words == ("GCC", "error"):
-            raise SourceError(where, on_one_line(tokens[2:]))
+        """Obey the pragma that `tokens` spell, or give the tokens that carry it on."""
+        words = [token.text for token in tokens if token.kind != PUNCT]
+        if name := _named(words, table.AT_ONCE):
+            self._obey(where, name, tokens)
+        elif name := _named(words, table.PASSED_ON):
+            return [self._passed_on(where, name, tokens)]
+        elif not words or _named(words, table.HARMLESS):
+            pass
+        elif name := _named(words, table.REFUSED):
+            if _counts(name, tokens):
+                raise SourceError(where, f"#pragma {name} is not supported", table.REFUSED[name])
+        elif words[:2] == ["clang", "fp"]:  # it may hold several settings
+            settings = [words[:2] + words[i : i + 2] for i in range(2, len(words), 2)]
+            return [made for setting in settings for made in _floating(where, setting)]
+        elif words[0] == "float_control" or _named(words, table.FLOATING):
+            return _floating(where, words)
+        else:
+            self._unknown(where, words)
         return []
+
+    def _obey(self, where: Token, name: str, tokens: list[Token]) -> None:
+        if name == "once":
+            self._once()
+        elif name == "GCC error":
+            raise SourceError(where, on_one_line(tokens[2:]))
+        elif name == "GCC warning":
+            self._reporter.warn("#warnings", where, on_one_line(tokens[2:]))
+        else:
+            self._push_or_pop(tokens)
+
+    def _passed_on(self, where: Token, name: str, tokens: list[Token]) -> Token:
+        size = len(name.split())
+        head, rest = tokens[name.startswith("GCC") : size], tokens[size:]
+        if name != "OPENCL EXTENSION":
+            rest = self._expander.expand(rest)
+            if stray := next((token for token in rest if token.kind == STRAY), None):
+                raise stray_error(stray)
+        if name == "pack" and any(token.text in self._expander.macros for token in rest):
+            message = "#pragma pack needs a value that is known now"
+            raise SourceError(where, message, "write a number, or define the macro with -D")
+        pragma = made_at(where, PRAGMA, on_one_line(head + rest))
+        pragma.comment = where.comment
+        return pragma
+
+    def _unknown(self, where: Token, words: list[str]) -> None:
+        shown = " ".join(words[: 2 if words[0] in ("OPENCL", "STDC", "GCC", "clang") else 1])
+        message = f"#pragma {shown} is unknown"
+        # A contraction pragma is known by its second word too, which some write alone.
+        meant = slip_of(shown, table.ESSENTIAL)
+        if any(slip_of(word, ["FP_CONTRACT"]) for word in words[:2]):
+            meant = "OPENCL FP_CONTRACT"
+        elif sorted(words[0].lower()) == sorted("pack"):
+            meant = "pack"
+        if meant:
+            raise SourceError(where, message, f"did you mean #pragma {meant}?")
+        self._reporter.warn("unknown-pragmas", where, f"{message}, and is ignored")
 
     def operator(self, name: Token, operand: list[Token]) -> list[Token]:
         """`_Pragma("...")`."""
@@ -85,3 +109,36 @@ class Pragmas:
             macros[name] = macro
         else:
             macros.pop(name, None)
+
+
+def _named(words: list[str], names: Iterable[str]) -> str | None:
+    """The one of `names` that a pragma starts with."""
+    start = " ".join(words[:3]) + " "
+    return next((name for name in names if start.startswith(name + " ")), None)
+
+
+def _counts(name: str, tokens: list[Token]) -> bool:
+    """Whether this use of a refused pragma could change a result."""
+    from cxx2cl.dialect import attributes
+
+    texts = [token.text for token in tokens]
+    if name == "weak":
+        return "=" in texts
+    if name == "GCC optimize":
+        return attributes.changes_results("".join(texts))
+    if name == "clang attribute":
+        named = {text.strip("_") for text in texts[: [*texts, "apply_to"].index("apply_to")]}
+        counting = {*attributes.OBEYED, *attributes.SPACES, *attributes.REFUSED, "unpack"}
+        return not named.isdisjoint(counting - {"always_inline", "noinline"})
+    return True
+
+
+def _floating(where: Token, words: list[str]) -> list[Token]:
+    name = _named(words, table.FLOATING)
+    values = table.FLOATING[name] if name else {}
+    value = "".join(words[len(name.split()) :][:1]) if name else ""
+    if value not in values:
+        way_out = f"it can be {' or '.join(values)}" if values else "remove it"
+        raise SourceError(where, f"#pragma {' '.join(words)} is not supported", way_out)
+    text = values[value]
+    return [made_at(where, PRAGMA, text)] if text else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from cxx2cl.dialect.words import REFUSED_NAMES
 from cxx2cl.opencl import builtins as table
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.typenames import TYPE_NAMES
@@ -67,6 +68,8 @@ def undeclared(
     whole: nodes.Name | None = None,
 ) -> SourceError:
     name = part.text
+    if inside is None and name in REFUSED_NAMES:
+        return scope.unit.unsupported(part.loc, f"'{name}' is not supported", REFUSED_NAMES[name])
     if inside is not None and inside.owner is not None:
         what = "member type" if types and inside.cls else "member"
         error = SourceError(

@@ -58,6 +58,7 @@ class Scope:
     usings: tuple[Scope, ...] = ()
     inlines: tuple[Scope, ...] = ()
     declares: tuple[str, ...] = ()  # the functions that a block declares, other than by `using`
+    unfused: bool | None = None  # what a block's last FP_CONTRACT pragma says
 
     def child(self, kind: str, owner: Entity | None = None) -> Scope:
         return Scope(
@@ -85,6 +86,13 @@ class Scope:
         copy = replace(self, parent=self.parent.snapshot(), names=dict(self.names))
         copy.lookup_point = min(self.lookup_point, len(self.unit.order))
         return copy
+
+    @property
+    def forbids_contraction(self) -> bool:
+        scope = self
+        while scope.unfused is None and scope.parent:
+            scope = scope.parent
+        return bool(scope.unfused)
 
     @property
     def home(self) -> Scope:
@@ -212,6 +220,7 @@ class ClassState:
     plain: bool = False  # a C struct: copying and creating it need no overload resolution
     aggregate: bool = False
     final: bool = False
+    declared_attributes: tuple[nodes.Attribute, ...] = ()  # before its definition
     implicit_declared: bool = False
     destructor: Function | None = None  # also a trivial one; the private one, if there are several
     captured_this: Field | None = None  # of a closure: a pointer, or a copy of the object
@@ -238,6 +247,7 @@ class Template(Entity):
     declared: Clause
     placeholders: list[Placeholder]
     defined: Clause | None = None
+    specialized: bool = False  # a member template that one instance of its class declares anew
     defaults: dict[int, Clause] = fresh(factory=dict)  # the clause that gives each default
     instances: dict[tuple[TemplateArgument, ...], Entity | Type] = fresh(factory=dict)
     partials: list[Template] = fresh(factory=list)

@@ -58,7 +58,7 @@ class Unit:
         self.program = Program([], [], [], [])
         self.top = Scope(self, "namespace", None, None)
         # When each member or using-directive entered each namespace, for Scope.lookup_point.
-        self.order: dict[tuple[Scope, Entity | Scope | nodes.Pragma], int] = {}
+        self.order: dict[tuple[Scope, Entity | Scope], int] = {}
         self.functions: dict[FunctionKey, Function] = {}
         self.requested: list[tuple[Function, Location]] = []  # by explicit instantiation
         self.kernel_names: dict[str, Function] = {}
@@ -70,12 +70,11 @@ class Unit:
         self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
         self.uses: dict[FunctionState, Uses] = {}  # what each function needs a definition of
         self.evaluator: Evaluator | None = None
-        # Each `#pragma pack`: the program point at which it stands, and the stack after it.
-        self.packing: list[tuple[int, list[int | None]]] = [(-1, [None])]
         self.instantiations = 0
         self.space_overloads = False  # some name has overloads that differ in written spaces
         self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor
         self.c_linkage = not options.cxx  # of what is being declared: [dcl.link]
+        self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
         self.friend_names: set[str] = set()
         self.mode = Mode(self, None, used={})
 
@@ -100,7 +99,7 @@ class Unit:
         found = self.values.get((of, value))
         return found or self.values.setdefault((of, value), Value(of, value))
 
-    def stamp(self, scope: Scope, declared: Entity | Scope | nodes.Pragma) -> None:
+    def stamp(self, scope: Scope, declared: Entity | Scope) -> None:
         if scope.kind == "namespace":
             self.order.setdefault((scope, declared), len(self.order))
 
@@ -112,9 +111,6 @@ class Unit:
         if function.state.status == "declared":
             function.state.status = "queued"
             self.queue.append((function, loc, self.mode.trace))
-
-    def packing_at(self, point: int) -> int | None:
-        return next(stack for start, stack in reversed(self.packing) if start <= point)[-1]
 
     def entering(
         self,
@@ -196,7 +192,15 @@ class Unit:
 
     def unsupported(self, loc: Location, message: str, way_out: str) -> SourceError:
         """For valid C++. A substitution must not take it for invalid, and go on in silence."""
-        return (FatalError if self.mode.sfinae else SourceError)(loc, message, way_out)
+        return self.firmly(SourceError(loc, message, way_out))
+
+    def firmly(self, error: SourceError) -> SourceError:
+        """`error`, in a form that no substitution takes for a mere failure."""
+        if not self.mode.sfinae:
+            return error
+        fatal = FatalError(None, error.diagnostic.message)
+        fatal.diagnostic = error.diagnostic
+        return fatal
 
     def check_pack(self, length: int, loc: Location) -> None:
         """A pack that doubles at each step would outgrow memory long before the depth limit."""

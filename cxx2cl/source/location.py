@@ -14,6 +14,7 @@ class SourceFile:
     included_from: Location | None = None
     system: bool = False  # a standard header, or one found through -isystem
     has_host_code: bool = False  # so its functions are checked only if they are used
+    bundled: bool = False  # a standard header
 
 
 @record

@@ -10,9 +10,9 @@ from typing import Any, Protocol
 
 from lark.exceptions import UnexpectedToken
 
+from cxx2cl.preprocess import tokens as kinds
 from cxx2cl.preprocess.tokens import PUNCT, Token, made_at
 from cxx2cl.source.diagnostics import FatalError, SourceError
-from cxx2cl.syntax import attributes
 from cxx2cl.syntax.builders.state import State
 from cxx2cl.syntax.classifier import CONSTRUCT, NAME, SOFT_KEYWORDS, TYPE_NAME, Classifier
 from cxx2cl.syntax.lookahead import CLOSING_ANGLES, Lookahead, Skimmed
@@ -252,6 +252,8 @@ class Feeder:
     # Attributes and pragmas
 
     def _attributes(self, start: int) -> int:
+        from cxx2cl.syntax import attributes  # most programs have none
+
         tokens, machine = self._tokens, self._machine
         end = self._ahead.after_attributes(start)
         if end == start:
@@ -269,16 +271,21 @@ class Feeder:
             group = Feeder(self._owner, self._stream, self._ahead, "attribute_group", self._origin)
             found += group.parse(group.feed_as(tokens[i].type, i), stop)
             i = stop
-        if placed:
-            self._feed(Marker(terminal, tokens[start], found, tokens[start - 1].type == "}"))
-            return end
         for attribute in found:
-            if attributes.is_essential(attribute.name):
-                self._state.error(
-                    attribute.loc,
-                    f"the attribute '{attribute.name}' cannot stand here",
-                    "put it just before the declaration's type, or after its name",
-                )
+            attributes.vet(self._state, attribute)
+        if not placed:
+            self._state.discard(found)
+            return end
+        spaces = {a: word for a in found if (word := attributes.space_keyword(a))}
+        others = [attribute for attribute in found if attribute not in spaces]
+        self._feed(Marker(terminal, tokens[start], others, tokens[start - 1].type == "}"))
+        for attribute, word in spaces.items():
+            if machine.accepts("QUALIFIER"):
+                keyword = made_at(attribute.loc, kinds.NAME, word)
+                keyword.type = "QUALIFIER"
+                self._feed(keyword)
+            else:
+                self._state.discard([attribute])
         return end
 
     def _ignored_arguments(self, i: int) -> int:

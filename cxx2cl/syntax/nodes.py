@@ -70,6 +70,8 @@ class Attribute(Node):
 
     name: str
     args: list[TemplateArg]
+    standard: bool = False  # written as `[[...]]` or `alignas`
+    of_type: bool = False  # it stands where it describes a type, and not what is declared
 
 
 @record
@@ -101,6 +103,7 @@ class ClassSpec(Node):
     members: list[Decl] | None  # None without braces
     attributes: list[Attribute]  # also those right after the closing brace
     final: bool = False
+    pack: int | None = None  # the limit of `#pragma pack`
 
 
 @record
@@ -346,6 +349,7 @@ class Lambda(Expr):
     template_params: list[TemplateParam]
     signature: FunctionOp  # an empty one when none is written
     body: Block
+    attributes: list[Attribute] = fresh(factory=list)
 
 
 @record

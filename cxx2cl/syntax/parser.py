@@ -38,6 +38,8 @@ class Parser:
         try:
             return TranslationUnit(self._parse_unit(), self._parse_name)
         finally:
+            for warning in self.state.warnings:
+                reporter.warn(*warning)
             for _, error in sorted(self.state.errors, key=lambda entry: entry[0]):
                 reporter.report(error)
             self.state.errors.clear()
@@ -48,6 +50,10 @@ class Parser:
             for fault in self._stream.faults:
                 state.add_error(fault)
             return []
+        if self._stream.packs:
+            from cxx2cl.syntax import packing
+
+            packing.note_limits(state, self._stream.tokens)
         feeder = Feeder(self, self._stream, self._ahead, "translation_unit")
         decls: list[Decl] = []
         try:

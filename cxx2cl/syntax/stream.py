@@ -75,7 +75,7 @@ _BY_KIND = {
 }
 _IGNORED = "IGNORED"
 _RESPELLED = "RESPELLED"
-_NOTABLE = frozenset({*CLOSER_OF, *CLOSERS, ">>", "this", _IGNORED, _RESPELLED})
+_NOTABLE = frozenset({*CLOSER_OF, *CLOSERS, ">>", "this", "PRAGMA", _IGNORED, _RESPELLED})
 
 
 @record
@@ -85,6 +85,7 @@ class Stream:
     tokens: list[Token]
     partner: dict[int, int]  # the index of each opening bracket to that of its closing one
     faults: list[SourceError]  # unbalanced brackets; `partner` is of no use if there are any
+    packs: bool = False  # it holds a `#pragma pack`
 
 
 @cache
@@ -122,6 +123,8 @@ def prepare(source: list[Token], cxx: bool, max_nesting: int) -> Stream:
         elif terminal == "this":
             if unclosed and _follows_pointer_type(tokens, unclosed[0]):
                 named_this.append((len(tokens) - 1, unclosed[0]))
+        elif terminal == "PRAGMA":
+            stream.packs |= token.text.startswith("pack")
         elif terminal == _RESPELLED:
             token.text = _OPERATOR_WORDS[token.text]
             token.type = terminal_of(token.text, "")

@@ -51,6 +51,14 @@ def align_of(t: Type) -> int:
     return _POINTER_SIZE if isinstance(t, MemberPointer) else size_of(t)
 
 
+def field_align(field: Field) -> int:
+    """The alignment of a member that is no bit-field, after packing."""
+    cls, inner = field.parent, class_of(innermost(field.type))
+    packed = field.packed or (cls.packed and (not inner or inner.pod or inner.packed))
+    align = max(1 if packed else align_of(field.type), field.align or 1)
+    return min(align, cls.pack or align)
+
+
 def holds_pointer(t: Type) -> bool:
     """Whether the size of `t` depends on the size of a pointer."""
     t = innermost(t).bare
@@ -119,9 +127,7 @@ class _Layout:
         return offset
 
     def place_field(self, field: Field) -> None:
-        inner = class_of(innermost(field.type))
-        packed = field.packed or (self.cls.packed and (not inner or inner.pod or inner.packed))
-        align = self._capped(max(1 if packed else align_of(field.type), field.align or 1))
+        align = field_align(field)
         field.offset = self._first_fit(field.type, align)
         self.align = max(self.align, align)
         self._end_data(8 * (field.offset + size_of(field.type)))

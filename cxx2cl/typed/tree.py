@@ -132,6 +132,7 @@ class Index(Expr):
 
     pointer: Expr
     index: Expr
+    index_first: bool = False  # written as `index[pointer]`, and evaluated in that order
 
 
 @record

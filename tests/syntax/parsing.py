@@ -12,7 +12,7 @@ from cxx2cl.syntax.unparse import unparse
 
 def attempt(source, **options):
     """The unit, or None after a fatal error, and the diagnostics."""
-    reporter, chosen = Reporter(), Options(**options)
+    reporter, chosen = Reporter(("no-attributes",)), Options(**options)
     try:
         tokens = preprocess(decode_source("k.clpp", source.encode()), chosen, reporter).tokens
         return parse(tokens, chosen, reporter), reporter.diagnostics
@@ -58,6 +58,8 @@ def sketch(node):
             return f"{text}<{sketch(args)}>"
         case nodes.NamePart() | nodes.NumberLiteral() | nodes.Lambda() | nodes.This():
             return unparse(node)
+        case nodes.Attribute(name=name, args=args):
+            return f"Attribute({f'{name} {sketch(args)}'.strip()})"
         case nodes.Binary(op=op, left=left, right=right):
             return f"({sketch(left)} {op} {sketch(right)})"
         case nodes.Node():

@@ -175,8 +175,8 @@ def test_prints_back_as_written(source):
     [
         ("; int a;; struct S { ; int f() {}; };", "int a; struct S { int f() {} };"),
         ('extern "C" int f() asm("g");', 'extern "C" { int f() asm("g"); }'),
-        ("struct S { S() [[a]]; S (f)(); };", "struct S { S() __attribute__((a)); S f(); };"),
-        ("int *restrict [[a]] p;", "int *restrict p __attribute__((a));"),
+        ("struct S { S() [[a]]; S (f)(); };", "struct S { S() [[a]]; S f(); };"),
+        ("int *restrict [[a]] p;", "int *restrict p [[a]];"),
         ("[[using gnu: a, b]] int *p(0);", "[[gnu::a]] [[gnu::b]] int *p(0);"),
         ("namespace a::b {}", "namespace a { namespace b {} }"),
         ("__kernel void f(_Bool __const__ b);", "kernel void f(bool const b);"),

@@ -1,4 +1,4 @@
-"""What attributes mean. Those that change no result and that no driver needs are dropped.
+"""What the obeyed attributes mean. `placement` has checked that each fits what it describes.
 
 See [dcl.attr].
 """
@@ -39,11 +39,7 @@ FOR_THE_DRIVER = {
     "noinline": 0,
     "overloadable": 0,
 }
-# Dropping one of these would change the result.
-REFUSED = frozenset(
-    {"address_space", "mode", "cleanup", "no_unique_address", "transparent_union", "asm", "endian"}
-)
-LARGEST_ALIGNMENT = 128  # of long16, which a bare `aligned` asks for
+BARE_ALIGNMENT = 16  # what `aligned` with no number asks for, in GCC and Clang
 
 
 def name_of(attribute: nodes.Attribute) -> str:
@@ -64,7 +60,7 @@ def alignment(scope: Scope, attributes: list[nodes.Attribute]) -> int | None:
                 for step in packs.scopes(scope, pattern, pack=pack):
                     largest = max(largest, _alignment(step, pattern))
             if not attribute.args:
-                largest = LARGEST_ALIGNMENT
+                largest = max(largest, BARE_ALIGNMENT)
     return largest or None
 
 
@@ -93,6 +89,14 @@ def align_variable(scope: Scope, variable: Variable, attributes: list[nodes.Attr
             variable.align, variable.kept_align = _power_of_two(default, node), value
             return
     variable.align = alignment(scope, attributes)
+
+
+def realign(
+    scope: Scope, variable: Variable, specifiers: nodes.Specifiers, declarator: nodes.Declarator
+) -> None:
+    """One more declaration of a variable may ask for more."""
+    if align := alignment(scope, specifiers.attributes + declarator.attributes):
+        variable.align = max(align, variable.align or 1)
 
 
 def for_function(scope: Scope, attributes: list[nodes.Attribute]) -> list[Attribute]:
@@ -132,17 +136,14 @@ def _argument(scope: Scope, node: nodes.TemplateArg) -> tree.Expr | Type:
 def applied(scope: Scope, t: Type, attributes: list[nodes.Attribute]) -> Type:
     """`t` after the attributes that make a new type."""
     for attribute in attributes:
-        name = name_of(attribute)
-        if name in REFUSED:
-            raise SourceError(
-                attribute.loc, f"the attribute '{name}' is not supported", "remove it"
-            )
-        if name in ("ext_vector_type", "vector_size") and attribute.args:
+        if name_of(attribute) in ("ext_vector_type", "vector_size"):
             t = _vector(scope, t, attribute)
     return t
 
 
 def _vector(scope: Scope, element: Type, attribute: nodes.Attribute) -> Type:
+    if len(attribute.args) != 1:
+        raise SourceError(attribute.loc, f"the attribute '{name_of(attribute)}' takes one number")
     node = attribute.args[0]
     if element.dependent or packs.is_dependent(scope, node):
         if name_of(attribute) == "vector_size":
@@ -158,6 +159,8 @@ def _vector(scope: Scope, element: Type, attribute: nodes.Attribute) -> Type:
         raise SourceError(attribute.loc, "a vector's element is an integer or floating type")
     count = constants.integer_of(scope, names.plain_name(node) or node, "a vector's size")
     lanes = count // element.size if name_of(attribute) == "vector_size" else count
+    if name_of(attribute) == "vector_size" and (count % element.size or lanes == 3):
+        raise SourceError(node.loc, f"no vector of '{element.name}' has {count} bytes")
     if lanes not in (2, 3, 4, 8, 16):
         raise SourceError(node.loc, f"a vector has 2, 3, 4, 8 or 16 lanes, not {lanes}")
     return qualified_like(vector_of(declarators.device_scalar(element), lanes), element)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.dialect.pragmas import CONTRACT_OFF
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.initialization import special
@@ -12,6 +13,7 @@ from cxx2cl.sema.templates import instantiate
 from cxx2cl.sema.unit import AlreadyReported, Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import signature as shown
 from cxx2cl.typed.entities import Class, Entity, Function
@@ -105,6 +107,8 @@ def _check_definition(scope: Scope, function: Function) -> None:
         statements.function_body(scope, function, state.definition())
     else:
         special.define(function)
+    if function.body is not None and is_local(function) and scope.forbids_contraction:
+        function.body.body.insert(0, tree.Pragma(function.body.loc, CONTRACT_OFF))
     if function.kind == "destructor":
         assert isinstance(function.parent, Class)
         special.use_subobject_destructors(scope, function.parent, function.loc)

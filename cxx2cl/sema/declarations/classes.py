@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import attributes, declarations, declarators
+from cxx2cl.sema.declarations import attributes, declarations, declarators, placement
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.mode import Deferred
 from cxx2cl.sema.names import dependence, lookup, names
@@ -58,11 +58,16 @@ def specifier(scope: Scope, node: nodes.ClassSpec, alone: bool, comment: str | N
     if name is not None and node.members is None and not (alone and len(name.parts) == 1):
         found = tag_named(scope, name)
         if found is not None:
+            if node.attributes:
+                placement.check_attributes(scope, "nothing", node.attributes)
             return found
         while scope.kind not in ("namespace", "block") and scope.parent:
             scope = scope.parent
     cls, outer = _declared(scope, node)
     if node.members is None:
+        if node.attributes:
+            placement.check_attributes(scope, "class", node.attributes)
+            cls.state.declared_attributes += tuple(node.attributes)
         if scope.templated and scope.cls and not cls.complete:
             cls.state.pending = lambda loc: _define_out_of_line(cls, loc)
     elif cls.complete or cls.state.defining:
@@ -113,6 +118,9 @@ def instantiate(cls: Class, node: nodes.ClassSpec, outer: Scope, loc: Location) 
 
 def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
     unit, state = outer.unit, cls.state
+    if node.attributes:
+        placement.check_attributes(outer, "class", node.attributes)
+    placement.require_repeated(state.declared_attributes, node)
     scope = open_scope(cls, outer)
     cls.key, state.final = node.key, node.final
     # Method bodies see the whole class, and the classes around it, so the outermost checks them.
@@ -127,7 +135,7 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
             cls.packed = attributes.find(node.attributes, "packed") is not None
             cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
             cls.owns_tail = attributes.find(node.attributes, "cxx2cl::own_tail") is not None
-            cls.pack = unit.packing_at(outer.lookup_point)
+            cls.pack = node.pack
             finish(cls)
     finally:
         state.defining = False
@@ -224,6 +232,7 @@ def add_field(
     cls, declarator = scope.cls, item.declarator
     assert cls is not None
     name = declarator.name.parts[-1].text if declarator.name else ""
+    placement.check(scope, "field", specifiers, declarator)
     written = specifiers.attributes + declarator.attributes
     field = Field(name, declarator.loc, cls, _field_type(t, name, specifiers, declarator.loc))
     if not cls.fields or cls.fields[-1].loc.comment is not specifiers.loc.comment:

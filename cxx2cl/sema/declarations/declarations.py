@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from cxx2cl.sema import constants
-from cxx2cl.sema.declarations import attributes, classes, declarators, functions, variables
+from cxx2cl.sema.declarations import (
+    attributes,
+    classes,
+    declarators,
+    functions,
+    placement,
+    pragmas,
+    variables,
+)
 from cxx2cl.sema.expressions import expressions, literals
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import dependence, lookup, names
@@ -93,6 +100,8 @@ def _simple(scope: Scope, node: nodes.SimpleDecl) -> Statements:
     if not node.declarators and isinstance(spec, nodes.ClassSpec) and spec.name is None:
         assert isinstance(base, ClassType)
         return variables.anonymous(scope, base, node)
+    if not node.declarators:
+        placement.check(scope, "nothing", node.specifiers)
     code: Statements = []
     for item in node.declarators:
         if "typedef" in words:
@@ -109,6 +118,7 @@ def _typedef(
 ) -> None:
     if declarator.name is None or len(declarator.name.parts) > 1:
         raise SourceError(declarator.loc, "a typedef needs a plain name")
+    placement.check(scope, "typedef", specifiers, declarator)
     t = declarators.declared(scope, base, specifiers, declarator)
     declarators.refuse_undeduced(t, declarator.loc)
     declarators.refuse_auto(t, specifiers)
@@ -126,6 +136,8 @@ def _typedef(
 
 def _add_alias(scope: Scope, alias: Alias, written: nodes.TypeId) -> None:
     dependence.note(scope, alias, written)
+    if scope.body and declarators.copies_local(scope, written.specifiers, written.declarator):
+        scope.unit.local_aliases.add(alias)
     for other in scope.home.names.get(alias.name, []):
         if isinstance(other, (Alias, Class, Enum)) and other.type is alias.type:
             return
@@ -134,9 +146,12 @@ def _add_alias(scope: Scope, alias: Alias, written: nodes.TypeId) -> None:
 
 
 def _alias(scope: Scope, node: nodes.AliasDecl) -> None:
-    t = declarators.type_id(scope, node.type)
+    t = declarators.type_id(scope, node.type, subject="typedef")
     if isinstance(t, (ClassType, EnumType)) and not t.decl.name:
         t.decl.name = node.name
+    written = node.type.specifiers.attributes + node.type.declarator.attributes
+    if align := attributes.alignment(scope, written):
+        classes.align_typedef(t, align, fresh=False, loc=node.loc)
     spelling = declarators.spelling(scope, node.type.specifiers, node.type.declarator)
     _add_alias(scope, Alias(node.name, node.loc, scope.owner, t, spelling), node.type)
 
@@ -209,35 +224,6 @@ def _static_assert(scope: Scope, node: nodes.StaticAssert) -> None:
         raise SourceError(node.loc, "static assertion failed" + (f": {text}" if text else ""))
 
 
-def _pragma(scope: Scope, node: nodes.Pragma) -> Statements:
-    unit = scope.unit
-    if node.text.startswith("pack"):
-        _pack(scope, node)
-    elif not node.text.startswith(("OPENCL", "STDC")):
-        unit.warn("ignored-pragmas", node.loc, "this pragma is ignored, because no loop follows it")
-    elif scope.body is not None and not node.text.startswith("OPENCL EXTENSION"):
-        return [tree.Pragma(node.loc, node.text)]
-    else:
-        unit.program.pragmas.append(node.text)
-    return []
-
-
-def _pack(scope: Scope, node: nodes.Pragma) -> None:
-    words = re.findall(r"\w+", node.text)[1:]
-    size = next((int(word) for word in words if word.isdigit()), None)
-    if size is not None and size not in (1, 2, 4, 8, 16):
-        raise SourceError(node.loc, "#pragma pack takes 1, 2, 4, 8 or 16")
-    unit = scope.unit
-    stack = unit.packing[-1][1]
-    if "pop" in words:
-        stack = stack[:-1] or [None]
-    else:
-        stack = [*stack, size or stack[-1]] if "push" in words else [*stack[:-1], size]
-    # The pragma takes a place in the order, so that a template just before it stays before it.
-    unit.stamp(unit.top, node)
-    unit.packing.append((len(unit.order), stack))
-
-
 def _linkage(scope: Scope, node: nodes.Linkage) -> None:
     if node.language not in ('"C"', '"C++"'):
         raise SourceError(node.loc, f"the linkage {node.language} is not known", 'write "C"')
@@ -264,6 +250,6 @@ _HANDLERS: dict[type, Callable[[Scope, Any], Statements | None]] = {
     nodes.AliasDecl: _alias,
     nodes.StaticAssert: _static_assert,
     nodes.Linkage: _linkage,
-    nodes.Pragma: _pragma,
+    nodes.Pragma: lambda scope, node: pragmas.declare(scope, node),
     nodes.Access: _access,
 }

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from cxx2cl.dialect.words import ACCESS, REFUSED, TYPES, Subject
 from cxx2cl.opencl.spaces import SPACES, Space
 from cxx2cl.sema import constants
-from cxx2cl.sema.declarations import attributes, classes, enums
+from cxx2cl.sema.declarations import attributes, classes, enums, placement
+from cxx2cl.sema.device import reserved_types
 from cxx2cl.sema.expressions import exception_specs, expressions
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Pack, Scope, Signature, VariableState
@@ -49,10 +51,9 @@ _KEYWORD_TYPES = {
     "char32_t": ty.CHAR32,
     "wchar_t": ty.WCHAR,
 }
-_TYPE_WORDS = frozenset({"int", *" ".join(_KEYWORD_TYPES).split()})
+_WITH_INT = ("short", "long", "signed", "unsigned")
 _SPACE_WORDS = frozenset(SPACES)
 _FREE_PARAMETERS = 64
-_ACCESS = ("read_only", "write_only", "read_write")
 _KEYWORDS_ALONE: dict[tuple[str, ...], Type] = {}  # what specifiers with no name have given
 
 
@@ -64,10 +65,14 @@ def device_scalar(t: Scalar) -> Scalar:
 def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -> Type:
     """The type that specifiers give; `alone` when no declarator follows them."""
     written, words = specifiers.type, specifiers.words
+    if not REFUSED.keys().isdisjoint(words):
+        placement.refuse_words(scope, specifiers)
     if written is None:
         key = tuple(words)
         if key not in _KEYWORDS_ALONE:
             _KEYWORDS_ALONE[key] = _with_words(_keyword_type(specifiers), specifiers)
+        if not scope.unit.cxx:
+            reserved_types.check_written(_KEYWORDS_ALONE[key], specifiers.loc)
         return _KEYWORDS_ALONE[key]
     t: Type
     if isinstance(written, nodes.Name):
@@ -80,35 +85,37 @@ def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -
         t = _decltype(scope, written)
     if not words:
         return t
-    if not _TYPE_WORDS.isdisjoint(words):
+    if not TYPES.isdisjoint(words):
         raise SourceError(specifiers.loc, "this declaration names two types")
     return _with_words(t, specifiers)
 
 
 def _with_words(t: Type, specifiers: nodes.Specifiers) -> Type:
     words = specifiers.words
-    if "pipe" in words:
-        raise SourceError(specifiers.loc, "pipes are not supported", "pass a buffer instead")
     if isinstance(t, Opaque) and t.access:
-        access = next((word for word in words if word in _ACCESS), t.access)
+        access, *others = sorted(ACCESS.intersection(words)) or [t.access]
+        if others:
+            raise SourceError(specifiers.loc, f"an image cannot be both {access} and {others[0]}")
         t = ty.qualified_like(ty.opaque(t.name, access), t)
     return qualify(t, words, specifiers.loc)
 
 
 def names_a_type(specifiers: nodes.Specifiers) -> bool:
-    return specifiers.type is not None or not _TYPE_WORDS.isdisjoint(specifiers.words)
+    return specifiers.type is not None or not TYPES.isdisjoint(specifiers.words)
 
 
 def _keyword_type(specifiers: nodes.Specifiers) -> Type:
-    words = sorted([word for word in specifiers.words if word in _TYPE_WORDS])
+    words = sorted([word for word in specifiers.words if word in TYPES])
     if not words:
         if "auto" in specifiers.words:
             return AUTO
         raise SourceError(specifiers.loc, "this declaration needs a type")
     implied = ("int",) if "char" in words else ("int", "signed")
     found = _KEYWORD_TYPES.get(" ".join([word for word in words if word not in implied]))
-    integer = "int" in words or "signed" in words
-    if found is None or (integer and found.kind != "int") or words.count("int") > 1:
+    signs = words.count("signed") + words.count("unsigned")
+    others = [word for word in words if word not in ("int", *_WITH_INT)]
+    clash = others and ("int" in words or (signs and others != ["char"]))
+    if found is None or clash or signs > 1 or words.count("int") > 1:
         raise SourceError(specifiers.loc, f"'{' '.join(specifiers.words)}' is not a type")
     return found
 
@@ -122,6 +129,25 @@ def _decltype(scope: Scope, node: nodes.Decltype) -> Type:
     with scope.unit.entering(unevaluated=True):
         t = expressions.declared_type(scope, operand)
     return ty.non_reference(t) if node.typeof else t
+
+
+def copies_local(scope: Scope, specifiers: nodes.Specifiers, declarator: nodes.Declarator) -> bool:
+    """Whether this is the type of a __local object, by `decltype`, `typeof` or an alias of one."""
+    named, unit = specifiers.type, scope.unit
+    if not isinstance(named, nodes.Decltype) and not unit.local_aliases:
+        return False
+    if not all(isinstance(op, nodes.ArrayOp) for op in declarator.ops):
+        return False
+    if isinstance(named, nodes.Name):
+        return not unit.local_aliases.isdisjoint(names.find(scope, named, types=True).entities)
+    if not isinstance(named, nodes.Decltype) or named.operand is None:
+        return False
+    if not (named.typeof or isinstance(named.operand, nodes.Name)):
+        return False
+    with unit.entering(unevaluated=True):
+        e = expressions.check(scope, named.operand)
+    is_reference = isinstance(e, tree.VarRef) and isinstance(e.variable.type, Reference)
+    return e.category == tree.LVALUE and e.type.space == "local" and not is_reference
 
 
 def space_in(words: list[str], loc: Location) -> Space | None:
@@ -165,7 +191,10 @@ def is_restrict(specifiers: nodes.Specifiers, declarator: nodes.Declarator) -> b
     return isinstance(last, (nodes.PointerOp, nodes.ReferenceOp)) and "restrict" in last.qualifiers
 
 
-def type_id(scope: Scope, node: nodes.TypeId, is_result: bool = False) -> Type:
+def type_id(
+    scope: Scope, node: nodes.TypeId, is_result: bool = False, subject: Subject = "type"
+) -> Type:
+    placement.check(scope, subject, node.specifiers, node.declarator)
     t = declared(scope, base_type(scope, node.specifiers), node.specifiers, node.declarator)
     refuse_undeduced(t, node.loc)
     if t.dependent and not is_result:
@@ -210,6 +239,8 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
             if t.bare is ty.VOID:
                 raise SourceError(op.loc, "there is no reference to void")
             _refuse_method_type(t, op.loc)
+            if op.qualifiers:
+                placement.check_qualifiers(op)
             t = ty.reference_to(t, op.rvalue)
         elif isinstance(op, nodes.ArrayOp):
             t = _array(scope, t, op)
@@ -275,6 +306,7 @@ def has_auto(t: Type) -> bool:
 
 def parameter_type(scope: Scope, param: nodes.Param) -> Type:
     """As the parameter has it inside the function: an array is a pointer, and const stays."""
+    placement.check(scope, "parameter", param.specifiers, param.declarator)
     t = declared(scope, base_type(scope, param.specifiers), param.specifiers, param.declarator)
     refuse_undeduced(t, param.loc)
     if isinstance(t, (Array, Sized)):
@@ -352,6 +384,8 @@ def signature(
     """A function declarator, evaluated. `cls` is the class of a non-static member."""
     prototype = scope.child("prototype")
     words = op.qualifiers
+    if words:
+        placement.check_qualifiers(op)
     const, volatile, space = "const" in words, "volatile" in words, space_in(words, op.loc)
     if cls is not None:
         target = ty.qualified(cls.type, const, volatile, space)

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from cxx2cl.sema.declarations import attributes, bodies, classes, declarations, declarators
+from cxx2cl.sema.declarations import (
+    attributes,
+    bodies,
+    classes,
+    declarations,
+    declarators,
+    placement,
+)
 from cxx2cl.sema.device import builtins, call_specialization, kernels
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.names import lookup, names
@@ -70,11 +77,16 @@ def signature_of(
     specifiers, declarator, part = pieces(syntax)
     words, kind, op = specifiers.words, _kind(scope, part), declarator.ops[-1]
     assert isinstance(op, nodes.FunctionOp)
+    placement.check(scope, "function", specifiers, declarator)
+    if kind == "function" and "explicit" in words:
+        raise SourceError(specifiers.loc, "only a constructor or a conversion can be 'explicit'")
     result: Type = ty.VOID
     if part.type:
         result = declarators.type_id(scope, part.type, is_result=True)
     elif kind == "function":
         base = declarators.base_type(outer or scope, specifiers)
+        if specifiers.attributes or declarator.attributes:
+            base = attributes.applied(scope, base, specifiers.attributes + declarator.attributes)
         result = declarators.apply(outer or scope, base, declarator.ops[:-1])
     kernel = kernel or "kernel" in words
     static = "static" in words or "friend" in words or kernel or part.text in _ALLOCATORS
@@ -167,7 +179,6 @@ def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> Non
     function.comment = syntax.loc.comment or function.comment
     written = specifiers.attributes + declarator.attributes
     if written:
-        attributes.applied(signature.scope, ty.VOID, [a for a in written if a.name == "asm"])
         known = {a.name for a in function.attributes}
         more = attributes.for_function(signature.scope, written)
         function.attributes += [a for a in more if a.name not in known]

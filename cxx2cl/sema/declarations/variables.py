@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import attributes, classes, declarations, declarators, functions
+from cxx2cl.sema.declarations import (
+    attributes,
+    classes,
+    declarations,
+    declarators,
+    functions,
+    placement,
+)
 from cxx2cl.sema.device import call_specialization
 from cxx2cl.sema.expressions import calls, expressions
 from cxx2cl.sema.initialization import initialize, special
@@ -34,7 +41,8 @@ def declare(
     specifiers, declarator = node.specifiers, item.declarator
     name = declarator.name
     if name is not None and (len(name.parts) > 1 or name.rooted):
-        _define_elsewhere(scope, name, item)
+        placement.check(scope, "variable", specifiers, declarator)
+        attributes.realign(scope, _define_elsewhere(scope, name, item), specifiers, declarator)
         return []
     field = scope.cls is not None and "static" not in specifiers.words
     if field and _is_open_ended(declarator):
@@ -53,12 +61,27 @@ def declare(
         return []
     if name is None or item.bits is not None:
         raise SourceError(declarator.loc, "a variable has a name, and no bit width")
+    unplaced = scope.body is not None and item.init is None and t.space is None
+    if unplaced and declarators.copies_local(scope, specifiers, declarator):
+        t = _shared_like_its_model(scope, t, name)
     variable = _create(scope, t, node, item)
     dependence.note(scope, variable, written, item.init)
     if variable.storage == "auto":
         return _local(scope, variable, item.init)
     _static(scope, variable, item.init, "extern" in specifiers.words)
     return []
+
+
+def _shared_like_its_model(scope: Scope, t: Type, name: nodes.Name) -> Type:
+    """As in Clang, which takes such a variable only in the outermost block of a kernel."""
+    outermost = scope.parent is not None and scope.parent.kind == "prototype"
+    if not (outermost and scope.body and scope.body.function.kernel):
+        raise SourceError(
+            name.loc,
+            f"'{name.parts[-1].text}' takes its type from a __local object, so it may be shared",
+            "write __local or __private before the type",
+        )
+    return ty.qualified(t, space="local")
 
 
 def _is_open_ended(declarator: nodes.Declarator) -> bool:
@@ -72,6 +95,7 @@ def _is_open_ended(declarator: nodes.Declarator) -> bool:
 def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDeclarator) -> Variable:
     specifiers, declarator = node.specifiers, item.declarator
     assert declarator.name is not None
+    placement.check(scope, "variable", specifiers, declarator)
     words = specifiers.words
     constexpr = "constexpr" in words
     if t.space in ("global", "private") and t.space not in words and not declarator.ops:
@@ -90,16 +114,12 @@ def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDecla
     if not scope.unit.options.cxx:
         variable.c_linkage = scope.home.kind != "block" and "static" not in words
     variable.state = VariableState(scope)
-    _check_space(scope, variable, words)
+    _check_space(scope, variable)
     return variable
 
 
-def _check_space(scope: Scope, variable: Variable, words: list[str]) -> None:
+def _check_space(scope: Scope, variable: Variable) -> None:
     t, name = variable.type, variable.name
-    if "mutable" in words:
-        raise SourceError(variable.loc, "only a non-static member can be 'mutable'")
-    if "thread_local" in words:
-        raise SourceError(variable.loc, "'thread_local' is not supported", "use a plain variable")
     if t.space == "local" and scope.home.kind != "block":
         raise SourceError(variable.loc, f"the __local variable '{name}' belongs in a kernel")
     if variable.storage == "auto" and t.space == "global":
@@ -141,6 +161,7 @@ def _static(scope: Scope, variable: Variable, init: nodes.Initializer | None, ex
         if ty.innermost(earlier[0].type).bare is not ty.innermost(variable.type).bare:
             raise lookup.redefinition(variable.name, variable.loc, earlier[0])
         earlier[0].type = variable.type
+        earlier[0].align = max(earlier[0].align or 0, variable.align or 0) or None
         variable = earlier[0]
     elif not (earlier and extern and init is None):
         lookup.declare(home, variable)
@@ -165,7 +186,7 @@ def _provide(variable: Variable, scope: Scope, init: nodes.Initializer | None) -
         require_constant(variable)
 
 
-def _define_elsewhere(scope: Scope, name: nodes.Name, item: nodes.InitDeclarator) -> None:
+def _define_elsewhere(scope: Scope, name: nodes.Name, item: nodes.InitDeclarator) -> Variable:
     inside = names.qualifier(scope, name)
     found = names.require(scope.child("template", inside.owner if inside else None), name)
     variable = found.entities[0]
@@ -175,6 +196,7 @@ def _define_elsewhere(scope: Scope, name: nodes.Name, item: nodes.InitDeclarator
         _provide(variable, declarations.reopened(scope, found.inside), item.init)
     elif item.init:
         raise lookup.redefinition(variable.name, name.loc, variable)
+    return variable
 
 
 def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument, ...]) -> Variable:
@@ -216,7 +238,10 @@ def require_constant(variable: Variable) -> None:
 def _find_definition(variable: Variable, state: VariableState) -> bool:
     for found, scope in instantiate.out_of_line(variable, "variable", variable.args):
         if isinstance(found.syntax, nodes.SimpleDecl):
-            state.scope, state.init = scope, found.syntax.declarators[0].init
+            specifiers, item = found.syntax.specifiers, found.syntax.declarators[0]
+            placement.check(scope, "variable", specifiers, item.declarator)
+            attributes.realign(scope, variable, specifiers, item.declarator)
+            state.scope, state.init = scope, item.init
             return True
     return False
 
@@ -427,6 +452,10 @@ def anonymous(scope: Scope, t: ClassType, node: nodes.SimpleDecl) -> list[tree.S
     if scope.home.kind != "block" or t.decl.key != "union":
         scope.unit.warn("missing-declarations", node.loc, "this declares nothing")
         return []
+    placement.check(scope, "anonymous union", node.specifiers)
+    if t.space not in (None, "private"):
+        message = f"an anonymous union cannot be __{t.space}"
+        raise SourceError(node.loc, message, "give the variable a name")
     variable, code = hidden(scope, "shared", node.loc, t, initialize.default(scope, t, node.loc))
     for name, path in classes.anonymous_members(t.decl):
         lookup.declare(scope, part_of(name, path[-1].loc, variable, path))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from cxx2cl.dialect.driver_flags import SINGLE_CONSTANTS
 from cxx2cl.opencl import builtins as table
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.spaces import Space
@@ -73,11 +74,18 @@ def constant(scope: Scope, name: str, loc: Location) -> Expr:
         return tree.Zero(loc, ty.NULLPTR, PRVALUE)
     written, value = CONSTANTS[name]
     t = ty.type_named(written)
+    if t is ty.DOUBLE and name.startswith("M_") and is_single(scope, loc):
+        return constant(scope, f"{name}_F", loc)
     if value is None:
         return tree.Symbol(loc, t, PRVALUE, name)
     if isinstance(t, Scalar) and t.kind == "float":
         value = round_float(value, t.size)
     return tree.Literal(loc, t, PRVALUE, value, name)
+
+
+def is_single(scope: Scope, loc: Location) -> bool:
+    """Whether a floating literal with no suffix is a float. The standard headers keep theirs."""
+    return SINGLE_CONSTANTS in scope.unit.options.driver_options and not loc.file.bundled
 
 
 def _parameter(param: table.Param) -> Type:
@@ -216,14 +224,13 @@ def of_type(name: str, t: Type) -> list[Function]:
 
 
 def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> Expr | None:
-    """The functions that have no fixed signature, and the `__builtin_`s of GCC and Clang."""
-    args = (
-        [expressions.settled(scope, arg) for arg in args]
-        if name.startswith(("to_", "__builtin_"))
-        else args
-    )
+    """The functions that have no fixed signature."""
+    if name.startswith("__builtin_"):
+        from cxx2cl.sema.device import gnu_builtins  # few programs call one
+
+        return gnu_builtins.call(scope, loc, name, args)
     if name in _SPACE_QUERIES and len(args) == 1:
-        pointer = places.value(args[0])
+        pointer = places.value(expressions.settled(scope, args[0]))
         if not isinstance(pointer.type, Pointer):
             raise SourceError(loc, f"'{name}' takes a pointer, not {quoted(pointer.type)}")
         target = ty.qualified(ty.without_space(pointer.type.target), space=_SPACE_QUERIES[name])
@@ -234,33 +241,4 @@ def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> E
         return members.after_evaluating(expressions.settled(scope, args[0]), fence)
     if name == "__cxx2cl_fail" and len(args) == 1 and isinstance(args[0], tree.String):
         return tree.BuiltinCall(loc, ty.VOID, PRVALUE, name, [], args[0].value)
-    if name == "__builtin_addressof" and len(args) == 1:
-        return arithmetic.unary(scope, loc, "&", args[0])
-    if name.startswith("__builtin_") and (made := _gnu_math(scope, loc, name[10:], args)):
-        return made
-    if name == "__builtin_expect" and len(args) == 2:
-        return initialize.copy(scope, args[0], ty.LONG)
-    if name in ("__builtin_assume", "__builtin_unreachable"):
-        return places.convert(places.literal(loc, ty.INT, 0), ty.VOID)
-    special = {"inff": "INFINITY", "huge_valf": "INFINITY", "nanf": "NAN"}.get(
-        name.removeprefix("__builtin_")
-    )
-    return constant(scope, special, loc) if special and name.startswith("__") else None
-
-
-def _gnu_math(scope: Scope, loc: Location, name: str, args: list[Expr]) -> Expr | None:
-    """`__builtin_clzl`, `__builtin_sqrtf` and their kin, as the OpenCL built-in of that name."""
-    if name.rstrip("l") in ("clz", "ctz", "popcount"):
-        stem, t, result = name.rstrip("l"), ty.ULONG if name.endswith("l") else ty.UINT, ty.INT
-    else:
-        single = name.endswith("f") and not table.is_builtin(name)
-        stem, t = (name[:-1], ty.FLOAT) if single else (name, ty.DOUBLE)
-        result = ty.INT if stem.startswith("is") else t
-    entity = function_named(scope, stem)
-    fits = entity and any(
-        _function(stem, s).type.params == (t,) * len(args) for s in table.overloads(stem)
-    )
-    if entity is None or not args or not fits:
-        return None
-    made = call(scope, loc, entity, [initialize.copy(scope, arg, t) for arg in args])
-    return places.convert(made, result) if made.type is not ty.INT else made
+    return None

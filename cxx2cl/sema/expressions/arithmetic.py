@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.sema import places
 from cxx2cl.sema.declarations import classes
-from cxx2cl.sema.device import call_specialization, vectors
+from cxx2cl.sema.device import call_specialization, reserved_types, vectors
 from cxx2cl.sema.expressions import expressions, member_pointers
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup
@@ -101,6 +101,8 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
             left, right = promote(scope, left), promote(scope, right)
         else:
             left, right = balance(scope, left, right)
+        if not scope.unit.cxx:
+            reserved_types.check_operation(op, left, right)
         return tree.Binary(
             loc, ty.BOOL if op in COMPARISONS else left.type, PRVALUE, op, left, right
         )
@@ -209,7 +211,8 @@ def _comma(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Exp
 def _index(scope: Scope, loc: Location, op: str, base: Expr, index: Expr) -> Expr:
     if isinstance(base.type, Vector) and _is_offset(index.type):
         return vectors.lane(scope, loc, base, promote(scope, places.value(index)))
-    if _is_offset(base.type):
+    index_first = _is_offset(base.type)
+    if index_first:
         base, index = index, base
     expiring = isinstance(base.type, Array) and base.category != LVALUE
     pointer = base if isinstance(base.type, ty.ClassType) else places.value(base)
@@ -221,7 +224,8 @@ def _index(scope: Scope, loc: Location, op: str, base: Expr, index: Expr) -> Exp
         raise SourceError(index.loc, f"an index is an integer, not {quoted(index.type.bare)}")
     _require_sized(pointer.type, loc)
     at = promote(scope, places.value(index))
-    return tree.Index(loc, pointer.type.target, tree.XVALUE if expiring else LVALUE, pointer, at)
+    category = tree.XVALUE if expiring else LVALUE
+    return tree.Index(loc, pointer.type.target, category, pointer, at, index_first)
 
 
 def _member_pointer(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> Expr:

@@ -7,7 +7,7 @@ from typing import Any
 
 from cxx2cl.sema import advice, constants, places
 from cxx2cl.sema.declarations import classes, variables
-from cxx2cl.sema.device import builtins, fence_flag_arguments
+from cxx2cl.sema.device import builtins, fence_flag_arguments, reserved_types
 from cxx2cl.sema.expressions import (
     calls,
     casts,
@@ -47,12 +47,12 @@ from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Class, Entity, Enumerator, Field, Value, Variable
+from cxx2cl.typed.floats import round_float
 from cxx2cl.typed.patterns import UNTYPED
 from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.typed.types import ClassType, EnumType, Pointer, Reference, Type, Vector
 
 _FUNCTION_NAMES = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
-_SINGLE = "-cl-single-precision-constant"
 
 
 def check(scope: Scope, node: nodes.Expr) -> Expr:
@@ -303,8 +303,13 @@ def _number(scope: Scope, node: nodes.NumberLiteral) -> Expr:
             scope, node.loc, suffix, lambda: [literals.number(node)], digits
         )
     made = literals.number(node)
-    if made.type is ty.DOUBLE and _SINGLE in scope.unit.options.driver_options:
-        return literals.number(nodes.NumberLiteral(node.loc, node.text + "f"))
+    if made.type is ty.DOUBLE and builtins.is_single(scope, node.loc):
+        # A driver reads a double, and then rounds that.
+        value = round_float(made.value, ty.FLOAT.size)
+        single = literals.number(nodes.NumberLiteral(node.loc, node.text + "f"))
+        return single if single.value == value else replace(single, value=value, text=None)
+    if made.type is ty.LONGDOUBLE and not scope.unit.cxx:
+        reserved_types.check_written(made.type, node.loc)
     return made
 
 

@@ -304,12 +304,16 @@ def _call_operator(node: nodes.Lambda) -> nodes.Decl:
             named = nodes.Name(param.loc, [nodes.NamePart(param.loc, name)])
             param = replace(param, specifiers=replace(param.specifiers, words=words, type=named))
         params.append(param)
+    for word in signature.qualifiers:
+        if word in ("const", "volatile", "&", "&&"):
+            raise SourceError(signature.loc, f"a lambda cannot be '{word}'", f"remove '{word}'")
     qualifiers: list[str] = [word for word in signature.qualifiers if word in SPACES]
     qualifiers += [] if "mutable" in signature.qualifiers else ["const"]
     op = replace(signature, params=params, qualifiers=qualifiers)
     declarator = nodes.Declarator(loc, nodes.Name(loc, [nodes.NamePart(loc, "operator()")]), [op])
     body = nodes.Body(loc, [], node.body)
     quiet = replace(loc, comment=None)
+    declarator.attributes = node.attributes
     made = nodes.FunctionDef(
         quiet, nodes.Specifiers(loc, ["constexpr", "auto"], None, []), declarator, lambda: body
     )

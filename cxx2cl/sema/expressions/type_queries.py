@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import classes, declarators
+from cxx2cl.sema.device import reserved_types
 from cxx2cl.sema.expressions import expressions, members, operators, traits
 from cxx2cl.sema.names import names
 from cxx2cl.sema.state import Clause, Scope, Template
@@ -22,7 +23,7 @@ from cxx2cl.typed.tree import PRVALUE, Expr
 from cxx2cl.typed.types import Array, EnumType, Type, Vector
 
 
-def _operand_type(scope: Scope, node: nodes.TemplateArg) -> Type:
+def _operand(scope: Scope, node: nodes.TemplateArg) -> Type | Expr:
     meaning = names.type_or_expression(scope, node)
     if isinstance(meaning, Type):
         declarators.refuse_undeduced(meaning, node.loc)
@@ -31,11 +32,23 @@ def _operand_type(scope: Scope, node: nodes.TemplateArg) -> Type:
         e = expressions.typed(scope, meaning)
     if places.bit_field(e) and e.category != PRVALUE:
         raise SourceError(node.loc, "a bit-field has no size in bytes")
-    return e.type
+    return e
+
+
+def _alignment(operand: Type | Expr, t: Type) -> int:
+    """As in GCC and Clang, a variable or a member has the alignment that it was declared with."""
+    if isinstance(operand, tree.VarRef) and operand.variable.align:
+        return operand.variable.align
+    if isinstance(operand, tree.Member) and not isinstance(operand.field.type, ty.Reference):
+        return layout.field_align(operand.field)
+    return layout.align_of(t)
 
 
 def check_size(scope: Scope, node: nodes.SizeQuery) -> Expr:
-    t, loc = _operand_type(scope, node.operand), node.loc
+    operand, loc = _operand(scope, node.operand), node.loc
+    t = operand if isinstance(operand, Type) else operand.type
+    if not scope.unit.cxx:
+        reserved_types.check_measured(t, loc)
     if node.op == "vec_step":
         lanes = t.lanes if isinstance(t, Vector) else 1
         return places.literal(loc, ty.INT, 4 if lanes == 3 else lanes)
@@ -45,7 +58,9 @@ def check_size(scope: Scope, node: nodes.SizeQuery) -> Expr:
     if layout.holds_pointer(t):
         scope.unit.program.pointer_size_observed = True
     return (
-        places.literal(loc, ty.ULONG, layout.align_of(t)) if node.op == "alignof" else _size(loc, t)
+        places.literal(loc, ty.ULONG, _alignment(operand, t))
+        if node.op == "alignof"
+        else _size(loc, t)
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.sema import constants, library, places
 from cxx2cl.sema.declarations import classes, enums
-from cxx2cl.sema.device import call_specialization, vectors
+from cxx2cl.sema.device import call_specialization, reserved_types, vectors
 from cxx2cl.sema.expressions import calls, expressions, lambdas, member_pointers, members
 from cxx2cl.sema.initialization import aggregates, construction, special
 from cxx2cl.sema.names import access, lookup
@@ -93,13 +93,13 @@ def condition(scope: Scope, e: Expr) -> Expr:
     return parenthesized(scope, e.loc, [e], ty.BOOL)
 
 
-def copy_object(scope: Scope, e: Expr, t: Type) -> Expr:
-    """A member's or capture's copy, for which arrays are copied too."""
+def copy_object(scope: Scope, e: Expr, t: Type, direct: bool = True) -> Expr:
+    """A member's, capture's or binding's copy, for which arrays are copied too."""
     if not isinstance(t, Array):
-        return parenthesized(scope, e.loc, [e], t)
+        return parenthesized(scope, e.loc, [e], t) if direct else copy(scope, e, t)
     e = places.materialize(e)
     index = Variable("i", e.loc, scope.owner, ty.ULONG, "auto")
-    each = copy_object(scope, places.element(e, index), t.element)
+    each = copy_object(scope, places.element(e, index), t.element, direct)
     if isinstance(each, tree.Load):
         return places.load(e)
     return tree.ArrayInit(e.loc, t.bare, PRVALUE, [], each, index)
@@ -170,6 +170,8 @@ def _standard(scope: Scope, e: Expr, t: Type) -> Expr:
 def converted(scope: Scope, e: Expr, t: Type, explicit: bool = False) -> Expr:
     """A prvalue as another type that is no class, once that is known to be allowed."""
     source = e.type
+    if not scope.unit.cxx:
+        reserved_types.check_conversion(e, t)
     if isinstance(t, Vector) and source is not t:
         # True fills a vector with -1, as a comparison of vectors does. In C, a test is an int.
         if source is ty.BOOL and (scope.unit.cxx or not isinstance(e, (tree.Binary, tree.Unary))):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import classes, declarators, variables
+from cxx2cl.sema.declarations import classes, declarators, placement, variables
 from cxx2cl.sema.device import vectors
 from cxx2cl.sema.expressions import calls, expressions, members
 from cxx2cl.sema.initialization import initialize
@@ -24,16 +24,22 @@ from cxx2cl.typed.types import Array, ClassType, Reference, Type
 
 def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
     loc = node.loc
+    placement.check(scope, "structured binding", node.specifiers)
     declared = declarators.base_type(scope, node.specifiers)
     if not declarators.has_auto(declared):
         raise SourceError(loc, "a structured binding is declared with 'auto'")
+    direct = node.init is not None and not node.init.equals
     if node.reference is None and isinstance(value.type, Array):
         t: Type = ty.qualified_like(ty.without_space(value.type), declared)
-        init = initialize.copy_object(scope, value, t)
+        init = initialize.copy_object(scope, value, t, direct=direct)
     else:
         declared = declarators.apply(scope, declared, [node.reference] if node.reference else [])
         t = deduce.auto_type(scope, declared, value)
-        init = initialize.copy(scope, value, t)
+        init = (
+            initialize.parenthesized(scope, loc, [value], t)
+            if direct
+            else initialize.copy(scope, value, t)
+        )
     _check_storage(scope, node, t, init)
     whole, code = variables.hidden(scope, "_".join([p.text for p in node.names[:3]]), loc, t, init)
     t = ty.non_reference(t)
@@ -62,13 +68,13 @@ def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
 
 def _check_storage(scope: Scope, node: nodes.Bindings, t: Type, init: Expr) -> None:
     """The object is private, and made anew each time. Only a constant cannot show that."""
-    word = next((w for w in node.specifiers.words if w in ("static", "thread_local")), None)
-    if word and ty.non_reference(t).const and constants.try_fold(scope, init):
-        word = None
-    if word or t.space == "local":
+    static = "static" in node.specifiers.words
+    if static and ty.non_reference(t).const and constants.try_fold(scope, init):
+        static = False
+    if static or t.space not in (None, "private"):
         raise SourceError(
             node.loc,
-            f"a structured binding cannot be '{word or '__local'}'",
+            f"a structured binding cannot be '{'static' if static else f'__{t.space}'}'",
             "declare the object as a variable, and bind to it with 'auto&'",
         )
 

@@ -261,6 +261,8 @@ def find_body(function: Function) -> None:
         syntax = template.defined.syntax
         functions.attach(function, syntax, functions.signature_of(scope, syntax))
         return
+    if template and template.specialized:
+        return
     matches = []
     for found, scope in out_of_line(function, "function", function.args):
         scope.owner = function

@@ -5,7 +5,7 @@ See [temp.decls], [temp.expl.spec], [temp.explicit].
 
 from __future__ import annotations
 
-from cxx2cl.sema.declarations import classes, declarations, functions, variables
+from cxx2cl.sema.declarations import classes, declarations, functions, placement, variables
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
@@ -118,11 +118,18 @@ def _merge(template: Template, clause: Clause, part: nodes.Node) -> None:
     for index, param in enumerate(clause.params):
         if param.default is not None:
             template.defaults[index] = clause
+    if template.declared.scope.templated and not clause.scope.templated:
+        # A member template of a class template's instance is specialised afresh.
+        if not template.specialized:
+            template.defined = None
+        template.specialized = True
     if is_definition(clause.syntax):
-        # A member template of a class template's instance may be specialised afresh.
         if template.defined and not template.defined.scope.templated:
             raise lookup.redefinition(template.name, part.loc, template)
         template.defined = clause
+        if template.kind == "class":
+            first = instantiate.class_syntax(template.declared)
+            placement.require_repeated(first.attributes, instantiate.class_syntax(clause))
         if template.kind != "function":
             template.loc = part.loc
 

@@ -87,7 +87,7 @@ class Classes:
     def class_definition(self, children: Children) -> ClassSpec:
         body: Items = children[0]
         spec: ClassSpec = body.head
-        spec.members = body.items
+        spec.members, spec.pack = body.items, self._state.packing.get(children[1])
         self._scopes.pop()
         self._scopes.merge(self._state.defined[spec], body.scope)
         return spec

@@ -69,6 +69,8 @@ class Declarations:
     def empty_declaration(self, children: Children) -> None:
         if children[0] and children[0].words:
             self._state.error(children[1], "expected a type before ';'")
+        elif children[0]:
+            self._state.discard(children[0].attributes)
 
     # Variables, functions and typedefs
 
@@ -191,6 +193,7 @@ class Declarations:
         reference = pointers.ops[0] if pointers else None
         if pointers and (len(pointers.ops) > 1 or type(reference) is not ReferenceOp):
             self._state.error(bracket, "expected a name before '['")
+        specifiers.attributes += pointers.attributes if pointers else []
         for word in words:
             self._scopes.declare(self._scopes.home, word.text, VARIABLE)
         parts = [NamePart(word, word.text) for word in words]
@@ -236,6 +239,7 @@ class Declarations:
         declarator = decl.declarators[0].declarator
         self._scopes.give_back()
         declarator.ops[0].trailing = result
+        self._state.discard(decl.specifiers.attributes + declarator.attributes)
         explicit = "explicit" in decl.specifiers.words
         return DeductionGuide(decl.loc, declarator.name, declarator.ops[0], explicit)
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.preprocess.tokens import Token
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
-from cxx2cl.support.record import record
+from cxx2cl.support.record import record, replace
 from cxx2cl.syntax.builders import names
 from cxx2cl.syntax.builders.state import Children, State
 from cxx2cl.syntax.machine import Marker
@@ -150,7 +151,7 @@ class Declarators:
         declarator: Declarator = children[0]
         item = children[1]
         if type(item) is Marker:
-            declarator.attributes += item.value
+            declarator.attributes += [replace(written, of_type=True) for written in item.value]
         else:
             children[0].ops[-1].qualifiers.append(STORED.get(item.text, item.text))
         return declarator
@@ -158,7 +159,12 @@ class Declarators:
     # Suffixes
 
     def array_suffix(self, children: Children) -> Suffix:
-        bracket, _, size, _, marker = children
+        bracket, qualifiers, size, _, marker = children
+        for word in qualifiers or ():
+            if STORED.get(word.text, word.text) in SPACES:
+                self._state.error(
+                    word, f"'{word.text}' cannot stand here", "put it before the type"
+                )
         return Suffix(ArrayOp(bracket, size), attributes_of(marker))
 
     def function_suffix(self, children: Children) -> Suffix:

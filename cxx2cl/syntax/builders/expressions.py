@@ -187,7 +187,9 @@ def new(children: Children) -> Expr:
 def new_type(children: Children) -> TypeId:
     specifiers: Specifiers = children[0]
     declarator = children[1] or Declarator(specifiers.loc, None, [])
-    declarator.ops += [suffix.op for suffix in reversed(children[2] or ())]
+    for suffix in reversed(children[2] or ()):
+        declarator.ops.append(suffix.op)
+        declarator.attributes += suffix.attributes
     return TypeId(specifiers.loc, specifiers, declarator)
 
 
@@ -312,7 +314,7 @@ class Expressions:
         result: Lambda = children[0]
         result.template_params = children[2] or []
         if suffix := children[4]:
-            result.signature = suffix.op
+            result.signature, result.attributes = suffix.op, suffix.attributes
             self._state.declare_parameters(suffix.op.params)
         return result
 

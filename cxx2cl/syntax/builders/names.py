@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from cxx2cl.dialect import bare
+from cxx2cl.dialect.words import TYPES
 from cxx2cl.preprocess.tokens import Token
-from cxx2cl.syntax.attributes import bare
 from cxx2cl.syntax.builders.state import Children
 from cxx2cl.syntax.machine import Marker
 from cxx2cl.syntax.nodes import (
@@ -149,10 +150,15 @@ def add_specifier(children: Children) -> Specifiers:
     item = children[1]
     if type(item) is not Marker:
         specifiers.words.append(STORED.get(item.text, item.text))
-    elif item.after_brace and isinstance(specifiers.type, ClassSpec | EnumSpec):
-        specifiers.type.attributes += item.value
-    else:
-        specifiers.attributes += item.value
+        return specifiers
+    spec = specifiers.type
+    typed = spec is not None or not TYPES.isdisjoint(specifiers.words)
+    for written in item.value:
+        if item.after_brace and isinstance(spec, ClassSpec | EnumSpec) and not written.standard:
+            spec.attributes.append(written)
+        else:
+            written.of_type = typed and written.standard
+            specifiers.attributes.append(written)
     return specifiers
 
 
@@ -195,11 +201,12 @@ def gnu_attributes(children: Children) -> list[Attribute]:
 
 def standard_attributes(children: Children) -> list[Attribute]:
     scope, found = children[3], [item for item in children[5] if item]
-    if scope:
-        for item in found:
+    for item in found:
+        item.standard = True
+        if scope:
             item.name = f"{bare(scope.text)}::{item.name}"
     return found
 
 
 def alignment_attribute(children: Children) -> list[Attribute]:
-    return [Attribute(children[0], "alignas", children[2])]
+    return [Attribute(children[0], "alignas", children[2], standard=True)]

@@ -9,7 +9,16 @@ from cxx2cl.preprocess.tokens import Token
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
-from cxx2cl.syntax.nodes import Body, ClassSpec, EnumSpec, Name, Param, Pragma, Specifiers
+from cxx2cl.syntax.nodes import (
+    Attribute,
+    Body,
+    ClassSpec,
+    EnumSpec,
+    Name,
+    Param,
+    Pragma,
+    Specifiers,
+)
 from cxx2cl.syntax.scopes import TYPE, VARIABLE, Scope, Scopes, Symbol
 
 Children: TypeAlias = list[Any]
@@ -46,6 +55,8 @@ class State:
         self.max_nesting = max_nesting
         self.scopes = Scopes()
         self.errors: list[tuple[int, SourceError]] = []  # each with its position
+        self.warnings: list[tuple[str, Location, str]] = []
+        self.packing: dict[Token, int] = {}  # the limit of `#pragma pack` at each `}`
         self.bodies: list[HeldBody] = []
         self.stray_pragmas: list[Pragma] = []  # met where no declaration or statement can stand
         self.defined: dict[ClassSpec | EnumSpec, Scope] = {}
@@ -54,6 +65,16 @@ class State:
 
     def error(self, where: Location, message: str, help: str | None = None) -> None:
         self.add_error(SourceError(where, message, help))
+
+    def warn(self, flag: str, where: Location, message: str) -> None:
+        self.warnings.append((flag, where, message))
+
+    def discard(self, written: list[Attribute]) -> None:
+        """For attributes that stand where the tree keeps none."""
+        if written:
+            from cxx2cl.syntax import attributes
+
+            attributes.discard(self, written)
 
     def add_error(self, error: SourceError) -> None:
         if 0 < self._max_errors <= len(self.errors):

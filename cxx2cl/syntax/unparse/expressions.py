@@ -66,7 +66,11 @@ class ExpressionPrinter:
         text = attribute.name + (f"({self.listed(attribute.args)})" if attribute.args else "")
         if attribute.name in ("alignas", "asm"):
             return text
-        return f"[[{text}]]" if "::" in attribute.name else f"__attribute__(({text}))"
+        return (
+            f"[[{text}]]"
+            if attribute.standard or "::" in attribute.name
+            else f"__attribute__(({text}))"
+        )
 
     # Types
 
@@ -226,7 +230,7 @@ class ExpressionPrinter:
     def _lambda(self, node: n.Lambda) -> str:
         captures = ", ".join(filter(None, [node.default, self.listed(node.captures)]))
         params = f"<{self.listed(node.template_params)}>" if node.template_params else ""
-        signature = self._function(node.signature)
+        signature = words(self._function(node.signature), self.attributes(node.attributes))
         return f"[{captures}]{params}{signature} {self._enclosing.braced(node.body.body)}"
 
     def _new(self, node: n.New) -> str:
