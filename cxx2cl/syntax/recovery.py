@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.dialect.words import REFUSED_NAMES
 from cxx2cl.preprocess.tokens import NAME, PUNCT, Token, made_at
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -101,6 +102,8 @@ class Recovery:
 
     def _explain(self, i: int) -> SourceError:
         token, previous = self._tokens[i], self._tokens[i - 1]
+        if word := self._refused_name(i):
+            return SourceError(word, f"'{word.text}' is not supported", REFUSED_NAMES[word.text])
         if brace := self._unfinished_class(i):
             return self._missing_semicolon(brace)
         if token.text == "^" and (self._machine.accepts("NUMBER") or previous.type == "("):
@@ -121,6 +124,15 @@ class Recovery:
             starts = token.kind == NAME or previous.type == "TYPE_NAME"
             return error.help("a statement can only stand in a function") if starts else error
         return error
+
+    def _refused_name(self, i: int) -> Token | None:
+        """Another compiler's type word, shortly before the error, that is not defined here."""
+        for token in reversed(self._tokens[max(i - 8, 0) : i + 1]):
+            if token.type in (";", "{", "}") and token is not self._tokens[i]:
+                break
+            if token.text in REFUSED_NAMES and self._state.scopes.lookup(token.text).kind != TYPE:
+                return token
+        return None
 
     def _unknown_word(self, i: int) -> Token | None:
         """A word that was taken for the type of a declaration which has another type."""

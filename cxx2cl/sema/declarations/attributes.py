@@ -1,4 +1,4 @@
-"""What the obeyed attributes mean. `placement` has checked that each fits what it describes.
+"""What the obeyed attributes mean. `fitness` has checked that each fits what it describes.
 
 See [dcl.attr].
 """
@@ -95,8 +95,12 @@ def realign(
     scope: Scope, variable: Variable, specifiers: nodes.Specifiers, declarator: nodes.Declarator
 ) -> None:
     """One more declaration of a variable may ask for more."""
-    if align := alignment(scope, specifiers.attributes + declarator.attributes):
-        variable.align = max(align, variable.align or 1)
+    raise_alignment(variable, alignment(scope, specifiers.attributes + declarator.attributes))
+
+
+def raise_alignment(variable: Variable, align: int | None) -> None:
+    if align and align > (variable.align or layout.align_of(variable.type)):
+        variable.align = align
 
 
 def for_function(scope: Scope, attributes: list[nodes.Attribute]) -> list[Attribute]:

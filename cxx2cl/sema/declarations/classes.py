@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import attributes, declarations, declarators, placement
+from cxx2cl.sema.declarations import attributes, declarations, declarators, fitness
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.mode import Deferred
 from cxx2cl.sema.names import dependence, lookup, names
@@ -12,6 +12,7 @@ from cxx2cl.sema.templates import instantiate as instances
 from cxx2cl.sema.templates import packs
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import layout
 from cxx2cl.typed import types as ty
@@ -59,14 +60,14 @@ def specifier(scope: Scope, node: nodes.ClassSpec, alone: bool, comment: str | N
         found = tag_named(scope, name)
         if found is not None:
             if node.attributes:
-                placement.check_attributes(scope, "nothing", node.attributes)
+                fitness.check_attributes(scope, "nothing", node.attributes)
             return found
         while scope.kind not in ("namespace", "block") and scope.parent:
             scope = scope.parent
     cls, outer = _declared(scope, node)
     if node.members is None:
         if node.attributes:
-            placement.check_attributes(scope, "class", node.attributes)
+            fitness.check_attributes(scope, "class", node.attributes)
             cls.state.declared_attributes += tuple(node.attributes)
         if scope.templated and scope.cls and not cls.complete:
             cls.state.pending = lambda loc: _define_out_of_line(cls, loc)
@@ -119,8 +120,8 @@ def instantiate(cls: Class, node: nodes.ClassSpec, outer: Scope, loc: Location) 
 def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
     unit, state = outer.unit, cls.state
     if node.attributes:
-        placement.check_attributes(outer, "class", node.attributes)
-    placement.require_repeated(state.declared_attributes, node)
+        fitness.check_attributes(outer, "class", node.attributes)
+    fitness.require_repeated(state.declared_attributes, node)
     scope = open_scope(cls, outer)
     cls.key, state.final = node.key, node.final
     # Method bodies see the whole class, and the classes around it, so the outermost checks them.
@@ -232,7 +233,7 @@ def add_field(
     cls, declarator = scope.cls, item.declarator
     assert cls is not None
     name = declarator.name.parts[-1].text if declarator.name else ""
-    placement.check(scope, "field", specifiers, declarator)
+    fitness.check(scope, "field", specifiers, declarator)
     written = specifiers.attributes + declarator.attributes
     field = Field(name, declarator.loc, cls, _field_type(t, name, specifiers, declarator.loc))
     if not cls.fields or cls.fields[-1].loc.comment is not specifiers.loc.comment:
@@ -288,7 +289,9 @@ def _field_type(t: Type, name: str, specifiers: nodes.Specifiers, loc: Location)
 
 def add_anonymous(scope: Scope, t: ClassType, node: nodes.SimpleDecl) -> None:
     declarator = nodes.Declarator(node.loc, None, [])
-    field = add_field(scope, t, node.specifiers, nodes.InitDeclarator(node.loc, declarator))
+    fitness.check_attributes(scope, "anonymous union", node.specifiers.attributes)
+    specifiers = replace(node.specifiers, attributes=[])
+    field = add_field(scope, t, specifiers, nodes.InitDeclarator(node.loc, declarator))
     for name, path in anonymous_members(t.decl):
         entity = Indirect(name, path[-1].loc, field.parent, [field, *path])
         lookup.declare(scope.home, entity)
@@ -317,6 +320,8 @@ def data_fields(cls: Class) -> list[Field]:
 def befriend(scope: Scope, specifiers: nodes.Specifiers) -> None:
     if scope.cls is None:
         raise SourceError(specifiers.loc, "'friend' belongs in a class")
+    if specifiers.attributes:
+        fitness.check_attributes(scope, "nothing", specifiers.attributes)
     t = declarators.base_type(scope, specifiers)
     if isinstance(t, ClassType):
         scope.cls.state.friends.append(t.decl)
@@ -380,7 +385,9 @@ def align_typedef(t: Type, align: int, fresh: bool, loc: Location) -> None:
     """`aligned` on a typedef, which C++ cannot tell from the type that it names."""
     if is_complete(t, loc) and align == layout.align_of(t):
         return
-    if not (fresh and isinstance(t, ClassType) and t.decl.size % align == 0):
+    if not (
+        fresh and isinstance(t, ClassType) and t.decl.size % align == 0 and align > t.decl.align
+    ):
         raise SourceError(
             loc,
             "'aligned' on a typedef is not supported",

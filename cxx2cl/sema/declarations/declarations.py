@@ -10,8 +10,8 @@ from cxx2cl.sema.declarations import (
     attributes,
     classes,
     declarators,
+    fitness,
     functions,
-    placement,
     pragmas,
     variables,
 )
@@ -101,7 +101,7 @@ def _simple(scope: Scope, node: nodes.SimpleDecl) -> Statements:
         assert isinstance(base, ClassType)
         return variables.anonymous(scope, base, node)
     if not node.declarators:
-        placement.check(scope, "nothing", node.specifiers)
+        fitness.check(scope, "nothing", node.specifiers)
     code: Statements = []
     for item in node.declarators:
         if "typedef" in words:
@@ -118,7 +118,7 @@ def _typedef(
 ) -> None:
     if declarator.name is None or len(declarator.name.parts) > 1:
         raise SourceError(declarator.loc, "a typedef needs a plain name")
-    placement.check(scope, "typedef", specifiers, declarator)
+    fitness.check(scope, "typedef", specifiers, declarator)
     t = declarators.declared(scope, base, specifiers, declarator)
     declarators.refuse_undeduced(t, declarator.loc)
     declarators.refuse_auto(t, specifiers)

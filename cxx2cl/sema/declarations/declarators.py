@@ -5,7 +5,7 @@ from __future__ import annotations
 from cxx2cl.dialect.words import ACCESS, REFUSED, TYPES, Subject
 from cxx2cl.opencl.spaces import SPACES, Space
 from cxx2cl.sema import constants
-from cxx2cl.sema.declarations import attributes, classes, enums, placement
+from cxx2cl.sema.declarations import attributes, classes, enums, fitness
 from cxx2cl.sema.device import reserved_types
 from cxx2cl.sema.expressions import exception_specs, expressions
 from cxx2cl.sema.names import dependence, lookup, names
@@ -66,7 +66,7 @@ def base_type(scope: Scope, specifiers: nodes.Specifiers, alone: bool = False) -
     """The type that specifiers give; `alone` when no declarator follows them."""
     written, words = specifiers.type, specifiers.words
     if not REFUSED.keys().isdisjoint(words):
-        placement.refuse_words(scope, specifiers)
+        fitness.refuse_words(scope, specifiers)
     if written is None:
         key = tuple(words)
         if key not in _KEYWORDS_ALONE:
@@ -194,7 +194,7 @@ def is_restrict(specifiers: nodes.Specifiers, declarator: nodes.Declarator) -> b
 def type_id(
     scope: Scope, node: nodes.TypeId, is_result: bool = False, subject: Subject = "type"
 ) -> Type:
-    placement.check(scope, subject, node.specifiers, node.declarator)
+    fitness.check(scope, subject, node.specifiers, node.declarator)
     t = declared(scope, base_type(scope, node.specifiers), node.specifiers, node.declarator)
     refuse_undeduced(t, node.loc)
     if t.dependent and not is_result:
@@ -240,7 +240,7 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
                 raise SourceError(op.loc, "there is no reference to void")
             _refuse_method_type(t, op.loc)
             if op.qualifiers:
-                placement.check_qualifiers(op)
+                fitness.check_qualifiers(op)
             t = ty.reference_to(t, op.rvalue)
         elif isinstance(op, nodes.ArrayOp):
             t = _array(scope, t, op)
@@ -306,7 +306,7 @@ def has_auto(t: Type) -> bool:
 
 def parameter_type(scope: Scope, param: nodes.Param) -> Type:
     """As the parameter has it inside the function: an array is a pointer, and const stays."""
-    placement.check(scope, "parameter", param.specifiers, param.declarator)
+    fitness.check(scope, "parameter", param.specifiers, param.declarator)
     t = declared(scope, base_type(scope, param.specifiers), param.specifiers, param.declarator)
     refuse_undeduced(t, param.loc)
     if isinstance(t, (Array, Sized)):
@@ -385,7 +385,7 @@ def signature(
     prototype = scope.child("prototype")
     words = op.qualifiers
     if words:
-        placement.check_qualifiers(op)
+        fitness.check_qualifiers(op)
     const, volatile, space = "const" in words, "volatile" in words, space_in(words, op.loc)
     if cls is not None:
         target = ty.qualified(cls.type, const, volatile, space)

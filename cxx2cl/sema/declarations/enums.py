@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import constants
-from cxx2cl.sema.declarations import attributes, classes, declarators, placement
+from cxx2cl.sema.declarations import attributes, classes, declarators, fitness
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Scope
@@ -19,7 +19,7 @@ from cxx2cl.typed.types import EnumType, Scalar, Type
 
 def specifier(scope: Scope, node: nodes.EnumSpec, first: Location) -> Type:
     if node.attributes:
-        placement.check_attributes(scope, "enum", node.attributes)
+        fitness.check_attributes(scope, "enum", node.attributes)
     declares = node.enumerators is not None or node.scoped or node.underlying is not None
     if node.name and not declares:
         return classes.tag_named(scope, node.name) or names.as_type(scope, node.name)

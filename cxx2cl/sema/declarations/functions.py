@@ -8,7 +8,7 @@ from cxx2cl.sema.declarations import (
     classes,
     declarations,
     declarators,
-    placement,
+    fitness,
 )
 from cxx2cl.sema.device import builtins, call_specialization, kernels
 from cxx2cl.sema.initialization import special
@@ -77,7 +77,7 @@ def signature_of(
     specifiers, declarator, part = pieces(syntax)
     words, kind, op = specifiers.words, _kind(scope, part), declarator.ops[-1]
     assert isinstance(op, nodes.FunctionOp)
-    placement.check(scope, "function", specifiers, declarator)
+    fitness.check(scope, "function", specifiers, declarator)
     if kind == "function" and "explicit" in words:
         raise SourceError(specifiers.loc, "only a constructor or a conversion can be 'explicit'")
     result: Type = ty.VOID

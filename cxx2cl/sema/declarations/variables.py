@@ -8,8 +8,8 @@ from cxx2cl.sema.declarations import (
     classes,
     declarations,
     declarators,
+    fitness,
     functions,
-    placement,
 )
 from cxx2cl.sema.device import call_specialization
 from cxx2cl.sema.expressions import calls, expressions
@@ -41,7 +41,7 @@ def declare(
     specifiers, declarator = node.specifiers, item.declarator
     name = declarator.name
     if name is not None and (len(name.parts) > 1 or name.rooted):
-        placement.check(scope, "variable", specifiers, declarator)
+        fitness.check(scope, "variable", specifiers, declarator)
         attributes.realign(scope, _define_elsewhere(scope, name, item), specifiers, declarator)
         return []
     field = scope.cls is not None and "static" not in specifiers.words
@@ -95,7 +95,7 @@ def _is_open_ended(declarator: nodes.Declarator) -> bool:
 def _create(scope: Scope, t: Type, node: nodes.SimpleDecl, item: nodes.InitDeclarator) -> Variable:
     specifiers, declarator = node.specifiers, item.declarator
     assert declarator.name is not None
-    placement.check(scope, "variable", specifiers, declarator)
+    fitness.check(scope, "variable", specifiers, declarator)
     words = specifiers.words
     constexpr = "constexpr" in words
     if t.space in ("global", "private") and t.space not in words and not declarator.ops:
@@ -161,7 +161,7 @@ def _static(scope: Scope, variable: Variable, init: nodes.Initializer | None, ex
         if ty.innermost(earlier[0].type).bare is not ty.innermost(variable.type).bare:
             raise lookup.redefinition(variable.name, variable.loc, earlier[0])
         earlier[0].type = variable.type
-        earlier[0].align = max(earlier[0].align or 0, variable.align or 0) or None
+        attributes.raise_alignment(earlier[0], variable.align)
         variable = earlier[0]
     elif not (earlier and extern and init is None):
         lookup.declare(home, variable)
@@ -239,7 +239,7 @@ def _find_definition(variable: Variable, state: VariableState) -> bool:
     for found, scope in instantiate.out_of_line(variable, "variable", variable.args):
         if isinstance(found.syntax, nodes.SimpleDecl):
             specifiers, item = found.syntax.specifiers, found.syntax.declarators[0]
-            placement.check(scope, "variable", specifiers, item.declarator)
+            fitness.check(scope, "variable", specifiers, item.declarator)
             attributes.realign(scope, variable, specifiers, item.declarator)
             state.scope, state.init = scope, item.init
             return True
@@ -452,7 +452,7 @@ def anonymous(scope: Scope, t: ClassType, node: nodes.SimpleDecl) -> list[tree.S
     if scope.home.kind != "block" or t.decl.key != "union":
         scope.unit.warn("missing-declarations", node.loc, "this declares nothing")
         return []
-    placement.check(scope, "anonymous union", node.specifiers)
+    fitness.check(scope, "anonymous union", node.specifiers)
     if t.space not in (None, "private"):
         message = f"an anonymous union cannot be __{t.space}"
         raise SourceError(node.loc, message, "give the variable a name")

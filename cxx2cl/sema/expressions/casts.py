@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import places
-from cxx2cl.sema.declarations import classes, declarators
+from cxx2cl.sema.declarations import classes, declarators, fitness
 from cxx2cl.sema.device import vectors
 from cxx2cl.sema.expressions import calls, expressions, member_pointers
 from cxx2cl.sema.initialization import initialize
@@ -60,6 +60,7 @@ def _lanes_before_postfix(node: nodes.Expr) -> nodes.Paren | None:
 
 def check_construct(scope: Scope, node: nodes.Construct) -> Expr:
     written = node.type
+    fitness.check(scope, "type", written.specifiers, written.declarator)
     t = declarators.base_type(scope, written.specifiers)
     t = declarators.declared(scope, t, written.specifiers, written.declarator)
     if isinstance(node.init, nodes.Paren):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import classes, declarators
+from cxx2cl.sema.declarations import classes, declarators, fitness
 from cxx2cl.sema.expressions import calls, expressions
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import lookup
@@ -37,6 +37,7 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
     if declarator.ops and isinstance(last := declarator.ops[-1], nodes.ArrayOp) and last.size:
         count = expressions.integral(scope, last.size)
         declarator = replace(declarator, ops=[*declarator.ops[:-1], replace(last, size=None)])
+    fitness.check(scope, "type", written.specifiers, declarator)
     base = declarators.base_type(scope, written.specifiers)
     t = declarators.declared(scope, base, written.specifiers, declarator)
     init = nodes.Initializer(loc, node.init, equals=False) if node.init else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import classes, declarators, placement, variables
+from cxx2cl.sema.declarations import classes, declarators, fitness, variables
 from cxx2cl.sema.device import vectors
 from cxx2cl.sema.expressions import calls, expressions, members
 from cxx2cl.sema.initialization import initialize
@@ -24,7 +24,7 @@ from cxx2cl.typed.types import Array, ClassType, Reference, Type
 
 def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
     loc = node.loc
-    placement.check(scope, "structured binding", node.specifiers)
+    fitness.check(scope, "structured binding", node.specifiers)
     declared = declarators.base_type(scope, node.specifiers)
     if not declarators.has_auto(declared):
         raise SourceError(loc, "a structured binding is declared with 'auto'")

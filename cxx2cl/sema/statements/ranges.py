@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cxx2cl.sema import places
-from cxx2cl.sema.declarations import classes, declarations, placement, variables
+from cxx2cl.sema.declarations import classes, declarations, fitness, variables
 from cxx2cl.sema.expressions import calls, expressions, operators
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup
@@ -94,7 +94,7 @@ def _body(outer: Scope, node: nodes.RangeFor, current: Callable[[Location], Expr
         loc, nodes.Paren(loc, [nodes.Name(loc, [nodes.NamePart(loc, _CURRENT)])]), equals=True
     )
     if isinstance(variable, nodes.SimpleDecl):
-        placement.check(outer, "control variable", variable.specifiers)
+        fitness.check(outer, "control variable", variable.specifiers)
         variable = replace(variable, declarators=[replace(variable.declarators[0], init=init)])
     else:
         variable = replace(variable, init=init)

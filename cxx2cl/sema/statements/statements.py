@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import attributes, classes, declarations, declarators, placement
+from cxx2cl.sema.declarations import attributes, classes, declarations, declarators, fitness
 from cxx2cl.sema.expressions import arithmetic, expressions, literals
 from cxx2cl.sema.initialization import constructors, initialize
 from cxx2cl.sema.names import names
@@ -115,7 +115,7 @@ def _head(
     code = _statement(scope, init) if init else []
     if isinstance(test, nodes.Expr):
         return code, expressions.typed(scope, test)
-    placement.check(scope, "control variable", test.specifiers)
+    fitness.check(scope, "control variable", test.specifiers)
     code += _statement(scope, test)
     name = test.declarators[0].declarator.name if test.declarators else None
     if name is None or not isinstance(names.require(scope, name).entities[0], Variable):
@@ -253,7 +253,7 @@ def _range_for(outer: Scope, node: nodes.RangeFor) -> list[Stmt]:
 
 def _attributed(scope: Scope, node: nodes.Attributed) -> list[Stmt]:
     if node.attributes:
-        placement.check_attributes(scope, "statement", node.attributes)
+        fitness.check_attributes(scope, "statement", node.attributes)
     code = _statement(scope, node.body)
     pragmas = [(pragma.text, pragma.count) for pragma in node.pragmas]
     if hint := attributes.find(node.attributes, "opencl_unroll_hint"):

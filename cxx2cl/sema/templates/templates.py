@@ -5,7 +5,7 @@ See [temp.decls], [temp.expl.spec], [temp.explicit].
 
 from __future__ import annotations
 
-from cxx2cl.sema.declarations import classes, declarations, functions, placement, variables
+from cxx2cl.sema.declarations import classes, declarations, fitness, functions, variables
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
@@ -30,6 +30,8 @@ def declare(scope: Scope, node: nodes.TemplateDecl) -> None:
         declare_guide(scope, syntax, clauses[-1])
         return
     kind, name = _subject(syntax)
+    if kind == "class":
+        fitness.check_class_template(scope, syntax)
     if kind == "enum":
         if not _defer_member(scope, [clause for clause in clauses if clause], syntax, name):
             raise SourceError(
@@ -129,7 +131,7 @@ def _merge(template: Template, clause: Clause, part: nodes.Node) -> None:
         template.defined = clause
         if template.kind == "class":
             first = instantiate.class_syntax(template.declared)
-            placement.require_repeated(first.attributes, instantiate.class_syntax(clause))
+            fitness.require_repeated(first.attributes, instantiate.class_syntax(clause))
         if template.kind != "function":
             template.loc = part.loc
 
@@ -326,6 +328,7 @@ def _fitting(
 def instantiate_explicitly(scope: Scope, node: nodes.Instantiation) -> None:
     kind, name = _subject(node.decl)
     if kind == "class":
+        fitness.check_class_template(scope, node.decl)
         named = names.as_type(scope, name)
         if isinstance(named, ClassType) and not node.extern:
             classes.require_complete(named, name.loc)

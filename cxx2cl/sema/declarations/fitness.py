@@ -74,21 +74,39 @@ def check_attributes(
     scope: Scope, subject: Subject, written: list[nodes.Attribute], may_ignore: bool = False
 ) -> None:
     """`may_ignore` where an alignment can change no result."""
+    if not written:
+        return
     from cxx2cl.dialect import attributes as known  # most programs have no attribute
     from cxx2cl.syntax import attributes
 
     for attribute in filter(attributes.counts, written):
         name = known.unscoped(attribute.name)
         fits = subject in known.OBEYED.get(name, ())
-        # GCC and Clang disagree on what these do to a member's type.
-        disputed = attribute.of_type and name in _OF_LAYOUT and subject in ("field", "typedef")
-        if fits and not disputed:
-            continue
         idle = _OF_LAYOUT.get(name) == "aligned" and (may_ignore or subject == "nothing")
-        if not fits and (idle or name in known.IGNORED_ELSEWHERE):
-            scope.unit.warn("attributes", attribute.loc, f"the attribute '{name}' is ignored here")
-        else:
+        if _is_disputed(attribute, name, subject) or not (
+            fits or idle or name in known.IGNORED_ELSEWHERE
+        ):
             raise scope.unit.firmly(attributes.refusal(attribute))
+        if not fits:
+            scope.unit.warn("attributes", attribute.loc, f"the attribute '{name}' is ignored here")
+
+
+def _is_disputed(attribute: nodes.Attribute, name: str, subject: Subject) -> bool:
+    """GCC and Clang disagree on what a layout attribute does to a type that is already made."""
+    if name == "vector_size":
+        return attribute.of_type and attribute.standard
+    return attribute.of_type and name in _OF_LAYOUT and subject in ("field", "typedef", "nothing")
+
+
+def check_class_template(scope: Scope, syntax: nodes.Decl) -> None:
+    """What stands before the class is read here only, and so is a class with no body."""
+    assert isinstance(syntax, nodes.SimpleDecl)
+    specifiers, spec = syntax.specifiers, syntax.specifiers.type
+    assert isinstance(spec, nodes.ClassSpec)
+    if "friend" not in specifiers.words:
+        check(scope, "nothing", specifiers)
+    if spec.members is None:
+        check_attributes(scope, "class", spec.attributes)
 
 
 def require_repeated(declared: Sequence[nodes.Attribute], defined: nodes.ClassSpec) -> None:
