@@ -49,6 +49,8 @@ def copy(scope: Scope, e: Expr, t: Type) -> Expr:
     if e.type.bare is t and not isinstance(t, (ClassType, Array)):
         return e if e.category == PRVALUE else places.load(e)
     if ty.is_arithmetic(t) and ty.is_arithmetic(e.type):
+        if not scope.unit.cxx:
+            reserved_types.check_conversion(e, t)
         return places.convert(places.value(e), t)
     if isinstance(e, Braced):
         return from_list(scope, e, t, direct=False)
