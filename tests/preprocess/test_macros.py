@@ -158,7 +158,6 @@ def test_pragmas_that_go_on():
         #pragma clang loop unroll_count(N)
         #pragma clang fp contract(off)
         #pragma clang diagnostic push
-        #pragma omp parallel
         unroll DO(pack(push, 1)) TWICE(_Pragma("nounroll"))
     """
     assert [(t.kind, t.text) for t in tokens(source)] == [

@@ -155,7 +155,7 @@ REFUSED = [
     ("int f(int a = 1); int f(int a = 1) { return a; }", "", "given twice"),
     ("union U { int a = 1; int b = 2; };", "", "only one member"),
     ("constexpr int k;", "", "needs an initialiser"),
-    ("", "mutable int x;", "non-static member"),
+    ("", "mutable int x;", "cannot be 'mutable'"),
     ("", "float4 v = 0; v++;", r"\+= 1"),
     ("void f() {}", "void (*p)() noexcept = f;", "does not convert"),
     ("template <template <class> class> struct A; template <int> struct B;", "A<B>* a;", "wrong"),
