@@ -26,7 +26,8 @@ OBEYED: Final[dict[str, tuple[Subject, ...]]] = {
     "vector_size": _TYPED,
     "ext_vector_type": _TYPED,
     "cxx2cl::unpack": ("class",),
-    "cxx2cl::own_tail": ("class",),  # for the standard headers
+    "cxx2cl::own_tail": ("class",),  # this and the next are for the standard headers
+    "cxx2cl::overlap": ("field",),
     "mangled_name": ("function",),
     "reqd_work_group_size": ("function",),
     "intel_reqd_sub_group_size": ("function",),
