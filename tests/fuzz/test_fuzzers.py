@@ -30,10 +30,10 @@ def test_random_programs_compute_what_the_host_does():
 
 @pytest.mark.parametrize("platform", list(filter(batches.pays_on, platforms())))
 def test_a_batch_computes_what_its_programs_do(platform):
-    tools.require("g++")
     sources = [render(generator.generate(seed)) for seed in range(20, 26)]
     groups = {harness.transpile(source): host.group_of(source) for source in sources}
-    assert list(batches.run_together(groups, platform).values()) == host.run_all(sources)
+    alone = {code: harness.run_c(code, group, on=[platform]) for code, group in groups.items()}
+    assert batches.run_together(groups, platform) == alone
 
 
 def test_the_host_notices_undefined_behaviour():
@@ -52,6 +52,19 @@ def test_damaged_cases_are_refused_or_build():
 @pytest.mark.parametrize("fault", planted.FAULTS, ids=lambda fault: fault.name)
 def test_each_planted_fault_still_fits_the_compiler(fault):
     compile(planted.planted_source(fault), fault.file, "exec")
+
+
+def test_faults_are_chosen_by_folder():
+    assert planted.FAULTS[0] in planted.faults_in("lower")
+    assert planted.faults_in("low") == []
+    assert planted.faults_in("") == planted.FAULTS
+
+
+def test_each_set_of_flags_is_checked():
+    tools.require("g++")
+    (verdict,) = Differential(FIRST_DRIVER, ["", "-Dtable=+"]).check([0])
+    assert verdict.cause.startswith("refused")
+    assert verdict.cause.endswith("[-Dtable=+]")
 
 
 def test_a_planted_fault_is_caught():
