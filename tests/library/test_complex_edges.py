@@ -84,3 +84,9 @@ def test_powers_and_large_quotients_agree_with_the_host(tmp_path):
     expressions += ["std::pow(a, 1)", "std::pow(b, -3)", "Z(std::pow(b, 3L))"]
     inputs = [(0, 0, 2, 1), (0, 0, -1, 0), (np.inf, 0, 2, 0), (3e38, 3e38, 0.5, 0), (-8, 1, 2, 1)]
     assert not differences(expressions, inputs, *computed(tmp_path, "float", expressions, inputs))
+
+
+def test_quotients_keep_their_precision_at_any_scale(tmp_path):
+    scales = [1e-36, 1e-30, 1e-20, 1e-12, 1, 1e12, 1e20, 1e30, 1e38]
+    inputs = [(a, -2 * a, 3 * b, b) for a, b in itertools.product(scales, repeat=2)]
+    assert not differences(["a / b"], inputs, *computed(tmp_path, "float", ["a / b"], inputs))
