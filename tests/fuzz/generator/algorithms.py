@@ -68,7 +68,7 @@ _ANY_USES = [
 def _functions(s, type, counter):
     """For each placeholder, what makes its lambda."""
     x, y = s.name("a"), s.name("a")
-    spelt = s.pick([f"const {type.name}&", "const auto&"] + [type.name, "auto"] * is_int(type))
+    spelt = s.pick([f"{type.name} const&", "const auto&"] + [type.name, "auto"] * is_int(type))
     key = summary(x, type)
 
     def over(level, **details):
