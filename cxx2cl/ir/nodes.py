@@ -312,13 +312,18 @@ class Function:
     attributes: list[Attribute] = fresh(factory=list)
     comment: str | None = None
     requested: Location | None = None  # where a kernel is defined or instantiated
-    # The user's `named` function, `operator`, `lambda` or `named lambda`, or a system header's
-    # function of any kind: `library`.
+    # The user's `named` function, `operator`, `lambda` or `named lambda`; a member that the
+    # compiler wrote, `implicit`; or any function of a system header, `library`.
     kind: str = "named"
     returns_reference: bool = False
     # Set by the spaces stage: the letters between the underscores of `_gl_`, and the original.
     letters: str = ""
     origin: Function | None = None
+
+    @property
+    def plumbing(self) -> bool:
+        """Whether the user gave it no name, so that the output need not show it."""
+        return self.kind in ("library", "implicit", "lambda")
 
 
 @record

@@ -95,6 +95,8 @@ def _kind(function: Function) -> str:
     owner = function.parent
     if function.loc.site.file.system:
         return "library"
+    if function.state.defaulted:
+        return "implicit"
     if isinstance(owner, Class) and owner.closure:
         return "named lambda" if owner.name else "lambda"
     return "operator" if re.match(r"operator\W", function.name) else "named"

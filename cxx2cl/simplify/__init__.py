@@ -2,6 +2,6 @@
 
 The passes are `inline`, `read_through`, `by_value`, `unused` and `flat_structs`. Each changes a
 function through an `Editor`, and then calls `tidy`, which repeats the local rewrites of
-`temporaries`, `scalars`, `choices` and `branches` until none applies. `sequencing` says what may
-move where, and `folding` cleans up around each replaced node.
+`temporaries`, `scalars`, `choices`, `branches` and `counted_loops` until none applies.
+`sequencing` says what may move where, and `folding` cleans up around each replaced node.
 """

@@ -115,13 +115,19 @@ def restore_loop(editor: Editor, loop: ir.Loop) -> None:
         made = replace(loop, kind=kind, condition=make.negation(first.condition), body=body)
         editor.splice(loop, [made])
         loop = made
+    declared = [s.variable for s in loop.init if type(s) is ir.Declare and s.variable.temporary]
+    if len(declared) == len(loop.init) and len({variable.type for variable in declared}) > 1:
+        # One clause declares one type, and the last is the counter.
+        editor.splice(loop, [*loop.init[:-1], replace(loop, init=loop.init[-1:])])
+        return
     statements = editor.sequence_of(loop)
     position = statements.index(loop)
     before = statements[position - 1] if position else None
     if loop.kind != "for" or loop.init or type(before) is not ir.Declare:
         return
     uses = editor.uses(before.variable)
-    if before.variable.temporary and all(editor.child_towards(loop, use) for use in uses):
+    parts = [editor.child_towards(loop, use) for use in uses]
+    if before.variable.temporary and all(parts) and loop.step in parts:
         editor.splice(before, [])
         editor.splice(loop, [replace(loop, init=[before])])
 

@@ -46,7 +46,7 @@ def _may_suit(function: ir.Function, param: ir.Variable) -> bool:
     t = param.type
     if not param.reference or type(t) is not it.Pointer or t.space is not None:
         return False
-    promised = t.const or function.kind in ("library", "lambda")
+    promised = t.const or function.plumbing
     return promised and type(t.target) is not it.Struct and choices.can_be_copied(t)
 
 

@@ -40,6 +40,7 @@ class Editor:
         self.parents: dict[Node, Any] = {}  # a Literal may be shared, so ask for no Literal's
         self.declares: dict[ir.Variable, ir.Declare] = {}
         self._uses: dict[ir.Variable, dict[ir.Var, None]] = {}
+        self.has_labels = False
         self._add(self.body, None)
         self.refresh()
 
@@ -120,6 +121,11 @@ class Editor:
             self._add(s, holder)
         self._touch(holder)
 
+    def add_to_start(self, loop: ir.Loop, s: ir.Stmt) -> None:
+        loop.init.append(s)
+        self._add(s, loop)
+        self._touch(loop)
+
     def _add(self, root: Node, holder: Node | None) -> None:
         self.parents[root] = holder
         stack = [root]
@@ -130,6 +136,8 @@ class Editor:
             elif type(node) is not ir.Literal:
                 if type(node) is ir.Declare:
                     self.declares[node.variable] = node
+                elif type(node) is ir.Label:
+                    self.has_labels = True
                 for child in reversed(walk.children(node)):
                     self.parents[child] = node
                     stack.append(child)

@@ -191,8 +191,16 @@ def _index(editor: Editor, e: ir.Index) -> ir.Expr | None:
 
 
 def _cast(editor: Editor, e: ir.Cast) -> ir.Expr | None:
-    """A cast to an empty base and back, as a base that knows its derived class makes."""
     inner, t = e.operand, e.type
+    if type(inner) is ir.Cast and all(map(_is_integer, (t, inner.type, inner.operand.type))):
+        if it.size_of(inner.type) < it.size_of(t):
+            return None  # otherwise the inner cast keeps all the bits that the outer one does
+        return (
+            make.convert(inner.operand, t)
+            if it.size_of(t) < 8
+            else replace(e, operand=inner.operand)
+        )
+    # A cast to an empty base and back, as a base that knows its derived class makes.
     if type(inner) is not ir.Cast or type(t) is not it.Pointer or t.space is not None:
         return None
     middle, first = inner.type, inner.operand.type
@@ -200,6 +208,10 @@ def _cast(editor: Editor, e: ir.Cast) -> ir.Expr | None:
         return None
     same = first.target is t.target and first.volatile == t.volatile and first.const <= t.const
     return inner.operand if same else None
+
+
+def _is_integer(t: it.Type) -> bool:
+    return type(t) is it.Scalar and t.kind in ("signed", "unsigned")
 
 
 def _not(editor: Editor, e: ir.Unary) -> ir.Expr | None:
@@ -219,35 +231,45 @@ def _binary(editor: Editor, e: ir.Binary) -> ir.Expr | None:
         if (first := known_number(left)) is not None:
             return right if first == neutral else left
         return left if known_number(right) == neutral else None
+    if e.op == ">" and _is_within(left, right) and not effects.writes(editor.effects.of(left)):
+        return make.number(e.loc, 0, it.BOOL)
     if type(left.type) is not it.Pointer or e.op not in ("+", "-"):
         return None
     if type(right.type) is not it.Pointer:
         return left if known_number(right) == 0 else None
-    if type(left) is ir.Binary and left.op == "+" and _is_same(left.left, right):
+    if type(left) is ir.Binary and left.op == "+" and is_same(left.left, right):
         return make.convert(left.right, e.type)
     return None
 
 
-def _assign(editor: Editor, e: ir.Assign) -> ir.Expr | None:
-    """`total = total + x`, as an algorithm's functor leaves it."""
+def _is_within(value: ir.Expr, limit: ir.Expr) -> bool:
+    """Whether `value` is a widened int, and `limit` the largest int."""
+    widened = type(value) is ir.Cast and value.type is it.LONG and value.operand.type is it.INT
+    return widened and known_number(limit) == 2**31 - 1
+
+
+def compound(editor: Editor, e: ir.Assign) -> None:
+    """`total = total + x`, as an algorithm leaves it, becomes `total += x`."""
     value = e.value
     if e.op != "=" or type(value) is not ir.Binary or value.op not in ("+", "-", "*"):
-        return None
-    own = type(e.target) is ir.Var and _is_same(e.target, value.left)
-    plain = own and value.type is e.target.type and not effects.writes(editor.effects.of(value))
-    return ir.Assign(e.loc, e.type, f"{value.op}=", e.target, value.right) if plain else None
+        return
+    own = type(e.target) is ir.Var and e.target.variable.temporary and is_same(e.target, value.left)
+    if own and value.type is e.target.type and not effects.writes(editor.effects.of(value)):
+        editor.replace(e, ir.Assign(e.loc, e.type, f"{value.op}=", e.target, value.right))
 
 
-def _is_same(a: ir.Expr, b: ir.Expr) -> bool:
+def is_same(a: ir.Expr, b: ir.Expr) -> bool:
     """Whether two expressions are plainly one value: a variable, a member, or an array's start."""
     if type(a) is ir.Var and type(b) is ir.Var:
         return a.variable is b.variable and not a.variable.volatile
     if type(a) is ir.Member and type(b) is ir.Member:
-        return a.field is b.field and not a.field.volatile and _is_same(a.object, b.object)
+        return a.field is b.field and not a.field.volatile and is_same(a.object, b.object)
     if type(a) is ir.Deref and type(b) is ir.Deref:
-        return not effects.is_volatile(a.pointer) and _is_same(a.pointer, b.pointer)
+        return not effects.is_volatile(a.pointer) and is_same(a.pointer, b.pointer)
+    if type(a) is ir.AddressOf and type(b) is ir.AddressOf:
+        return is_same(a.object, b.object)
     if type(a) is ir.Cast and type(b) is ir.Cast:
-        return _is_plain_decay(a) and _is_plain_decay(b) and _is_same(a.operand, b.operand)
+        return _is_plain_decay(a) and _is_plain_decay(b) and is_same(a.operand, b.operand)
     return False
 
 
@@ -292,6 +314,5 @@ _RULES: Final[dict[type, Callable[[Editor, Any], ir.Expr | None]]] = {
     ir.Cast: _cast,
     ir.Unary: _not,
     ir.Binary: _binary,
-    ir.Assign: _assign,
     ir.Conditional: _conditional,
 }

@@ -50,7 +50,7 @@ def _copies(module: ir.Module, index: Index) -> Counter[ir.Function]:
     """How often each function would be written out, if all of the library were."""
     copies: Counter[ir.Function] = Counter(module.exported)
     for function in reversed(module.functions):
-        each = 1 if function.kind not in ("library", "lambda") else min(copies[function], 2)
+        each = min(copies[function], 2) if function.plumbing else 1
         for call in index.of(function, ir.Call):
             copies[call.function] += each
     return copies

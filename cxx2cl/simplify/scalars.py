@@ -100,7 +100,7 @@ def _part(value: ir.Expr, field: it.Field) -> ir.Expr:
 
 def _piece(whole: ir.Variable, t: it.Struct, field: it.Field) -> ir.Variable:
     own = field.name.strip("_")
-    if len(t.fields) == 1 or field.base:
+    if field.base or (len(t.fields) == 1 and not whole.temporary):
         name, temporary = whole.name, whole.temporary or type(field.type) is it.Struct
     else:
         name, temporary = own if whole.temporary else f"{whole.name}_{own}", True

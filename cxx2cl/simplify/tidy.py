@@ -7,7 +7,7 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.simplify import branches, choices, scalars, temporaries
+from cxx2cl.simplify import branches, choices, counted_loops, folding, scalars, temporaries
 from cxx2cl.simplify.editor import Editor
 
 Rewrite = Callable[[Editor, ir.Declare], bool]
@@ -23,7 +23,6 @@ _FOR_TEMPORARIES: Final[tuple[Rewrite, ...]] = (
     temporaries.declare_at_first_store,
     scalars.split,
     scalars.gather,
-    temporaries.take_over,
 )
 # The user's own variables keep their names and their places.
 _FOR_REFERENCES: Final[tuple[Rewrite, ...]] = (
@@ -36,7 +35,6 @@ _FOR_PLUMBING: Final[tuple[Rewrite, ...]] = (
     temporaries.declare_at_first_store,
     scalars.split,
     scalars.gather,
-    temporaries.take_over,
 )
 
 
@@ -45,28 +43,44 @@ def may_change(variable: ir.Variable) -> bool:
 
 
 def tidy(editor: Editor) -> None:
-    start, before = editor.changes, -1
-    while editor.changes != before:
-        before = editor.changes
+    start = editor.changes
+    editor.refresh()
+    while _sweep(editor, _rewrites) or _sweep(editor, _last_rewrites):
         editor.refresh()
-        for variable in list(editor.declares):
-            s = editor.declares.get(variable)
-            if s is not None:
-                any(rewrite(editor, s) for rewrite in _rewrites(s))
     if editor.changes != start:
-        for loop in [node for node in editor.parents if type(node) is ir.Loop]:
-            branches.restore_loop(editor, loop)
+        for node in [node for node in editor.parents if type(node) in (ir.Loop, ir.Assign)]:
+            if type(node) is ir.Loop:
+                branches.restore_loop(editor, node)
+            elif type(node) is ir.Assign and node in editor.parents:
+                folding.compound(editor, node)
 
 
-def _rewrites(s: ir.Declare) -> tuple[Rewrite, ...]:
-    variable = s.variable
-    if variable.volatile or variable.space != "private" or type(variable.type) is it.Opaque:
-        return ()
+def _sweep(editor: Editor, choose: Callable[[ir.Variable], tuple[Rewrite, ...]]) -> bool:
+    """Give each variable the first rewrite that applies. Returns whether any did."""
+    before = editor.changes
+    for variable in list(editor.declares):
+        s = editor.declares.get(variable)
+        ordinary = variable.space == "private" and type(variable.type) is not it.Opaque
+        if s is not None and ordinary and not variable.volatile:
+            any(rewrite(editor, s) for rewrite in choose(variable))
+    return editor.changes != before
+
+
+def _rewrites(variable: ir.Variable) -> tuple[Rewrite, ...]:
     if variable.temporary:
         return _FOR_TEMPORARIES
     if variable.reference:
         return _FOR_REFERENCES
-    return _FOR_PLUMBING if _is_plumbing(variable.type) else (temporaries.take_over,)
+    return _FOR_PLUMBING if _is_plumbing(variable.type) else ()
+
+
+def _last_rewrites(variable: ir.Variable) -> tuple[Rewrite, ...]:
+    """These give better code once the others have nothing left to do."""
+    return (
+        (counted_loops.count, temporaries.take_over)
+        if variable.temporary
+        else (temporaries.take_over,)
+    )
 
 
 def _is_plumbing(t: it.Type) -> bool:

@@ -53,7 +53,7 @@ def _unused(function: ir.Function, calls: list[ir.Call], index: Index) -> set[in
 
 def _may_go(function: ir.Function, position: int, param: ir.Variable) -> bool:
     t = param.type
-    if function.kind in ("library", "lambda"):
+    if function.plumbing:
         return True
     if function.method and position == 0 and function.kind == "named":
         return False
