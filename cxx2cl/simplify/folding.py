@@ -248,16 +248,6 @@ def _is_within(value: ir.Expr, limit: ir.Expr) -> bool:
     return widened and known_number(limit) == 2**31 - 1
 
 
-def compound(editor: Editor, e: ir.Assign) -> None:
-    """`total = total + x`, as an algorithm leaves it, becomes `total += x`."""
-    value = e.value
-    if e.op != "=" or type(value) is not ir.Binary or value.op not in ("+", "-", "*"):
-        return
-    own = type(e.target) is ir.Var and e.target.variable.temporary and is_same(e.target, value.left)
-    if own and value.type is e.target.type and not effects.writes(editor.effects.of(value)):
-        editor.replace(e, ir.Assign(e.loc, e.type, f"{value.op}=", e.target, value.right))
-
-
 def is_same(a: ir.Expr, b: ir.Expr) -> bool:
     """Whether two expressions are plainly one value: a variable, a member, or an array's start."""
     if type(a) is ir.Var and type(b) is ir.Var:

@@ -182,3 +182,16 @@ def take_over(editor: Editor, s: ir.Declare) -> bool:
         editor.replace(use, make.var(use.loc, heir))
     editor.refresh()
     return True
+
+
+def to_compound(editor: Editor, s: ir.Declare) -> bool:
+    """`total = total + x`, as an algorithm leaves it, becomes `total += x`."""
+    before = editor.changes
+    for use in editor.uses(s.variable):
+        e = editor.parents.get(use)
+        if type(e) is ir.Assign and e.op == "=" and e.target is use and type(e.value) is ir.Binary:
+            value = e.value
+            own = value.op in ("+", "-", "*") and folding.is_same(use, value.left)
+            if own and value.type is use.type and not effects.writes(editor.effects.of(value)):
+                editor.replace(e, ir.Assign(e.loc, e.type, f"{value.op}=", use, value.right))
+    return editor.changes != before

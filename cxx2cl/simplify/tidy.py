@@ -7,7 +7,7 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.simplify import branches, choices, counted_loops, folding, scalars, temporaries
+from cxx2cl.simplify import branches, choices, counted_loops, scalars, temporaries
 from cxx2cl.simplify.editor import Editor
 
 Rewrite = Callable[[Editor, ir.Declare], bool]
@@ -23,6 +23,7 @@ _FOR_TEMPORARIES: Final[tuple[Rewrite, ...]] = (
     temporaries.declare_at_first_store,
     scalars.split,
     scalars.gather,
+    temporaries.to_compound,
 )
 # The user's own variables keep their names and their places.
 _FOR_REFERENCES: Final[tuple[Rewrite, ...]] = (
@@ -48,11 +49,8 @@ def tidy(editor: Editor) -> None:
     while _sweep(editor, _rewrites) or _sweep(editor, _last_rewrites):
         editor.refresh()
     if editor.changes != start:
-        for node in [node for node in editor.parents if type(node) in (ir.Loop, ir.Assign)]:
-            if type(node) is ir.Loop:
-                branches.restore_loop(editor, node)
-            elif type(node) is ir.Assign and node in editor.parents:
-                folding.compound(editor, node)
+        for loop in [node for node in editor.parents if type(node) is ir.Loop]:
+            branches.restore_loop(editor, loop)
 
 
 def _sweep(editor: Editor, choose: Callable[[ir.Variable], tuple[Rewrite, ...]]) -> bool:
