@@ -16,7 +16,7 @@ import math
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import bitfields, calls, order, references
+from cxx2cl.lower import bitfields, calls, field_pointers, order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
 from cxx2cl.lower.object_bytes import bytes_of
@@ -80,11 +80,16 @@ def _is_zero(e: tree.Expr) -> bool:
         return all(_is_zero(value) for _, value in e.parts)
     if type(e) is tree.ArrayInit:
         return _filler(e) is None and all(_is_zero(item) for item in e.items)
-    return type(e) in _NOTHING
+    return _may_be_left_out(e)
+
+
+def _may_be_left_out(e: tree.Expr) -> bool:
+    return type(e) in _NOTHING and field_pointers.nulls(e) is None
 
 
 def initialiser(b: Builder, e: tree.Expr) -> ir.Expr:
     """What follows the `=` of a declaration, where braces `suffice` or `e` is a constant."""
+    e = field_pointers.nulls(e) or e
     if type(e) is tree.Aggregate:
         return _struct(b, e)
     if type(e) is tree.ArrayInit:
@@ -111,7 +116,7 @@ def _array(b: Builder, e: tree.ArrayInit) -> ir.Expr:
                 "give the macro a fixed value with -D",
             )
         items += [filler] * (t.length - len(items))
-    while items and type(items[-1]) in _NOTHING:
+    while items and _may_be_left_out(items[-1]):
         items.pop()
     values = order.operands(b, items, lambda item: initialiser(b, item), ordered=True)
     if not values:
@@ -123,7 +128,7 @@ def _struct(b: Builder, e: tree.Aggregate) -> ir.Expr:
     shape = b.types.shape(e.type)
     if shape.decl.key == "union" and _is_zero(e):
         return make.zero(e.loc, shape.struct)  # of its largest member, to set every byte
-    parts = [part for part in e.parts if type(part[1]) not in _NOTHING]
+    parts = [part for part in e.parts if not _may_be_left_out(part[1])]
     values = order.operands(b, parts, lambda part: _part(b, *part), ordered=True)
     items: dict[it.Field, ir.Expr] = {}
     bits: dict[it.Field, list[ir.Expr]] = {}

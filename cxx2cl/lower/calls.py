@@ -17,7 +17,7 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import copies, order, references, refusals
+from cxx2cl.lower import order, references, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.opencl.builtins import is_pure
@@ -73,7 +73,7 @@ def construct_value(b: Builder, e: tree.Construct) -> ir.Expr:
 def construct_in_place(b: Builder, target: ir.Expr, e: tree.Construct) -> None:
     args = _arguments(b, None, e.args, e.order)
     if e.zeroed:
-        copies.clear(b, target)
+        b.initialise(target, tree.Zero(e.loc, e.type, tree.PRVALUE))
     callee = b.unit.callee(e.function, e.loc)
     if not callee.idle:
         b.evaluate(b.call(e.loc, callee, [make.address(copy(target)), *args]))

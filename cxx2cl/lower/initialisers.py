@@ -23,6 +23,7 @@ from cxx2cl.lower import (
     branches,
     calls,
     copies,
+    field_pointers,
     inheritance,
     order,
     references,
@@ -59,7 +60,11 @@ def copy_of(b: Builder, place: ir.Expr, e: tree.Load) -> None:
 
 
 def zero(b: Builder, place: ir.Expr, e: tree.Zero) -> None:
-    copies.clear(b, place)
+    nulls = field_pointers.nulls(e)
+    if nulls is None or type(nulls) is tree.Aggregate:
+        copies.clear(b, place)
+    if nulls is not None:
+        b.initialise(place, nulls)
 
 
 def uninitialised(b: Builder, place: ir.Expr, e: tree.Uninitialized) -> None:

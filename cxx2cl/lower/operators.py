@@ -12,7 +12,7 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import branches, order
+from cxx2cl.lower import branches, field_pointers, order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.typed import tree
@@ -60,6 +60,8 @@ def convert(b: Builder, e: tree.Convert) -> ir.Expr:
         b.discard(e.operand)
         return ir.Null(e.loc, t)
     value = b.value(e.operand)
+    if t is it.BOOL and st.is_field_pointer(e.operand.type):
+        return make.binary("!=", value, make.number(e.loc, field_pointers.NULL, it.LONG))
     if value.type is t:
         return value
     if type(t) is it.Pointer and (not e.explicit or type(value) is ir.Null):

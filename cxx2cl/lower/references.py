@@ -49,10 +49,12 @@ def entity(b: Builder, e: tree.EntityRef) -> ir.Expr:
 
 
 def _offset(owner: Class, field: Field) -> int | None:
-    """One more than the field's offset in `owner`, if it is there."""
+    """The field's offset in `owner`, if it is there."""
     if field.parent is owner:
-        return field.offset + 1
-    found = [base.offset + at for base in owner.bases if (at := _offset(base.decl, field))]
+        return field.offset
+    found = [
+        base.offset + at for base in owner.bases if (at := _offset(base.decl, field)) is not None
+    ]
     return found[0] if found else None
 
 

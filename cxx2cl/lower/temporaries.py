@@ -63,7 +63,7 @@ def named(b: Builder, e: tree.Expr) -> ir.Expr:
 
 def zero(b: Builder, e: tree.Zero | tree.Uninitialized) -> ir.Expr:
     t = b.types.of(e.type, e.loc)
-    return named(b, e) if type(t) in (it.Struct, it.Array) else make.zero(e.loc, t)
+    return named(b, e) if type(t) in (it.Struct, it.Array) else braces.initialiser(b, e)
 
 
 def construct(b: Builder, e: tree.Construct) -> ir.Expr:

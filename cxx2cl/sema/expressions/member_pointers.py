@@ -124,8 +124,7 @@ def _at_offset(loc: Location, on: Expr, pointer: Expr, t: MemberPointer) -> Expr
     """A field that is chosen at run time."""
     assert isinstance(t.owner, ClassType)
     whole = members.as_owner(on, None, t.owner.decl, loc)
-    one = places.literal(loc, ty.LONG, 1)
-    offset = tree.Binary(loc, ty.LONG, PRVALUE, "-", places.convert(pointer, ty.LONG), one)
+    offset = places.convert(pointer, ty.LONG)
     return places.at_offset(loc, whole, offset, ty.qualified_like(t.target, whole.type))
 
 
