@@ -236,6 +236,9 @@ def extend_lifetimes(e: Expr) -> None:
     """Mark the temporaries that a variable's initialiser binds references to."""
     if e.category == PRVALUE and type(e.type) in (ty.Scalar, ty.Vector):
         return
+    # Only a destructor can tell that a temporary lives too long.
+    if isinstance(e, tree.Reinterpret) and e.called and any(map(is_destroyed, walk.expressions(e))):
+        return
     if isinstance(e, tree.Materialize):
         e.extended = True
         extend_lifetimes(e.value)

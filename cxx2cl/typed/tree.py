@@ -169,6 +169,7 @@ class Reinterpret(Expr):
     """The same glvalue with other qualifiers, another category, or as another type."""
 
     object: Expr
+    called: bool = False  # the source has a call, such as std::move, which extends no lifetime
 
 
 # Values

@@ -245,7 +245,11 @@ def finish(
         # These are casts, and a call would only clutter the output.
         if library.is_std(function, *_CASTS):
             return tree.Reinterpret(
-                loc, ty.qualified(t, space=converted[0].type.space), category, converted[0]
+                loc,
+                ty.qualified(t, space=converted[0].type.space),
+                category,
+                converted[0],
+                called=True,
             )
         if library.is_std(function, "addressof"):
             return places.address(loc, converted[0])
