@@ -59,9 +59,10 @@ def build(
 
 def _add_pyopencl_settings(options: Options) -> None:
     """pyopencl gives these to the driver itself, but by then the source is preprocessed."""
-    forced = os.environ.get("PYOPENCL_BUILD_OPTIONS", "")
-    pattern = r"(?<!\S)(?:-[DUI]\s*\S+|-cl-fast-relaxed-math|-w|-Werror)(?!\S)"
-    extra = flags.parse(" ".join(re.findall(pattern, forced)))
+    words = iter(flags.split(os.environ.get("PYOPENCL_BUILD_OPTIONS", "")))
+    forced = [word + next(words, "") if word in ("-D", "-U", "-I") else word for word in words]
+    pattern = r"-[DUI].+|-cl-fast-relaxed-math|-w|-Werror"
+    extra = flags.parse([word for word in forced if re.fullmatch(pattern, word)])
     options.macros += extra.macros
     options.warnings += extra.warnings
     options.driver_options += extra.driver_options
