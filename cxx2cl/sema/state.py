@@ -212,7 +212,8 @@ class ClassState:
     order: dict[Entity, int] = fresh(factory=dict)  # when each member was declared
     access: dict[Entity, str] = fresh(factory=dict)  # members that are not public
     open: bool = True  # every member and base is public
-    friends: list[Entity | str] = fresh(factory=list)  # classes, templates, and names of the rest
+    friends: list[Entity] = fresh(factory=list)  # classes, and their templates
+    friend_functions: dict[str, list[Friend]] = fresh(factory=dict)
     hidden_friends: dict[str, list[Entity]] = fresh(factory=dict)
     inherited: list[Class] = fresh(factory=list)  # bases whose constructors it inherits
     initializers: dict[Field, nodes.Initializer] = fresh(factory=dict)
@@ -225,6 +226,16 @@ class ClassState:
     destructor: Function | None = None  # also a trivial one; the private one, if there are several
     captured_this: Field | None = None  # of a closure: a pointer, or a copy of the object
     capture_default: str | None = None  # of a closure: `=` or `&`
+
+
+@record
+class Friend:
+    """A friend declaration of a function, or of a function template."""
+
+    syntax: nodes.Decl
+    scope: Scope
+    template: Template | None = None  # as it is declared there
+    answers: dict[Entity, bool] = fresh(factory=dict)  # whether it means each of these
 
 
 @record

@@ -16,6 +16,7 @@ from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import (
     CONSTRUCTOR,
     CONVERSION,
+    Friend,
     FunctionKey,
     FunctionState,
     MethodQualifiers,
@@ -405,7 +406,7 @@ def _declare_friend(scope: Scope, syntax: nodes.Decl) -> None:
     cls = scope.cls
     if cls is None:
         raise SourceError(part.loc, "'friend' belongs in a class")
-    cls.state.friends.append(part.text)
+    cls.state.friend_functions.setdefault(part.text, []).append(Friend(syntax, scope))
     scope.unit.friend_names.add(part.text)
     assert declarator.name is not None
     if len(declarator.name.parts) > 1 or declarator.name.rooted or part.args is not None:

@@ -91,7 +91,7 @@ def _allows(scope: Scope, cls: Class, level: str) -> bool:
         return True
     context = scope.owner
     while context is not None:
-        if context is cls or _is_friend(context, cls):
+        if context is cls or _is_friend(scope, context, cls):
             return True
         if level == "protected" and any(
             base_paths(derived, cls) for derived in _privileges(scope, context)
@@ -104,13 +104,19 @@ def _allows(scope: Scope, cls: Class, level: str) -> bool:
 def _privileges(scope: Scope, context: Entity) -> list[Class]:
     """The classes whose protected inheritance `context` may use."""
     own = [context] if isinstance(context, Class) else []
-    return own + [
-        c for c in scope.unit.program.classes if c.state.friends and _is_friend(context, c)
-    ]
+    return own + [c for c in scope.unit.program.classes if _is_friend(scope, context, c)]
 
 
-def _is_friend(context: Entity, cls: Class) -> bool:
-    friends = cls.state.friends
+def _is_friend(scope: Scope, context: Entity, cls: Class) -> bool:
+    """Only a substitution insists that a function is the very one that the class names."""
+    state = cls.state
     if isinstance(context, Class):
-        return any(x in friends for x in (context, context.state.template, context.name))
-    return isinstance(context, (Function, Template)) and context.name in friends
+        named = context.name in state.friend_functions  # `template <class T> friend A<T>::B`
+        return named or context in state.friends or context.state.template in state.friends
+    if not isinstance(context, (Function, Template)) or context.name not in state.friend_functions:
+        return False
+    if not scope.unit.mode.sfinae:
+        return True
+    from cxx2cl.sema.names import friends
+
+    return any(friends.means(friend, context) for friend in state.friend_functions[context.name])

@@ -8,7 +8,7 @@ from __future__ import annotations
 from cxx2cl.sema.declarations import classes, declarations, fitness, functions, variables
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.names import lookup, names
-from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
+from cxx2cl.sema.state import Clause, Friend, OutOfLine, Scope, Signature, Template
 from cxx2cl.sema.templates import arguments, deduce, instantiate, ordering
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
@@ -174,6 +174,14 @@ def _same(new: Template, old: Template) -> bool:
     if kinds[0] != kinds[1] or in_class or (new.defined and old.defined and _is_system(new)):
         return False
     return _function_shape(new) == _function_shape(old)
+
+
+def same_function(first: Template, second: Template) -> bool:
+    """Whether two function templates of one name and scope are declared alike."""
+    kinds = [arguments.kinds(t.declared.params) for t in (first, second)]
+    return first is second or (
+        kinds[0] == kinds[1] and _function_shape(first) == _function_shape(second)
+    )
 
 
 def _is_system(template: Template) -> bool:
@@ -367,9 +375,9 @@ def _befriend(scope: Scope, kind: str, name: nodes.Name, clause: Clause) -> None
             )
         cls.state.friends.append(template)
         return
-    cls.state.friends.append(part.text)
+    parent = namespace.owner if isinstance(namespace.owner, Namespace) else None
+    made = create(kind, part.text, part, clause, parent)
+    cls.state.friend_functions.setdefault(part.text, []).append(Friend(clause.syntax, scope, made))
     scope.unit.friend_names.add(part.text)
     if is_definition(clause.syntax):
-        parent = namespace.owner if isinstance(namespace.owner, Namespace) else None
-        made = create(kind, part.text, part, clause, parent)
         cls.state.hidden_friends.setdefault(part.text, []).append(made)
