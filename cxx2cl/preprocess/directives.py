@@ -13,7 +13,7 @@ from cxx2cl.preprocess.device_tests import DeviceTests
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table, too_many_tokens
 from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name
 from cxx2cl.preprocess.invalid_tokens import stray_error
-from cxx2cl.preprocess.lexer import end_of, has_more_tokens, scan
+from cxx2cl.preprocess.lexer import end_of, has_more_tokens, scan, without_trigraphs
 from cxx2cl.preprocess.macros import (
     MacroTable,
     Symbol,
@@ -129,7 +129,7 @@ class Preprocessor:
         expander = self._expander
         if has_more_tokens(file.text, expander.reserve):
             raise too_many_tokens(file.included_from, self._options.limits)
-        groups = scan(file)
+        groups = scan(file, None if self._options.cxx else without_trigraphs(file.text))
         if unknown_bytes.has_unknown_bytes(file.text):
             self._has_unknown_bytes = True
             unknown_bytes.refuse_two_readings(file, groups)

@@ -65,6 +65,13 @@ def scan(file: SourceFile, text: str | None = None, line: int = 1) -> list[list[
     return _Scanner(file, file.text if text is None else text, line).run()
 
 
+def without_trigraphs(text: str) -> str:
+    """C has them, and C++17 does not."""
+    for last, meant in zip("=/'()!<>-", "#\\^[]|{}~", strict=True):
+        text = text.replace("??" + last, meant)
+    return text
+
+
 def has_more_tokens(text: str, most: int) -> bool:
     """Whether `text` has over `most` tokens. It makes none, so it needs no memory."""
     if len(text) <= most:

@@ -125,3 +125,9 @@ def test_any_text_gives_tokens_or_an_error(fragments, separator):
         kinds = {token.kind for token in result.tokens[:-1]}
         assert kinds <= {"name", "number", "char", "string", "punct", "pragma"}
         assert len(set(map(id, result.tokens))) == len(result.tokens)
+
+
+def test_only_c_has_trigraphs():
+    source = '??=define A "what??!" x??(1??)\nA'
+    assert words(source, standard="CL1.2") == ['"what|"', "x", "[", "1", "]"]
+    assert words('"what??!"') == ['"what??!"']
