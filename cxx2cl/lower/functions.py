@@ -141,6 +141,9 @@ def _signature(b: Builder, function: Function, made: ir.Function, form: Form) ->
     elif function.kind not in ("constructor", "destructor"):
         made.result = b.types.of(result, loc)
     made.params += [_parameter(b, param) for param in function.params]
+    for pointer in made.params if function.c_linkage and function.body is None else ():
+        if type(t := pointer.type) is it.Pointer and t.space is None:  # as C reads it
+            pointer.type = it.pointer_to(t.target, "private", t.const, t.volatile)
 
 
 def _parameter(b: Builder, param: Variable) -> ir.Variable:

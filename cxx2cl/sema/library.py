@@ -23,7 +23,9 @@ def list_element(t: Type) -> Type | None:
 
 
 def is_native(entity: Entity) -> bool:
-    """Whether this could be a vendor's built-in, which the user declared."""
+    """Whether this could be a vendor's built-in, which the user declared, or in a library."""
+    if isinstance(entity, Function) and entity.c_linkage and not entity.kernel:
+        return True
     if not isinstance(entity, Function) or isinstance(entity.parent, (Class, Namespace)):
         return False
     types = [ty.non_reference(t) for t in (entity.type.result, *entity.type.params)]

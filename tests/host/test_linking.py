@@ -93,3 +93,16 @@ def test_inline_has_the_linkage_that_c_gives_it():
     source = "inline void a() {} extern inline void b() {} void c(); inline void c() {}"
     lines = transpile(source, "-cl-std=CL1.2").splitlines()
     assert {"static void a(void) {", "void b(void) {", "void c(void) {"} <= set(lines)
+
+
+@pytest.mark.parametrize("platform", platforms())
+def test_a_cxx_caller_passes_structs(platform):
+    header = """struct Pair { int a, b; int sum() const { return a + b; } };
+    namespace pairs { extern "C" int total(const Pair* p, Pair q); }"""
+    library = "int pairs::total(const Pair* p, Pair q) { return p->sum() * q.sum(); }"
+    caller = "kernel void test(global int* out) { Pair p{1, 2}; *out = pairs::total(&p, {3, 4}); }"
+    assert linked(platform, transpile(header + library), transpile(header + caller))[0] == 21
+
+
+def test_a_caller_cannot_pass_another_space_than_the_library_takes():
+    assert "__private" in errors('extern "C" void f(int*); kernel void k(global int* p) { f(p); }')

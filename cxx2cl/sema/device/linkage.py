@@ -60,7 +60,9 @@ def _report(unit: Unit, entity: Used, loc: Location) -> None:
         return
     error = SourceError(loc, f"'{_shown(entity)}' is used, but never defined")
     part = "a body" if isinstance(entity, Function) else "a value"
-    way_out = f"linking is not supported: give it {part}, or include the file that defines it"
+    way_out = (
+        f"linking is only for C functions: give it {part}, or include the file that defines it"
+    )
     unit.report(error.note(entity.loc, "it is declared here").help(way_out))
 
 
