@@ -1,26 +1,32 @@
-"""A failed check prints its cause."""
+"""A failed check prints its cause, and its work-item stops.
+
+    int third(const Row& row) { assert(row.size > 2); return row.data[2]; }
+    kernel void k(Row* rows, int* out) { out[0] = third(rows[0]); }
+
+becomes
+
+    static int third(const Row *row, int *failure) {
+        if (row->size <= 2) { *failure = 1; return 0; }
+        return row->data[2];
+    }
+    __kernel void k(Row *rows, int *out) {
+        int failure = 0;
+        int tmp = third(&rows[0], &failure);
+        if (failure) { printf("k.clpp:1: assertion failed: row.size > 2 ...", ...); return; }
+        out[0] = tmp;
+    }
+
+The work is in `stopping/`, which a program with no check does not import.
+"""
 
 from __future__ import annotations
 
-from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.walk import Node, rewrite
 
 
 def run(module: ir.Module, context: Context) -> None:
-    for function in module.functions:
-        if function.body and context.index.of(function, ir.Fail):
-            rewrite(function.body, _printed)
-            context.index.forget(function)
+    if any(context.index.everywhere(module, ir.Fail)):
+        from cxx2cl.legalize.stopping import remove_failures
 
-
-def _printed(node: Node) -> Node:
-    if type(node) is not ir.Fail:
-        return node
-    site = node.loc.site
-    place = f"{site.file.name}:{site.line}: ".encode(errors="surrogateescape")
-    text = (place + node.cause).replace(b"%", b"%%") + b"\n"
-    string = ir.String(node.loc, it.array_of(it.CHAR, len(text) + 1), text)
-    return ir.Evaluate(node.loc, ir.Builtin(node.loc, it.INT, "printf", [make.decay(string)]))
+        remove_failures(module, context)

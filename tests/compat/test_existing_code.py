@@ -63,12 +63,12 @@ def test_a_projects_own_math_header_does(tmp_path):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_a_failed_assertion_prints_and_carries_on(language):
+def test_a_failed_assertion_prints(language):
     source = kernel("assert(++out[0] == 1);\nassert(++out[0] < 0);", "#include <assert.h>")
     code = harness.transpile(source, language)
     assert harness.run_c(code, on=["Oclgrind"]) == [2]
-    printed = drivers._drivers["Oclgrind"].printed
-    assert printed == "test.clpp:4: assertion failed: ++out[0] < 0\n"
+    printed = drivers.printed("Oclgrind")
+    assert printed == "test.clpp:4: assertion failed: ++out[0] < 0 [work-item 0, 0, 0]\n"
     assert harness.run(source, [language, "-DNDEBUG"]) == [0]
 
 

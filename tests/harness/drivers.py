@@ -49,7 +49,7 @@ class Driver:
 
     def send(self, job):
         if self.child is None:
-            self.log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+            self.log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
             self.child = subprocess.Popen(
                 worker_command(self.platform),
                 stdin=subprocess.PIPE,
@@ -57,6 +57,7 @@ class Driver:
                 stderr=self.log,
             )
         self.log.truncate(0)
+        self.log.seek(0)  # the child writes at this offset too
         pickle.dump(job, self.child.stdin)
         self.child.stdin.flush()
 
@@ -126,6 +127,11 @@ def launch_each(code, kernel, size, group, args, options="-cl-std=CL1.2", on=Non
     if failures:
         raise min(failures, key=lambda failure: isinstance(failure, Unfit))
     return {name: answer for name, answer in answers.items() if answer is not None}
+
+
+def printed(platform):
+    """What the last launch on this driver printed."""
+    return _driver(platform).printed
 
 
 def build(code, options="-cl-std=CL1.2", on=None):
