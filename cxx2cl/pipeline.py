@@ -146,6 +146,13 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.indirect_struct_arguments"),
     Pass("drivers.mixed_pointer_results"),
     Pass("drivers.narrow_products"),
+    Pass("drivers.negated_extremes"),
+    Pass("drivers.narrow_sizes"),
+    Pass("drivers.skipped_loop_exits"),
+    Pass("drivers.nulls_in_braces"),
+    Pass("drivers.nulls_in_constants"),
+    # After every rule that may copy a struct or store into one.
+    Pass("drivers.stores_before_copies"),
     # After every rule that may declare a struct.
     Pass("drivers.objects_after_labels"),
     Pass("drivers.char_to_ushort"),

@@ -8,10 +8,11 @@ from __future__ import annotations
 from cxx2cl.dialect.driver_flags import SINGLE_CONSTANTS
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.definitions import write_types
+from cxx2cl.emit.driver_macros import write_linkage, write_macros
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.names import Named, choose_names
 from cxx2cl.emit.page import Page
-from cxx2cl.emit.preamble import requirements, write_macros, write_preamble
+from cxx2cl.emit.preamble import requirements, write_preamble
 from cxx2cl.emit.statements import Statements
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
@@ -60,15 +61,21 @@ def emit(
     code = Page(guards)
     statements = Statements(code, declarators, expressions, names, survey)
     statements.constants(module.constants)
+    exported = [names[f] for f in module.functions if f.kernel or f.external]
+    relinked = write_linkage(code, survey, exported)
     for function in module.functions:
         statements.function(function)
+    if relinked:
+        code.define(None)
+        code.gap()
+        code.verbatim("#undef static")
     types = Page(guards)
     write_types(types, survey, declarators, names)
     used = requirements(survey, declarators.spelled)
     needs = guarding.needs if guarding else used
     page = Page()
     write_preamble(page, module, survey, used, needs, options.driver_options)
-    write_macros(page, survey.symbols | expressions.macros)
+    write_macros(page, module, survey, survey.symbols | expressions.macros)
     if kept:
         kept.write_checks(page)
 

@@ -8,31 +8,16 @@ from cxx2cl.dialect.driver_flags import FUSING
 from cxx2cl.dialect.pragmas import AS_WRITTEN, CONTRACT_OFF, CONTRACT_ON
 from cxx2cl.emit.builtin_calls import requirement
 from cxx2cl.emit.page import Page
+from cxx2cl.emit.pointer_sizes import write_pointer_check
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
-from cxx2cl.ir.types import DOUBLE, Array, Opaque, Pointer, Struct, Type
-from cxx2cl.opencl.reserved import NOT_NULL, WIDE_LOADS
-from cxx2cl.opencl.spaces import SPACES
+from cxx2cl.ir.types import DOUBLE, Opaque, Type
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 
 _VERSION_2: Final = "CL2.0"
 _VERSION_2_SYMBOLS: Final = ("CLK_IMAGE_MEM_FENCE", "memory_order_", "memory_scope_")
 # Drivers warn of a pragma for an extension that has none.
 _WITHOUT_PRAGMA: Final = ("cl_khr_subgroup_", "cl_khr_extended_bit_ops", _VERSION_2)
-
-# Each macro with its reason, its definition for NVIDIA, and its definition elsewhere.
-_MACROS: Final = {
-    WIDE_LOADS: (
-        "NVIDIA reads local memory faster from an address that it knows is aligned.",
-        " 1",
-        " 0",
-    ),
-    NOT_NULL: (
-        "NVIDIA crashes or misreads if a __constant pointer is plainly tested, and then used.",
-        "(p) (((ulong)(p) ^ (get_work_dim() >> 2)) != 0)",  # a zero that no compiler knows
-        "(p) ((p) != 0)",
-    ),
-}
 
 
 def requirements(survey: Survey, spelled: set[Type]) -> list[str]:
@@ -84,27 +69,8 @@ def write_preamble(
         page.verbatim(f"#ifndef {name}")
         page.verbatim(f"#define {name} {default if default >= 0 else f'({default})'}")
         page.verbatim("#endif")
-    if module.needs_wide_pointers or module.has_tags:
-        _write_pointer_check(page, survey.structs() if module.needs_wide_pointers else [])
-    if not survey.plain and any(function.kernel for function in module.functions):
-        _write_oclgrind_guard(page, module)
-    if survey.local_memory and any(f.body and not f.kernel for f in module.functions):
-        _write_pocl_guard(page)
-    if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
-        _write_local_id_bound(page)
+    write_pointer_check(page, module, survey)
     page.trim()
-
-
-def write_macros(page: Page, used: set[str]) -> None:
-    for name, (reason, on_nvidia, elsewhere) in _MACROS.items():
-        if name in used:
-            page.gap()
-            page.verbatim(f"// {reason}")
-            page.verbatim("#ifdef __NV_CL_C_VERSION")
-            page.verbatim(f"#define {name}{on_nvidia}")
-            page.verbatim("#else")
-            page.verbatim(f"#define {name}{elsewhere}")
-            page.verbatim("#endif")
 
 
 def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bool) -> None:
@@ -143,64 +109,4 @@ def _write_contraction(page: Page, pragmas: list[str], driver_options: list[str]
     page.verbatim(f"// With {allowed[0]}, a multiply may fuse with an add in another function.")
     page.verbatim("#if defined(__clang__) && __clang_major__ >= 5 && !defined(__NV_CL_C_VERSION)")
     page.pragma("clang fp contract(fast)")
-    page.verbatim("#endif")
-
-
-def _write_pointer_check(page: Page, structs: list[Struct]) -> None:
-    stored: set[str | None] = {"global"}
-    for struct in structs:
-        for field in struct.fields:
-            type = field.type
-            while isinstance(type, Array):
-                type = type.element
-            if isinstance(type, Pointer):
-                stored.add(type.space)
-    wide = " && ".join(f"sizeof(__{space} char *) == 8" for space in SPACES if space in stored)
-    page.gap()
-    page.verbatim("// This file relies on 64-bit pointers.")
-    page.line(f"typedef char cxx2cl_needs_64_bit_pointers[{wide} ? 1 : -1];", None)
-
-
-def _write_pocl_guard(page: Page) -> None:
-    """PoCL gives each work-group its own local variables only where the kernel itself names them.
-
-    If every call passes a static helper the same one, LLVM moves its address into the helper, which
-    then works on a stray copy. It leaves an external function alone, and `overloadable` keeps such
-    a function's name apart from those of the C library.
-    """
-    page.gap()
-    page.verbatim("// PoCL miscompiles a static function that is passed a __local variable.")
-    page.verbatim("#ifdef POCL_DEVICE_ADDRESS_BITS")
-    page.verbatim("#define static __attribute__((overloadable))")
-    page.verbatim("#endif")
-
-
-def _write_local_id_bound(page: Page) -> None:
-    """Without it, a subscript `int i = get_local_id(0)` in a helper makes each load a gather."""
-    page.gap()
-    page.verbatim(
-        "// Outside a kernel, Intel's CPU compiler must be told that a local id fits an int."
-    )
-    page.verbatim("#ifdef cl_intel_vec_len_hint")
-    bounded = "(__builtin_assume(get_local_id(n) <= INT_MAX), get_local_id(n))"
-    page.verbatim(f"#define get_local_id(n) {bounded}")
-    page.verbatim("#endif")
-
-
-def _write_oclgrind_guard(page: Page, module: Module) -> None:
-    """Oclgrind 21.10 optimises with LLVM 14, and its interpreter knows only older LLVM.
-
-    It stops at what an inlined struct return or `x < 0 ? -x : x` becomes, and takes the wrong case
-    of `switch (i % 4)`. It has no macro of its own, but only it has this header.
-    """
-    page.gap()
-    page.verbatim("// The Oclgrind simulator cannot run all that its own optimiser makes.")
-    page.verbatim("#ifdef __SPIR__")
-    page.verbatim('#if __has_include("/remapped/opencl-c.h")')
-    page.pragma("clang optimize off")
-    attributes = {a.name: None for function in module.functions for a in function.attributes}
-    for name in attributes:
-        if "always_inline" in name:  # the pragma passes over such a function
-            page.verbatim(f"#define {name} noinline")
-    page.verbatim("#endif")
     page.verbatim("#endif")

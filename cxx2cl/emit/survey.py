@@ -31,6 +31,7 @@ class Survey:
         self.types: dict[Type, None] = {}  # each after its parts, cycles aside
         self.bodies: dict[ir.Function, Body] = {}
         self.builtins: list[ir.Builtin] = []
+        self.pointer_casts: list[ir.Cast] = []
         self.labels: dict[str, None] = {}
         self.addressed: set[ir.Variable] = set()
         self.unused: set[ir.Variable] = set()  # local constants whose uses all became values
@@ -167,6 +168,8 @@ class Survey:
         self._mention(node.type)
 
     def _cast(self, node: ir.Cast) -> None:
+        if type(node.type) is Pointer:
+            self.pointer_casts.append(node)
         self._mention(node.type)
         self._visit(node.operand)
 

@@ -335,7 +335,9 @@ class Module:
     structs: list[Struct] = fresh(factory=list)  # what to emit though nothing uses it
     pragmas: list[str] = fresh(factory=list)
     kept_macros: dict[str, int] = fresh(factory=dict)
-    # The program holds only with 64-bit pointers, so the output must check for them.
-    needs_wide_pointers: bool = False
-    # Likewise, but only for `__global` pointers: tags are kept in their spare bits.
-    has_tags: bool = False
+    # Whether the program holds a size or an offset that assumes 64-bit pointers, and the written
+    # spaces of the pointers in the classes that it measured. The output checks what rests on them.
+    measures_pointers: bool = False
+    measured_spaces: set[Space] = fresh(factory=set)
+    has_tags: bool = False  # they are kept in the spare bits of 64-bit `__global` pointers
+    copies_in_loops: bool = False  # of structs, which Mesa needs macros for

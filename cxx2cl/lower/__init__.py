@@ -35,6 +35,7 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
         list(program.pragmas),
         unit.kept_macros,
         program.pointer_size_observed or shapes.needs_wide_pointers,
+        set(program.measured_spaces),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
+from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 from cxx2cl.typed.types import VOID, ClassType, EnumType, FunctionType, Scalar, Type
@@ -228,6 +229,7 @@ class Program:
     pragmas: list[str]  # program-scope `OPENCL ...` pragmas, in order
     # A size that holds only with 64-bit pointers was folded into the program.
     pointer_size_observed: bool = False
+    measured_spaces: set[Space] = fresh(factory=set)  # those written in the classes measured
 
 
 def base_paths(cls: Class, base: Class) -> list[list[Base]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import ATOMIC_TYPES, ELEMENT_SIZES
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.typed.entities import Class, Field
@@ -197,3 +198,17 @@ def _find_empties(t: Type, offset: int, end: int, found: list[tuple[int, Class]]
 
 def _round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
+
+
+def written_spaces(t: Type) -> set[Space]:
+    """The spaces that are written on the pointers in class `t`, or in an array of it."""
+    t = innermost(t).bare
+    if not isinstance(t, ClassType) or not holds_pointer(t):
+        return set()
+    spaces: set[Space] = set()
+    for part in [base.decl.type for base in t.decl.bases] + [f.type for f in t.decl.fields]:
+        inner = innermost(part).bare
+        if isinstance(inner, (Pointer, Reference)) and inner.target.space:
+            spaces.add(inner.target.space)
+        spaces |= written_spaces(inner)
+    return spaces

@@ -7,11 +7,6 @@
 #endif
 #endif
 
-// PoCL miscompiles a static function that is passed a __local variable.
-#ifdef POCL_DEVICE_ADDRESS_BITS
-#define static __attribute__((overloadable))
-#endif
-
 typedef struct {
     __global const float *data;
     int stride;
@@ -26,6 +21,11 @@ typedef struct {
     __global float *data;
     int stride;
 } Matrix_float_global;
+
+// Some static functions are miscompiled by PoCL and Mesa.
+#if defined(POCL_DEVICE_ADDRESS_BITS) || (defined(__SPIRV64__) && !defined(__SPIRV__))
+#define static __attribute__((overloadable, enable_if(333720739, "")))
+#endif
 
 static __global const float *_p_Matrix_operator_call_const_float(
         __private const Matrix_const_float *this, int row, int column) {
@@ -91,3 +91,5 @@ void matmul(__global const float *a_data, __global const float *b_data, __global
     Matrix_float_global matrix = _p_Matrix_block_float(&c, block_y, block_x);
     *_p_Matrix_operator_call_float_global(&matrix, y, x) = sum;
 }
+
+#undef static

@@ -7,9 +7,9 @@
 #endif
 #endif
 
-// PoCL miscompiles a static function that is passed a __local variable.
-#ifdef POCL_DEVICE_ADDRESS_BITS
-#define static __attribute__((overloadable))
+// Some static functions are miscompiled by PoCL.
+#if defined(POCL_DEVICE_ADDRESS_BITS)
+#define static __attribute__((overloadable, enable_if(2806497327, "")))
 #endif
 
 static float Sum_identity(void) {
@@ -21,7 +21,7 @@ __kernel void sum_float(__global const float *values, int count, __global float 
     int me = get_local_id(0);
     float mine = Sum_identity();
     for (int i = get_global_id(0); i < count; i += get_global_size(0)) {
-        mine += values[i];
+        mine = mine + values[i];
     }
     partial[me] = mine;
     for (int step = 64 / 2; step > 0; step /= 2) {
@@ -57,3 +57,5 @@ __kernel void largest_int(__global const int *values, int count, __global int *r
         results[get_group_id(0)] = partial[0];
     }
 }
+
+#undef static

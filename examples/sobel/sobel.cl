@@ -22,6 +22,11 @@ typedef struct {
 __constant sampler_t clamped = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE |
         CLK_FILTER_NEAREST;
 
+// Some static functions are miscompiled by Mesa.
+#if defined(__SPIRV64__) && !defined(__SPIRV__)
+#define static __attribute__((overloadable, enable_if(2426314457, "")))
+#endif
+
 static void _p_Window_Window(__private Window *this, __read_only image2d_t image, int2 centre) {
     for (int y = -1; y <= 1; y++) {
         for (int x = -1; x <= 1; x++) {
@@ -77,3 +82,5 @@ __kernel void most_alike(__read_only image2d_t image, __global int2 *steps) {
     }
     steps[p.y * get_image_width(image) + p.x] = nearest.where;
 }
+
+#undef static

@@ -55,13 +55,19 @@ def check_size(scope: Scope, node: nodes.SizeQuery) -> Expr:
     if node.op == "alignof":
         t = ty.innermost(t)
     classes.require_complete(t, loc)
-    if layout.holds_pointer(t):
-        scope.unit.program.pointer_size_observed = True
+    _note_measured(scope, t)
     return (
         places.literal(loc, ty.ULONG, _alignment(operand, t))
         if node.op == "alignof"
         else _size(loc, t)
     )
+
+
+def _note_measured(scope: Scope, t: Type) -> None:
+    """A class with a written space may be one that the host shares, and measures too."""
+    if layout.holds_pointer(t):
+        scope.unit.program.pointer_size_observed = True
+        scope.unit.program.measured_spaces |= layout.written_spaces(t)
 
 
 def _size(loc: Location, t: Type) -> Expr:
@@ -84,7 +90,7 @@ def check_intrinsic(scope: Scope, node: nodes.Intrinsic) -> Expr:
         raise SourceError(node.loc, f"'{node.name}' takes a type and a value")
     classes.require_complete(t, node.loc)
     if node.name == "__builtin_offsetof":
-        scope.unit.program.pointer_size_observed |= layout.holds_pointer(t)
+        _note_measured(scope, t)
         return places.literal(node.loc, ty.ULONG, _offset(scope, t, operand))
     e = expressions.typed(scope, operand)
     if node.name == "__builtin_convertvector" and isinstance(t, Vector):

@@ -1,0 +1,146 @@
+"""The macros that only a faulty driver sees, or that mean something else there."""
+
+from __future__ import annotations
+
+import zlib
+from typing import Final
+
+from cxx2cl.emit.page import Page
+from cxx2cl.emit.survey import Survey
+from cxx2cl.ir.nodes import Function, Module
+from cxx2cl.opencl.reserved import KEEP_STORES, NOT_NULL, OPAQUE_TRUE, OPAQUE_ZERO, WIDE_LOADS
+
+_NVIDIA: Final = "#ifdef __NV_CL_C_VERSION"
+_IS_POCL: Final = "defined(POCL_DEVICE_ADDRESS_BITS)"
+_IS_MESA: Final = "defined(__SPIRV64__) && !defined(__SPIRV__)"  # only Mesa removes the second
+
+# Each macro with its reason, the driver's test, its definition there, and its definition elsewhere.
+_MACROS: Final = {
+    WIDE_LOADS: (
+        "NVIDIA reads local memory faster from an address that it knows is aligned.",
+        _NVIDIA,
+        " 1",
+        " 0",
+    ),
+    NOT_NULL: (
+        "NVIDIA crashes or misreads if a __constant pointer is plainly tested, and then used.",
+        _NVIDIA,
+        "(p) (((ulong)(p) ^ (get_work_dim() >> 2)) != 0)",  # a zero that no compiler knows
+        "(p) ((p) != 0)",
+    ),
+    OPAQUE_ZERO: (
+        "NVIDIA loses a plain negation in the minimum or maximum of three integers.",
+        _NVIDIA,
+        " ((int)get_work_dim() >> 2)",
+        " 0",
+    ),
+    OPAQUE_TRUE: (
+        "PoCL 7 miscompiles a loop if some rounds pass by its only exit.",
+        f"#if {_IS_POCL} && __clang_major__ >= 15",
+        " ((volatile bool){true})",
+        " true",
+    ),
+}
+
+
+def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> None:
+    if not survey.plain and any(function.kernel for function in module.functions):
+        _write_oclgrind_guard(page, module)
+    if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
+        _write_local_id_bound(page)
+    for name, (reason, test, there, elsewhere) in _MACROS.items():
+        if name in used:
+            _write_choice(page, reason, test, [name + there], [name + elsewhere])
+    if KEEP_STORES in used or module.copies_in_loops:
+        _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
+
+
+def _write_choice(page: Page, reason: str, test: str, there: list[str], other: list[str]) -> None:
+    page.gap()
+    page.verbatim(f"// {reason}")
+    for directive, definitions in ((test, there), ("#else", other)):
+        if definitions:
+            page.verbatim(directive)
+        for definition in definitions:
+            page.verbatim(f"#define {definition}")
+    page.verbatim("#endif")
+
+
+def _write_kept_stores(page: Page, marked: bool, in_loops: bool) -> None:
+    """See `drivers/stores_before_copies.py`. Mesa learns late that the dimensions fit a byte."""
+    branch = "(get_work_dim() == (uchar)get_work_dim() ? (void)0 : mem_fence(1))"
+    loops = [
+        f"for(...) for (__VA_ARGS__) if ({KEEP_STORES}, 0) {{}} else",
+        f"while(...) while ({KEEP_STORES}, __VA_ARGS__)",
+        f"goto if ({KEEP_STORES}, 0) {{}} else goto",
+    ]
+    _write_choice(
+        page,
+        "Mesa 25 drops a store that only a struct's copy reads, unless a branch follows it.",
+        f"#if {_IS_MESA}",
+        [f"{KEEP_STORES} {branch}", *loops * in_loops],
+        [f"{KEEP_STORES} ((void)0)"] * marked,
+    )
+
+
+def write_linkage(page: Page, survey: Survey, names: list[str]) -> bool:
+    """Make the helpers external where a static one is miscompiled. Returns whether it did.
+
+    If every call passes a static helper the same `__local` variable, LLVM moves its address into
+    the helper, where PoCL does not make it the work-group's own. PoCL 3.1 also crashes in a static
+    helper that prints. Clang puts a static function after its caller, and Mesa's llvmpipe then
+    crashes if a helper calls a helper.
+
+    `overloadable` keeps a helper's name apart from those of the C library. `enable_if` adds a
+    number to it, made from the `names` that the file exports, so that two outputs still link.
+    """
+    helpers = {f: body for f, body in survey.bodies.items() if f.body and not f.kernel}
+    static = {f: body for f, body in helpers.items() if not f.external}
+    prints = any("printf" in body.builtins for body in static.values())
+    drivers = {}
+    if static and (survey.local_memory or prints):
+        drivers["PoCL"] = _IS_POCL
+    if any(type(e) is Function and e in static for b in helpers.values() for e in b.mentions):
+        drivers["Mesa"] = f"({_IS_MESA})" if drivers else _IS_MESA
+    if drivers:
+        number = zlib.crc32(" ".join(names).encode()) | 1
+        page.define(None)
+        _write_choice(
+            page,
+            f"Some static functions are miscompiled by {' and '.join(drivers)}.",
+            f"#if {' || '.join(drivers.values())}",
+            [f'static __attribute__((overloadable, enable_if({number}, "")))'],
+            [],
+        )
+    return bool(drivers)
+
+
+def _write_local_id_bound(page: Page) -> None:
+    """Without it, a subscript `int i = get_local_id(0)` in a helper makes each load a gather."""
+    page.gap()
+    page.verbatim(
+        "// Outside a kernel, Intel's CPU compiler must be told that a local id fits an int."
+    )
+    page.verbatim("#ifdef cl_intel_vec_len_hint")
+    bounded = "(__builtin_assume(get_local_id(n) <= INT_MAX), get_local_id(n))"
+    page.verbatim(f"#define get_local_id(n) {bounded}")
+    page.verbatim("#endif")
+
+
+def _write_oclgrind_guard(page: Page, module: Module) -> None:
+    """Oclgrind 21.10 optimises with LLVM 14, and its interpreter knows only older LLVM.
+
+    It stops at what an inlined struct return or `x < 0 ? -x : x` becomes, and takes the wrong case
+    of `switch (i % 4)`. It has no macro of its own, but only it has this header.
+    """
+    page.gap()
+    page.verbatim("// The Oclgrind simulator cannot run all that its own optimiser makes.")
+    page.verbatim("#ifdef __SPIR__")
+    page.verbatim('#if __has_include("/remapped/opencl-c.h")')
+    page.pragma("clang optimize off")
+    attributes = {a.name: None for function in module.functions for a in function.attributes}
+    for name in attributes:
+        if "always_inline" in name:  # the pragma passes over such a function
+            page.verbatim(f"#define {name} noinline")
+    page.verbatim("#endif")
+    page.verbatim("#endif")
