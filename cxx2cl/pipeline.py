@@ -120,6 +120,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Stage("syntax", _parse),
     Stage("typed", _analyze),
     Stage("ir", _lower, makes_ir=True),
+    # First, because it adds barriers, and moves constructors that may fail.
+    Pass("legalize.local_objects"),
     # Before local memory is hoisted, since a work-group's vote needs some.
     Pass("legalize.failures"),
     # Before inference, which must see the pointers that this adds.

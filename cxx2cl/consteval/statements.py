@@ -64,7 +64,7 @@ def _block(c: Compiler, block: tree.Block) -> Run:
 def _declare(c: Compiler, statement: tree.Declare) -> Run:
     variable, loc = statement.variable, statement.loc
     slot = c.declare(variable)
-    if statement.value is None:
+    if variable.type.space == "local":
         return c.fail(Failure(loc, f"the __local variable '{variable.name}' is not constant"))
     if failure := calls.needs_destructor(variable.type, loc):
         return c.fail(failure)

@@ -122,6 +122,10 @@ class _Body:
                 self._statement(s.then)
                 if s.otherwise is not None:
                     self._statement(s.otherwise)
+            case ir.Lifetime():
+                require(not rules.resolved, s, "a lifetime is left after legalize/")
+                self._statement(s.construct)
+                self._statement(s.destroy)
             case ir.Loop():
                 self._loop(s)
             case ir.Switch():

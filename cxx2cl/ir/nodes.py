@@ -203,6 +203,15 @@ class Declare(Stmt):
 
 
 @record
+class Lifetime(Stmt):
+    """How to begin and end a `__local` object. `legalize/local_objects.py` removes it."""
+
+    variable: Variable
+    construct: Block
+    destroy: Block
+
+
+@record
 class Evaluate(Stmt):
     value: Expr
 

@@ -124,6 +124,8 @@ class _Printer:
                 if s.otherwise:
                     self._lines.append(f"{indent}else")
                     self._nested(s.otherwise.body, indent)
+            case ir.Lifetime():
+                self._nested([s.construct, s.destroy], indent)
             case ir.Loop() | ir.Switch():
                 self._nested(s.body.body, indent)
 
@@ -145,6 +147,8 @@ class _Printer:
                 return f"{keyword} {self._expr(s.value)}" if s.value else bare
             case ir.Label() | ir.Goto():
                 return f"{keyword} {s.name}"
+            case ir.Lifetime():
+                return f"lifetime of {self._variable_name(s.variable)}"
             case ir.Fail():
                 return f"fail {repr(s.cause)[1:]}"
             case ir.Pragma():

@@ -34,6 +34,7 @@ _CHILDREN: Final[dict[type, tuple[str, ...]]] = {
     ir.Braces: ("items",),
     ir.Block: ("body",),
     ir.Declare: ("init",),
+    ir.Lifetime: ("construct", "destroy"),
     ir.If: ("condition", "then", "otherwise"),
     ir.Loop: ("pragmas", "init", "condition", "step", "body"),
     ir.Switch: ("value", "body"),

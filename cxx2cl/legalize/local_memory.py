@@ -49,7 +49,10 @@ class _Hoister:
         assert function.body is not None
         self._function, self._body = function, function.body
         self._needs = needs
-        self._staying = set(function.body.body if function.kernel else ())
+        # A kernel may also declare a callee's variable, to construct it.
+        outermost = function.body.body if function.kernel else ()
+        passed = {variable for found in needs.values() for variable in found} if outermost else ()
+        self._staying = {s for s in outermost if type(s) is ir.Declare and s.variable not in passed}
         # Each variable with what stands for it: a kernel's own copy, or else a parameter.
         self._hoisted: dict[ir.Variable, ir.Variable] = {}
 

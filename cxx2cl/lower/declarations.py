@@ -17,7 +17,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import initialisers, references, refusals
 from cxx2cl.lower.builder import Builder
-from cxx2cl.lower.lifetimes import destructor_of
+from cxx2cl.lower.lifetimes import Cleanup, destructor_of
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
@@ -29,8 +29,8 @@ def declare(b: Builder, s: tree.Declare) -> None:
     variable = s.variable
     if variable.constant is not None and refusals.is_code_address(variable.type):
         return  # each use either was resolved or is refused
-    if s.value is None:
-        _local_memory(b, variable)
+    if variable.type.space == "local":
+        _local_memory(b, variable, s.value)
         return
     b.lifetimes.begin(s)
     if st.is_handle(st.non_reference(variable.type)):
@@ -107,10 +107,19 @@ def _handle(b: Builder, variable: Variable, value: tree.Expr) -> None:
     b.out.append(ir.Declare(variable.loc, made, handle))
 
 
-def _local_memory(b: Builder, variable: Variable) -> None:
+def _local_memory(b: Builder, variable: Variable, value: tree.Expr) -> None:
     """A constructor is lowered in two forms, which share its variable. A kernel has its own."""
     made = b.types.variable(variable)
     if not b.kernel:
         made = b.unit.local_memory.setdefault(variable, made)
     b.variables.alias(variable, make.var(variable.loc, made))
     b.out.append(ir.Declare(variable.loc, made))
+    loc, place = variable.loc, make.var(variable.loc, made)
+    made.const = made.const and type(value) is tree.Uninitialized and not destructor_of(value.type)
+    construct, _ = b.apart(lambda: b.lifetimes.initialise(place, value))
+    destroy: list[ir.Stmt] = []
+    if destructor := destructor_of(variable.type):
+        cleanup = Cleanup(place, destructor, None, None)
+        destroy, _ = b.apart(lambda: b.lifetimes.destroy(loc, cleanup))
+    if construct or destroy:
+        b.out.append(ir.Lifetime(loc, made, ir.Block(loc, construct), ir.Block(loc, destroy)))

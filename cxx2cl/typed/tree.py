@@ -381,10 +381,10 @@ class Block(Stmt):
 
 @record
 class Declare(Stmt):
-    """A variable that is not static. `value` is None only for `__local` ones."""
+    """A variable that is not static. A `__local` one gets its `value` once for the work-group."""
 
     variable: Variable
-    value: Expr | None
+    value: Expr
 
 
 @record

@@ -357,26 +357,25 @@ def _local(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> 
             del home.names[variable.name]
         raise
     if variable.type.space == "local":
-        if not isinstance(value, tree.Uninitialized):
-            return _shared_with_value(scope, variable, value, init)
-        return [tree.Declare(variable.loc, variable, None)]
+        return _shared(scope, variable, value, init)
     initialize.check_const_has_value(scope, variable, value, variable.loc)
     return bind(scope, variable, value, deduced)
 
 
-def _shared_with_value(
+def _shared(
     scope: Scope, variable: Variable, value: tree.Expr, init: nodes.Initializer | None
 ) -> list[tree.Stmt]:
-    if init is not None:
+    """A `__local` variable lives as long as its work-group, so has no arguments from here."""
+    if init is not None and not isinstance(value, tree.Uninitialized):
+        is_object = isinstance(ty.innermost(variable.type), ClassType)
+        how = "set it, or build it with placement new," if is_object else "assign it,"
         raise SourceError(
             variable.loc,
             f"the __local variable '{variable.name}' cannot have an initialiser",
-            "let one work-item assign it, and then use a barrier",
+            f"let one work-item {how} and then use a barrier",
         )
-    # As in Clang: with no work-item to do it, nothing constructs or destroys shared memory.
-    message = f"the constructor of the __local variable '{variable.name}' is not run"
-    scope.unit.warn("local-constructor", value.loc, message)
-    return [tree.Declare(variable.loc, variable, None)]
+    special.use_destructor(scope, variable.type, variable.loc)
+    return [tree.Declare(variable.loc, variable, value)]
 
 
 def bind(
