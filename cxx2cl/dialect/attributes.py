@@ -38,6 +38,7 @@ OBEYED: Final[dict[str, tuple[Subject, ...]]] = {
     "overloadable": ("function",),
     "opencl_unroll_hint": ("statement",),
 }
+WITHOUT_ARGUMENTS: Final = ("packed", "cxx2cl::unpack")
 # On anything else these get a warning: they are hints, or GCC and Clang ignore them there too.
 IGNORED_ELSEWHERE: Final = frozenset(
     {"packed", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint"}

@@ -255,12 +255,14 @@ class Statements:
 
 
 def _pragma_first(statements: list[ir.Stmt]) -> list[ir.Stmt]:
-    """C takes FP_CONTRACT only at a block's start. It is a mere permission, so OFF may win."""
+    """C takes FP_CONTRACT only at a block's start. OFF may cover more than it did, and ON less."""
     pragmas = [s for s in statements if type(s) is ir.Pragma]
     if not pragmas:
         return statements
-    strictest = next((p for p in pragmas if p.text == CONTRACT_OFF), pragmas[0])
-    return [strictest, *[s for s in statements if type(s) is not ir.Pragma]]
+    kept = [p for p in pragmas if p.text == CONTRACT_OFF] or [
+        p for p in pragmas[:1] if p is statements[0]
+    ]
+    return [*kept[:1], *[s for s in statements if type(s) is not ir.Pragma]]
 
 
 def _constraint(text: str) -> str:

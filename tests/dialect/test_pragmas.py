@@ -26,12 +26,16 @@ OPERANDS = "volatile float a = 1.0f + 0x1p-12f, c = -(1.0f + 0x1p-11f);"
         "if (!heap[0]) @ left = a * a + c;",
         "left = ({ @ a * a + c; });",
         "int one[1] = {}; for (int x : one) { @ left = a * a + c + x; }",
+        "@ struct S { float v; S(float a, float c) : v(a * a + c) { % } }; left = S(a, c).v;",
+        "@ { left = a * a + c; % }",
         "if constexpr (true) { @ left = a * a + c; }",
     ],
 )
 def test_contraction_is_off_in_all_that_follows_the_pragma(body):
     text = f"{OPERANDS} float left = 1; {body} out[0] = 1 + (left != 0);"
-    assert harness.run(program(text.replace("@", OFF))) == [1]
+    assert harness.run(program(text.replace("@", OFF).replace("%", OFF.replace("OFF", "ON")))) == [
+        1
+    ]
 
 
 @pytest.mark.parametrize(

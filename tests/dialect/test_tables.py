@@ -92,6 +92,12 @@ def test_a_specifier_is_an_error_on_what_it_cannot_describe(word):
         ("struct [[cxx2cl::unpak]] S {};", "did you mean [[cxx2cl::unpack]]"),
         ("struct [[clang::packed]] S {};", "did you mean [[gnu::packed]]"),
         ("struct __attribute__((align(8))) S {};", "did you mean 'aligned'"),
+        ("struct __attribute__((packed(2))) S {};", "takes no arguments"),
+        ("struct alignas(4, 8) S {};", "takes one argument"),
+        ("struct __attribute__((aligned(32), aligned(16))) S {};", "GCC takes the last"),
+        ("typedef int V __attribute__((vector_size(8))); (V)7L;", "as_int2(x)"),
+        ("int f() __attribute__((weak)); out[0] = f ? 1 : 2;", "only a linker"),
+        ("__is_class(int, int);", "takes one type"),
         ("struct S {} [[gnu::packed]];", "cannot stand here"),
     ],
 )

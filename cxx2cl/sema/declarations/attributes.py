@@ -12,6 +12,7 @@ from cxx2cl.sema.names import names
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.templates import arguments, packs
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import layout, tree
 from cxx2cl.typed.entities import Attribute, Variable
@@ -54,6 +55,8 @@ def alignment(scope: Scope, attributes: list[nodes.Attribute]) -> int | None:
     largest = 0
     for attribute in attributes:
         if name_of(attribute) in ("aligned", "alignas"):
+            if len(attribute.args) > 1:
+                raise SourceError(attribute.loc, f"'{name_of(attribute)}' takes one argument")
             for node in attribute.args:
                 pack = isinstance(node, nodes.PackExpansion)
                 pattern = node.pattern if isinstance(node, nodes.PackExpansion) else node
@@ -62,6 +65,16 @@ def alignment(scope: Scope, attributes: list[nodes.Attribute]) -> int | None:
             if not attribute.args:
                 largest = max(largest, BARE_ALIGNMENT)
     return largest or None
+
+
+def class_alignment(scope: Scope, attributes: list[nodes.Attribute]) -> int | None:
+    largest = alignment(scope, attributes)
+    written = [a for a in attributes if name_of(a) in ("aligned", "alignas")]
+    last = written[-1] if len(written) > 1 else None
+    if last and name_of(last) == "aligned" and alignment(scope, [last]) != largest:
+        message = "of a class's alignments, GCC takes the last and Clang the largest"
+        raise SourceError(last.loc, message, "keep one")
+    return largest
 
 
 def _alignment(scope: Scope, node: nodes.TemplateArg) -> int:
@@ -167,4 +180,20 @@ def _vector(scope: Scope, element: Type, attribute: nodes.Attribute) -> Type:
         raise SourceError(node.loc, f"no vector of '{element.name}' has {count} bytes")
     if lanes not in (2, 3, 4, 8, 16):
         raise SourceError(node.loc, f"a vector has 2, 3, 4, 8 or 16 lanes, not {lanes}")
-    return qualified_like(vector_of(declarators.device_scalar(element), lanes), element)
+    made = vector_of(declarators.device_scalar(element), lanes)
+    if name_of(attribute) == "vector_size":
+        scope.unit.gnu_vectors.add(made)
+    return qualified_like(made, element)
+
+
+def check_vector_cast(scope: Scope, loc: Location, e: tree.Expr, t: Type) -> None:
+    """GCC's vectors take a number's bits where OpenCL's repeat it, and here they are one type."""
+    if t.bare not in scope.unit.gnu_vectors or not is_integer(e.type) or tree.number_in(e) == 0:
+        return
+    if isinstance(t, Vector) and layout.size_of(e.type) == layout.size_of(t):
+        name = f"{t.element.c_name}{t.lanes}"
+        raise scope.unit.unsupported(
+            loc,
+            "to a type made by 'vector_size', this cast may copy the bits or repeat the number",
+            f"write as_{name}(x) for the bits, or cast x to {t.element.c_name} first",
+        )

@@ -132,7 +132,7 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
             for base in node.bases:
                 _guarded(outer, cls, base)
             _members(scope, cls, node)
-            cls.min_align = attributes.alignment(outer, node.attributes)
+            cls.min_align = attributes.class_alignment(outer, node.attributes)
             cls.packed = attributes.find(node.attributes, "packed") is not None
             cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
             cls.owns_tail = attributes.find(node.attributes, "cxx2cl::own_tail") is not None

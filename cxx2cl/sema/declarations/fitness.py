@@ -81,6 +81,8 @@ def check_attributes(
 
     for attribute in filter(attributes.counts, written):
         name = known.unscoped(attribute.name)
+        if attribute.args and name in known.WITHOUT_ARGUMENTS:
+            raise SourceError(attribute.loc, f"the attribute '{name}' takes no arguments")
         fits = subject in known.OBEYED.get(name, ())
         idle = _OF_LAYOUT.get(name) == "aligned" and (may_ignore or subject == "nothing")
         if _is_disputed(attribute, name, subject) or not (

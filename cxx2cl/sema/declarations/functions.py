@@ -180,6 +180,8 @@ def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> Non
     function.comment = syntax.loc.comment or function.comment
     written = specifiers.attributes + declarator.attributes
     if written:
+        if attributes.find(written, "weak") or attributes.find(written, "weak_import"):
+            signature.scope.unit.weak_functions.add(function.state)
         known = {a.name for a in function.attributes}
         more = attributes.for_function(signature.scope, written)
         function.attributes += [a for a in more if a.name not in known]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import places
-from cxx2cl.sema.declarations import classes, declarators, fitness
+from cxx2cl.sema.declarations import attributes, classes, declarators, fitness
 from cxx2cl.sema.device import vectors
 from cxx2cl.sema.expressions import calls, expressions, member_pointers
 from cxx2cl.sema.initialization import initialize
@@ -109,6 +109,7 @@ def cast(scope: Scope, loc: Location, kind: str, e: Expr, t: Type) -> Expr:
         e = calls.require_function(scope, e, t)
     if kind == "const_cast" and not _refers_to_object(t):
         scope.unit.overlook(loc, "const_cast takes a pointer or a reference to an object")
+    attributes.check_vector_cast(scope, loc, e, t)
     made: Expr | None
     if isinstance(t, Reference):
         made = _to_reference(scope, kind, e, t)

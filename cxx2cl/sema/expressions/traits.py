@@ -194,6 +194,10 @@ def check_trait(scope: Scope, node: nodes.Intrinsic) -> Expr:
     types = [t for t in found if isinstance(t, Type)]
     if not types or len(types) < len(found):
         raise SourceError(node.loc, f"'{node.name}' takes types")
+    name = node.name.removeprefix("__is_")
+    wanted = 1 if name in _QUESTIONS else 2 if name in ("same", "same_as", "base_of") else None
+    if wanted not in (None, len(types)):
+        raise SourceError(node.loc, f"'{node.name}' takes {'one type' if wanted == 1 else 'two'}")
     return places.literal(node.loc, ty.BOOL, int(_trait(scope, node, types)))
 
 

@@ -123,7 +123,7 @@ def _merge(template: Template, clause: Clause, part: nodes.Node) -> None:
     if template.declared.scope.templated and not clause.scope.templated:
         # A member template of a class template's instance is specialised afresh.
         if not template.specialized:
-            template.defined = None
+            template.defined, template.partials = None, []
         template.specialized = True
     if is_definition(clause.syntax):
         if template.defined and not template.defined.scope.templated:
@@ -222,6 +222,8 @@ def _partial(home: Scope, name: nodes.Name, clause: Clause) -> None:
 
 def adopt_partials(template: Template) -> None:
     """Give an instance's member template the partial specialisations from outside the class."""
+    if template.specialized:
+        return
     for found, scope in instantiate.out_of_line(template, template.kind, None, partials=True):
         if found not in template.adopted:
             template.adopted.add(found)
