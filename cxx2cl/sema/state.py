@@ -183,6 +183,8 @@ class FunctionState:
     failed: bool = False  # its body has an error
     builtin: bool = False
     declared_outside: bool = False  # in C: a declaration is `extern`, or lacks `inline`
+    weak: bool = False
+    mangled_name: nodes.Attribute | None = None  # of its last declaration that has one
     passed_extras: bool = False  # a call took it for the driver's, and kept the arguments for `...`
     # Between deduction guides that tie: written, copying, from a constructor, from a template.
     guide_rank: int = 0
@@ -258,6 +260,7 @@ class Template(Entity):
     declared: Clause
     placeholders: list[Placeholder]
     defined: Clause | None = None
+    redeclared: tuple[Clause, ...] = ()  # the later declarations that are no definition
     specialized: bool = False  # a member template that one instance of its class declares anew
     defaults: dict[int, Clause] = fresh(factory=dict)  # the clause that gives each default
     instances: dict[tuple[TemplateArgument, ...], Entity | Type] = fresh(factory=dict)

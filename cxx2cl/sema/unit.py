@@ -75,7 +75,6 @@ class Unit:
         self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor
         self.c_linkage = not options.cxx  # of what is being declared: [dcl.link]
         self.gnu_vectors: set[Type] = set()  # the types that `vector_size` has made
-        self.weak_functions: set[FunctionState] = set()
         self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
         self.friend_names: set[str] = set()
         self.mode = Mode(self, None, used={})

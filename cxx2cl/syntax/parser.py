@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from cxx2cl.options import Options
@@ -77,6 +78,8 @@ class Parser:
 
     def loop_pragma(self, token: Token) -> LoopPragma:
         count = token.text.removeprefix("unroll")
+        if found := re.fullmatch(r"clang loop unroll_count ?(\((?!.*\) ?\w).*\))", token.text):
+            count = found[1]  # which may name a template parameter
         if count == token.text or not count.strip():
             return LoopPragma(token, token.text)
         return LoopPragma(token, "unroll", self._fragment(count, token, "lone_expression"))

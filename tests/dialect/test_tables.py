@@ -98,11 +98,34 @@ def test_a_specifier_is_an_error_on_what_it_cannot_describe(word):
         ("typedef int V __attribute__((vector_size(8))); (V)7L;", "as_int2(x)"),
         ("int f() __attribute__((weak)); out[0] = f ? 1 : 2;", "only a linker"),
         ("__is_class(int, int);", "takes one type"),
+        ("struct S { local S() {} };", "stands after its parameters"),
+        ("generic local int* p;", "names two"),
         ("struct S {} [[gnu::packed]];", "cannot stand here"),
     ],
 )
 def test_what_would_be_dropped_is_an_error(body, message):
     assert message in harness.errors(program(body))
+
+
+def test_a_kernel_has_the_attributes_of_all_its_declarations():
+    size, head = "__attribute__((reqd_work_group_size(N, 1, 1)))", "template <int N>"
+    named = "__attribute__((mangled_name(other))) kernel void plain(); kernel void plain() {}"
+    code = harness.transpile(f"""{named}
+        {head} kernel void k(); {head} {size} kernel void k(); {head} kernel void k() {{}}
+        template kernel void k<4>();""")
+    assert "reqd_work_group_size(4, 1, 1)" in code and "void other(" in code
+    own = size.replace("N", "2")
+    code = harness.transpile(
+        f"{head} {size} kernel void k() {{}} template {own} kernel void k<4>();"
+    )
+    assert "reqd_work_group_size(2, 1, 1)" in code
+    twice = "".join(f"{size.replace('N', n)} kernel void k();" for n in "12")
+    assert "declared with another" in said(twice)
+
+
+def test_an_unroll_count_may_name_a_template_parameter():
+    loop = '_Pragma("clang loop unroll_count(N + 1)") for (int i = 0; i < o[0]; ++i) o[i] = 1;'
+    assert "unroll 3" in output("f<2>(out);", f"template <int N> void f(int* o) {{ {loop} }}")
 
 
 def test_each_attribute_is_in_one_table():

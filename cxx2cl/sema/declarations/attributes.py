@@ -15,7 +15,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import layout, tree
-from cxx2cl.typed.entities import Attribute, Variable
+from cxx2cl.typed.entities import Attribute, Function, Variable
 from cxx2cl.typed.patterns import Lanes, dependent, is_dependent
 from cxx2cl.typed.types import (
     ULONG,
@@ -118,6 +118,28 @@ def raise_alignment(variable: Variable, align: int | None) -> None:
 
 def for_function(scope: Scope, attributes: list[nodes.Attribute]) -> list[Attribute]:
     return [_for_driver(scope, a) for a in attributes if name_of(a) in FOR_THE_DRIVER]
+
+
+def add_to_function(scope: Scope, function: Function, written: list[nodes.Attribute]) -> None:
+    """Take the attributes of one more declaration."""
+    state = function.state
+    overrides = state.template or scope.templated or state.specialized  # as an instantiation may
+    state.mangled_name = find(written, "mangled_name") or state.mangled_name
+    state.weak |= bool(find(written, "weak") or find(written, "weak_import"))
+    for node in written:
+        if name_of(node) not in FOR_THE_DRIVER:
+            continue
+        new = _for_driver(scope, node)
+        old = next((a for a in function.attributes if a.name == new.name), None)
+        if old is None:
+            function.attributes.append(new)
+        elif "reqd" in new.name and _keys(old) != _keys(new) and not overrides:
+            message = f"'{function.name}' was declared with another '{new.name}'"
+            raise SourceError(node.loc, message, "keep one")
+
+
+def _keys(attribute: Attribute) -> list[object]:
+    return [constants.key_of(arg) for arg in attribute.args if isinstance(arg, tree.Expr)]
 
 
 def _for_driver(scope: Scope, attribute: nodes.Attribute) -> Attribute:

@@ -154,7 +154,7 @@ def space_in(words: list[str], loc: Location) -> Space | None:
     if _SPACE_WORDS.isdisjoint(words):
         return None
     spaces = {word for word in words if word in SPACES}
-    if len(spaces) > 1:
+    if len(spaces) > 1 or "generic" in words:
         raise SourceError(loc, "a type has one address space, and this names two")
     return spaces.pop()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cxx2cl.dialect.words import QUALIFIERS
 from cxx2cl.sema.declarations import (
     attributes,
     bodies,
@@ -24,7 +25,7 @@ from cxx2cl.sema.state import (
     Signature,
     Template,
 )
-from cxx2cl.sema.templates import deduce, guides
+from cxx2cl.sema.templates import arguments, deduce, guides
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes, unparse
@@ -135,8 +136,8 @@ def _check_shape(function: Function, specifiers: nodes.Specifiers) -> None:
     if kind != "function":
         if function.this is None:
             problem = "must be a member that is not static"
-        elif declarators.names_a_type(specifiers):
-            problem = "has no return type"
+        elif declarators.names_a_type(specifiers) or QUALIFIERS.intersection(specifiers.words):
+            problem = "has no return type, and a qualifier stands after its parameters"
         elif count and kind != "constructor":
             problem = "takes no parameters"
         elif kind == "destructor" and function.parent and name[1:] != function.parent.name:
@@ -178,13 +179,8 @@ def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> Non
         function.inline = not function.state.declared_outside
     function.kernel |= "kernel" in words
     function.comment = syntax.loc.comment or function.comment
-    written = specifiers.attributes + declarator.attributes
-    if written:
-        if attributes.find(written, "weak") or attributes.find(written, "weak_import"):
-            signature.scope.unit.weak_functions.add(function.state)
-        known = {a.name for a in function.attributes}
-        more = attributes.for_function(signature.scope, written)
-        function.attributes += [a for a in more if a.name not in known]
+    if written := specifiers.attributes + declarator.attributes:
+        attributes.add_to_function(signature.scope, function, written)
     defaults = function.state.defaults
     if any(a and b and a[0] is not b[0] for a, b in zip(defaults, signature.defaults, strict=True)):
         raise SourceError(declarator.loc, "a default argument is given twice", "keep the first")
@@ -259,6 +255,10 @@ def from_template(scope: Scope, template: Template, args: tuple[TemplateArgument
     function.args, function.state.template = args, template
     scope.owner = function
     attach(function, syntax, signature)
+    for clause in template.redeclared:
+        specifiers, declarator, _ = pieces(clause.syntax)
+        if written := specifiers.attributes + declarator.attributes:
+            attributes.add_to_function(arguments.bind_clause(clause, args), function, written)
     if template.defined is not template.declared:  # a member template may be specialised afresh
         function.state.definition = None
     return function

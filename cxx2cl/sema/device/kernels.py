@@ -27,9 +27,10 @@ def is_kernel(syntax: nodes.Decl) -> bool:
     return "kernel" in syntax.specifiers.words
 
 
-def _mangled_name(syntax: nodes.Decl) -> str | None:
+def _mangled_name(syntax: nodes.Decl, earlier: nodes.Attribute | None = None) -> str | None:
     specifiers, declarator, _ = functions.pieces(syntax)
     attribute = attributes.find(specifiers.attributes + declarator.attributes, "mangled_name")
+    attribute = attribute or earlier
     if attribute is None:
         return None
     node = attribute.args[0] if len(attribute.args) == 1 else None
@@ -55,7 +56,9 @@ def _generated_name(function: Function) -> str:
 
 def add(scope: Scope, function: Function, syntax: nodes.Decl) -> None:
     plain = function.args is None and not isinstance(function.parent, Class)
-    name = _mangled_name(syntax) or (function.name if plain else _generated_name(function))
+    name = _mangled_name(syntax, function.state.mangled_name) or (
+        function.name if plain else _generated_name(function)
+    )
     _publish(scope, function, name, functions.pieces(syntax)[2].loc)
 
 

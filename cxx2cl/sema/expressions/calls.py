@@ -292,7 +292,7 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
         member_pointers.check_unique(scope, e.naming, function.parent, e.loc)
         t = ty.member_pointer(function.parent.type, exception_specs.type_of(function))
         return tree.EntityRef(e.loc, t, PRVALUE, function)
-    if function.state in scope.unit.weak_functions and not function.state.definition:
+    if function.state.weak and not function.state.definition:
         message = f"only a linker could tell whether the weak function '{e.name}' exists"
         raise scope.unit.unsupported(e.loc, message, "define it first, or remove 'weak'")
     named = tree.EntityRef(e.loc, exception_specs.type_of(function), LVALUE, function)

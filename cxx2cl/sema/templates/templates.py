@@ -130,10 +130,13 @@ def _merge(template: Template, clause: Clause, part: nodes.Node) -> None:
             raise lookup.redefinition(template.name, part.loc, template)
         template.defined = clause
         if template.kind == "class":
-            first = instantiate.class_syntax(template.declared)
-            fitness.require_repeated(first.attributes, instantiate.class_syntax(clause))
+            for earlier in (template.declared, *template.redeclared):
+                written = instantiate.class_syntax(earlier).attributes
+                fitness.require_repeated(written, instantiate.class_syntax(clause))
         if template.kind != "function":
             template.loc = part.loc
+    elif clause is not template.declared:
+        template.redeclared += (clause,)
 
 
 def _primary(
