@@ -106,7 +106,8 @@ def _infer_spaces(run: Run) -> None:
     from cxx2cl.spaces import resolve
 
     run.module, run.spaces = resolve(run.module, run.options, run.reporter)
-    run.context = Context(run.options, run.reporter, run.spaces.output.tags)
+    tags, written_out = run.spaces.output.tags, run.context.written_out
+    run.context = Context(run.options, run.reporter, tags, written_out=written_out)
 
 
 def _emit(run: Run) -> None:
@@ -137,6 +138,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("simplify.unused"),
     # Last, when no dead code passes a struct's part around.
     Pass("simplify.flat_structs"),
+    # When the temporaries that stay are known, and before inference's comments mention them.
+    Pass("lower.temporary_names"),
     Stage("spaces", _infer_spaces, makes_ir=True),
     # A driver's rule looks at spaces, and nothing after it may undo what it adds.
     Pass("drivers.wide_loads"),

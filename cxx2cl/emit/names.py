@@ -2,8 +2,9 @@
 
 int* test::get_a(), with a global `this`     _g_test_get_a
 larger<int> and larger<float>                larger_int, larger_float
+std::optional<float>                         optional_float
 a local `length`, beside a call to length()  length_
-a second `tmp` in one scope                  tmp_2
+a second `sum` in one scope                  sum_2
 """
 
 from __future__ import annotations
@@ -82,6 +83,7 @@ def choose_names(module: Module, survey: Survey, reporter: Reporter) -> dict[Nam
     types = _type_wishes(survey)
     _grant(types, program, names)
     _grant(_code_wishes(module, _numbered(types, names)), program, names)
+    _drop_std(survey, program, names)
 
     for struct in survey.structs():
         _name_fields(struct, macros, names)
@@ -153,15 +155,32 @@ def _code_wishes(module: Module, numbered: dict[object, str]) -> list[_Wish]:
 
 
 def _joined(name: Name) -> str:
-    return name.base.replace("___", "_")  # as in std::__less
+    return name.base.replace("___", "_")  # as in detail::__less
+
+
+def _drop_std(survey: Survey, program: _Pool, names: dict[Named, str]) -> None:
+    """The library's types go without `std_`, unless something else has that name."""
+    standard = [t for t in survey.structs() if t.loc.file.system and names[t].startswith("std_")]
+    if not standard:
+        return
+    local = {v.name for body in survey.bodies.values() for v in body.scopes.variables}
+    for struct in standard:
+        short = names[struct].removeprefix("std_")
+        taken = short in program or short in local or has_driver_prefix(short)
+        if not taken and _usable(short, is_reserved):
+            names[struct] = program.claim(short)
 
 
 def _grant(wishes: list[_Wish], program: _Pool, names: dict[Named, str]) -> None:
     for text, group in _grouped(wishes, lambda wish: wish.text).items():
         _add_details(group, 0, forced=text in program or is_reserved(text))
     # A name that is just what the user wrote goes before one that was put together.
-    for wish in sorted(wishes, key=lambda wish: wish.detailed):
+    for wish in sorted(wishes, key=lambda wish: (_is_library(wish.owner), wish.detailed)):
         names[wish.owner] = program.claim(wish.text)
+
+
+def _is_library(owner: Global) -> bool:
+    return not isinstance(owner, Name) and owner.loc.file.system
 
 
 def _grouped(wishes: list[_Wish], key: Callable[[_Wish], str]) -> dict[str, list[_Wish]]:
@@ -219,5 +238,5 @@ def _identifier(text: str) -> str:
     if not (text.isascii() and text.isidentifier()):
         from cxx2cl.emit.transliteration import identifier
 
-        text = identifier(text) or "unnamed"
+        text = identifier(text) or "name"
     return f"n{text}" if text[0].isdigit() else text

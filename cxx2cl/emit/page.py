@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Final
 
 from cxx2cl.preprocess.tokens import Guard
@@ -88,6 +88,10 @@ class Page:
                 self.gap()
             for line in lines:
                 self.verbatim(f"// {line}".rstrip())
+
+    def comments(self, places: Iterable[Location]) -> None:
+        for place in places:
+            self.comment(place.comment, place)
 
     def blank(self) -> Page:
         """An empty page with the same guards."""

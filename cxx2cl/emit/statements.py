@@ -16,7 +16,9 @@ from cxx2cl.emit.precedence import ASSIGNMENT, POSTFIX, at_least
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, VOID, Type
+from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 
 
 class Statements:
@@ -90,17 +92,34 @@ class Statements:
             inner = self._flattened(statements[0].body)
             if any(type(s) is ir.Declare and self._names[s.variable] in taken for s in inner):
                 break
+            self._page.comments(comments.before(statements[0].loc))
             statements = inner
         self._sequence(_pragma_first(statements))
+        self._page.comments(comments.after(block.loc))
 
     def _flattened(self, statements: list[ir.Stmt]) -> list[ir.Stmt]:
         """Without unused constants, and without the braces of blocks that scope nothing."""
         flat: list[ir.Stmt] = []
+        waiting: comments.Comments = ()  # of what is left out
         for s in statements:
             if type(s) is ir.Block and not any(map(self._is_scoped, s.body)):
-                flat += self._flattened(s.body)
-            elif type(s) is not ir.Declare or s.variable not in self._unused:
+                kept, waiting = self._flattened(s.body), waiting + comments.before(s.loc)
+            elif type(s) is ir.Declare and s.variable in self._unused:
+                own = s.variable.comment
+                kept = []
+                waiting += tuple(c for c in comments.before(s.loc) if c.comment != own)
+            elif not waiting:
                 flat.append(s)
+                continue
+            else:
+                kept = [s]
+            if kept and waiting:
+                kept[0] = replace(kept[0], loc=comments.carrying(kept[0].loc, waiting))
+                waiting = ()
+            flat += kept
+            waiting += comments.after(s.loc)
+        if flat and waiting:
+            flat[-1] = replace(flat[-1], loc=comments.carrying(flat[-1].loc, last=waiting))
         return flat
 
     def _is_scoped(self, s: ir.Stmt) -> bool:
@@ -109,11 +128,13 @@ class Statements:
     def _sequence(self, statements: list[ir.Stmt]) -> None:
         for index, statement in enumerate(statements):
             if statement.loc.comment:
-                self._page.comment(statement.loc.comment, statement.loc)
+                self._page.comments(comments.before(statement.loc))
             if isinstance(statement, (ir.Case, ir.Label)):
                 self._label(statement, statements[index + 1 : index + 2])
             else:
                 _WRITERS[type(statement)](self, statement)
+            if type(statement.loc) is comments.Carrier:
+                self._page.comments(statement.loc.after)
 
     def _label(self, s: ir.Case | ir.Label, following: list[ir.Stmt]) -> None:
         if isinstance(s, ir.Label):
@@ -134,8 +155,9 @@ class Statements:
     # Simple statements
 
     def _declare(self, s: ir.Declare) -> None:
-        if s.variable.comment != s.loc.comment:
-            self._page.comment(s.variable.comment, s.variable.loc)
+        own = s.variable.comment
+        if own and all(own != shown.comment for shown in comments.before(s.loc)):
+            self._page.comment(own, s.variable.loc)
         self._variable(s.variable, s.init, s.loc)
 
     def _variable(
@@ -203,7 +225,7 @@ class Statements:
                 break
             s = rest[0]
             page.open(f"}} else if ({self._print.condition(s.condition)})", s.loc)
-            page.comment(s.loc.comment, s.loc)
+            page.comments(comments.before(s.loc))
             self._body(s.then)
         page.close()
 

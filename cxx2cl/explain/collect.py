@@ -7,7 +7,7 @@ from collections.abc import Callable
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.survey import Survey
-from cxx2cl.explain import model
+from cxx2cl.explain import model, written_out
 from cxx2cl.explain.decisions import Decisions
 from cxx2cl.explain.owners import Owners
 from cxx2cl.ir import nodes as ir
@@ -51,6 +51,8 @@ class _Collector:
                 function = self._function(made.name.display, made.loc)
                 function["kernel"] |= made.kernel
                 function["clones"].append(self._clone(clone))
+        for (display, loc), sites in written_out.places(self._decisions).items():
+            self._function(display, loc)["written_out"] = [self._locate(site) for site in sites]
         for unused in self._decisions.run.typed.functions:
             self._function(describe.signature(unused), unused.loc)
         for function in self._functions.values():
@@ -85,6 +87,7 @@ class _Collector:
                 "kernel": False,
                 "library": loc.site.file.system,
                 "clones": [],
+                "written_out": [],
             }
         return self._functions[display, loc]
 

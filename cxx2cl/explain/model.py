@@ -47,6 +47,7 @@ class Function(TypedDict):
     kernel: bool
     library: bool
     clones: list[Clone]
+    written_out: list[Place]  # the calls that its body replaced
 
 
 class Variant(TypedDict):

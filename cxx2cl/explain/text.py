@@ -16,14 +16,14 @@ _INTRODUCTION: Final = (
 )
 _COLOURS: Final = {"global": "blue", "local": "green", "private": "yellow", "constant": "magenta"}
 _WIDTH: Final = 100
-_MOST_UNUSED: Final = 8
+_MOST_LISTED: Final = 8
 
 
 def render(report: model.Explanation, whole: bool = True) -> str:
     """With ANSI colours. The `whole` report opens with the idea, and only counts library code."""
     methods: dict[str | None, list[model.Function]] = {}
     for function in report["functions"]:
-        if not whole or (function["clones"] and not function["library"]):
+        if not whole or (_is_used(function) and not function["library"]):
             methods.setdefault(function["member_of"], []).append(function)
     sections = [list(_INTRODUCTION)] if whole else []
     for item in report["classes"]:
@@ -34,6 +34,10 @@ def render(report: model.Explanation, whole: bool = True) -> str:
     if whole:
         sections.append(list(_summary(report)))
     return "\n\n".join("\n".join(lines) for lines in sections) + "\n"
+
+
+def _is_used(function: model.Function) -> bool:
+    return bool(function["clones"] or function["written_out"])
 
 
 def _class(item: model.Class, methods: list[model.Function]) -> Iterator[str]:
@@ -52,7 +56,10 @@ def _function(function: model.Function) -> Iterator[str]:
     count = f", {len(clones)} clones" if len(clones) > 1 else ""
     kind = "kernel " if function["kernel"] else ""
     yield _heading(kind, function["name"], function["location"], count)
-    if not clones:
+    if places := list(dict.fromkeys(map(_place, function["written_out"]))):
+        calls = "some of its calls" if clones else "its calls"
+        yield f"  written out at {calls}: {_listed(places)}"
+    elif not clones:
         yield "  no clone: no kernel calls it at run time"
     for clone in clones:
         yield f"  {clone['signature']}"
@@ -100,18 +107,21 @@ def _tagged(pointer: model.Tagged) -> Iterator[str]:
 
 def _summary(report: model.Explanation) -> Iterator[str]:
     unused = [
-        _visible(f["name"]) for f in report["functions"] if not f["clones"] and not f["library"]
+        _visible(f["name"]) for f in report["functions"] if not _is_used(f) and not f["library"]
     ]
     if unused:
-        more = len(unused) - _MOST_UNUSED
-        listed = ", ".join(unused[:_MOST_UNUSED]) + (f" and {more} more" if more > 0 else "")
-        yield f"Not in the output, since no kernel calls them at run time: {listed}."
+        yield f"Not in the output, since no kernel calls them at run time: {_listed(unused)}."
     if library := sum(len(f["clones"]) for f in report["functions"] if f["library"]):
         yield f"Not shown: {_counted(library, 'clone')} from system headers; --function shows any."
     if tagged := len(report["tagged"]):
         yield f"{_counted(tagged, 'tagged pointer')} (_d_ in a name); all other spaces are static."
     else:
         yield "Every space is known at compile time, so nothing is tested at run time."
+
+
+def _listed(items: list[str]) -> str:
+    more = len(items) - _MOST_LISTED
+    return ", ".join(items[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _heading(kind: str, name: str, where: model.Place, remark: str = "") -> str:

@@ -21,6 +21,10 @@ from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 
+# Names that say nothing yet. `lower/temporary_names.py` finds better ones.
+NAMELESS: Final = "tmp"
+FORWARDED: Final = "arg"  # an element of a pack that the library passes on
+
 
 @record
 class Variable:

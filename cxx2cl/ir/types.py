@@ -31,6 +31,7 @@ class Name:
     base: str  # the qualified name joined by `_`, with operators in words: Vec_operator_add
     details: list[str] = fresh(factory=list)  # template arguments, parameter types, spaces
     display: str = ""  # as in C++: View<float>::at(int) const
+    word: str = ""  # for variables that come of it: `view` for the class, `at` for the method
 
 
 @record

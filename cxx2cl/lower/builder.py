@@ -90,14 +90,14 @@ class Builder:
         self.out.append(ir.Evaluate(value.loc, value))
 
     def declare(
-        self, loc: Location, t: it.Type, init: ir.Expr | None = None, name: str = "tmp"
+        self, loc: Location, t: it.Type, init: ir.Expr | None = None, name: str = ir.NAMELESS
     ) -> ir.Variable:
         """A new temporary."""
         variable = ir.Variable(name, t, loc, temporary=True)
         self.out.append(ir.Declare(loc, variable, init))
         return variable
 
-    def temporary(self, value: ir.Expr, name: str = "tmp") -> ir.Expr:
+    def temporary(self, value: ir.Expr, name: str = ir.NAMELESS) -> ir.Expr:
         return make.var(value.loc, self.declare(value.loc, value.type, value, name))
 
     def take(self, mark: int) -> list[ir.Stmt]:

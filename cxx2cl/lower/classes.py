@@ -94,7 +94,7 @@ class Shapes:
         packer = _Packer(members, decl, show_padding=bool(overlaid) or shape.lends_tail)
         bases = [base for base in decl.bases if not base.decl.empty]
         for base in bases:
-            wish = "base" if len(bases) == 1 else f"base_{names.own_name(base.decl)}"
+            wish = "base" if len(bases) == 1 else names.base_name(base)
             field = it.Field(packer.name(wish), self.of(base.decl).struct, decl.loc, base.offset)
             field.base = True
             if base in overlaid:
@@ -123,7 +123,8 @@ class Shapes:
             if field.overlaps:
                 continue
             if field.bits is None:
-                name = field.name or packer.name("anonymous")
+                name = names.field_name(field)
+                name = name if name == field.name else packer.name(name)
                 made = it.Field(name, self._field_type(field), field.loc, field.offset)
                 made.volatile, made.align = field.type.volatile, field.align
                 made.reference = type(field.type) is st.Reference

@@ -69,7 +69,7 @@ class Constants:
         made = self._known.get(e)
         if made is None:
             t = self._unit.types.of(e.type, e.loc)
-            made = self._known[e] = ir.Variable("unnamed", t, e.loc, temporary=True)
+            made = self._known[e] = ir.Variable(ir.NAMELESS, t, e.loc, temporary=True)
             self._define(made, e.value)
         return make.var(e.loc, made)
 

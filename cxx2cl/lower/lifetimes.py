@@ -139,12 +139,12 @@ class Lifetimes:
         if full.hoisted:
             self._b.out[full.start : full.start] = full.hoisted
 
-    def value(self, e: tree.Expr, name: str = "tmp") -> ir.Expr:
+    def value(self, e: tree.Expr, name: str = ir.NAMELESS) -> ir.Expr:
         """The value of the full-expression `e`, whose temporaries are gone when it is used."""
         self.begin(e)
         return self.end_with(self._b.value(e), name)
 
-    def end_with(self, value: ir.Expr, name: str = "tmp") -> ir.Expr:
+    def end_with(self, value: ir.Expr, name: str = ir.NAMELESS) -> ir.Expr:
         mark = len(self._b.out) + len(self.open[-1].hoisted)
         self.end()
         return order.ahead(self._b, value, mark, name=name)

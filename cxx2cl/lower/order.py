@@ -64,7 +64,9 @@ def _conflicts_with(later: int) -> Test:
     return lambda effect: effects.conflict(effect, later)
 
 
-def ahead(b: Builder, value: ir.Expr, mark: int, later: int = 0, name: str = "tmp") -> ir.Expr:
+def ahead(
+    b: Builder, value: ir.Expr, mark: int, later: int = 0, name: str = ir.NAMELESS
+) -> ir.Expr:
     """Make `value` come before the statements since `mark`, and before the effect `later`."""
     if mark == len(b.out) and not later:
         return value
@@ -74,7 +76,7 @@ def ahead(b: Builder, value: ir.Expr, mark: int, later: int = 0, name: str = "tm
     return value
 
 
-def save(b: Builder, value: ir.Expr, needed: Test, name: str = "tmp") -> ir.Expr:
+def save(b: Builder, value: ir.Expr, needed: Test, name: str = ir.NAMELESS) -> ir.Expr:
     """Evaluate now as much of `value` as `needed` asks for."""
     if not needed(b.effects.of(value)):
         return value
@@ -84,7 +86,7 @@ def save(b: Builder, value: ir.Expr, needed: Test, name: str = "tmp") -> ir.Expr
         return replace(value, object=pin(b, value.object, needed))
     if type(value) is ir.Cast and make.is_decay(value):
         return replace(value, operand=pin(b, value.operand, needed))
-    if name == "tmp" and _is_product(value) and not effects.writes(b.effects.of(value)):
+    if name == ir.NAMELESS and _is_product(value) and not effects.writes(b.effects.of(value)):
         # The product stays beside the sum that it may be fused with.
         assert isinstance(value, ir.Binary)
         return replace(value, left=save(b, value.left, needed), right=save(b, value.right, needed))

@@ -31,10 +31,7 @@ from cxx2cl.typed import types as st
 
 
 def _variable(b: Builder, e: tree.Expr) -> ir.Variable:
-    name = "tmp"
-    if type(e.type) is st.ClassType:
-        name = names.own_name(e.type.decl)
-        name = name[0].lower() + name[1:] if name[0].isupper() or e.type.decl.closure else "tmp"
+    name = names.noun(e.type.decl) if type(e.type) is st.ClassType else ir.NAMELESS
     return ir.Variable(name, b.types.of(e.type, e.loc), e.loc, temporary=True)
 
 

@@ -58,7 +58,7 @@ class Types:
         t = variable.type
         lowered = self.of(t, variable.loc)
         return ir.Variable(
-            variable.name or "unnamed",
+            names.variable_name(variable),
             lowered,
             variable.loc,
             "local" if t.space == "local" else "private",

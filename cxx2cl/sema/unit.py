@@ -70,6 +70,7 @@ class Unit:
         self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
         self.uses: dict[FunctionState, Uses] = {}  # what each function needs a definition of
         self.evaluator: Evaluator | None = None
+        self.lambdas: dict[Entity | None, dict[Location, int]] = {}  # each function's, numbered
         self.instantiations = 0
         self.space_overloads = False  # some name has overloads that differ in written spaces
         self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor

@@ -9,6 +9,7 @@ from cxx2cl.ir import effects, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.effects import Effects, Summaries
 from cxx2cl.ir.walk import Node
+from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 
@@ -107,8 +108,8 @@ class Editor:
         position = statements.index(old)
         self._remove(old)
         statements[position : position + 1] = new
-        if old.loc.comment and position < len(statements):
-            _prepend_comment(statements[position], old.loc.comment)
+        if old.loc.comment or type(old.loc) is comments.Carrier:
+            self._keep_comments(old.loc, holder, statements, position, len(new))
         for s in new:
             self._add(s, holder)
         self._touch(holder)
@@ -117,6 +118,8 @@ class Editor:
         holder, statements = self.parents[before], self.sequence_of(before)
         position = statements.index(before)
         statements[position:position] = new
+        first = statements[position]
+        first.loc = comments.carrying(first.loc, comments.before(before.loc))
         for s in new:
             self._add(s, holder)
         self._touch(holder)
@@ -125,6 +128,25 @@ class Editor:
         loop.init.append(s)
         self._add(s, loop)
         self._touch(loop)
+
+    def _keep_comments(
+        self, old: Location, holder: ir.Stmt, statements: list[ir.Stmt], position: int, count: int
+    ) -> None:
+        """Give the comments at `old` to the `count` statements at `position`, or to a neighbour."""
+        above, below = comments.before(old), comments.after(old)
+        if type(holder) is ir.Loop:  # its first clause has no room for any
+            holder.loc = comments.carrying(
+                holder.loc, (*comments.before(holder.loc), *above, *below)
+            )
+        elif count:
+            first, last = statements[position], statements[position + count - 1]
+            first.loc = comments.carrying(first.loc, above)
+            last.loc = comments.carrying(last.loc, last=below)
+        elif position < len(statements):
+            statements[position].loc = comments.carrying(statements[position].loc, above + below)
+        else:
+            heir = statements[-1] if statements else holder
+            heir.loc = comments.carrying(heir.loc, last=above + below)
 
     def _add(self, root: Node, holder: Node | None) -> None:
         self.parents[root] = holder
@@ -167,10 +189,3 @@ class Editor:
                 found = effects.variable_bit(len(self._storage)) if WRITE in accesses else 0
             self._storage[variable] = found
         return found
-
-
-def _prepend_comment(s: ir.Stmt, comment: str) -> None:
-    loc = s.loc
-    if not loc.comment or comment not in loc.comment:
-        joined = f"{comment}\n{loc.comment}" if loc.comment else comment
-        s.loc = Location(loc.file, loc.line, loc.column, loc.expansion, joined)

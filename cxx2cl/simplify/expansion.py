@@ -14,6 +14,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import Node
 from cxx2cl.simplify import branches, folding, sequencing, temporaries
 from cxx2cl.simplify.editor import READ, Callees, Editor
+from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 
@@ -75,10 +76,12 @@ class Inlinee:
                     return False
                 renamed[param] = argument
             else:
-                copy = replace(param, loc=call.loc, temporary=True, const=False, restrict=False)
+                copy = replace(param, temporary=True, const=False, restrict=False)
+                copy.name = self._borrowed_name(editor, param)
+                copy.loc = call.loc if param.loc.site.file.system else param.loc
                 renamed[param] = make.var(call.loc, copy)
                 made.append(ir.Declare(host.loc, copy, walk.copy(argument)))
-        body = self._copied(renamed, call, host)
+        body = self._copied(editor, renamed, call)
         same_result = call.type is editor.function.result and call.type is not it.VOID
         if (
             type(host) is ir.Return
@@ -99,23 +102,37 @@ class Inlinee:
         folding.substitute(editor, call, make.var(call.loc, result))
         return True
 
+    def _borrowed_name(self, editor: Editor, variable: ir.Variable) -> str:
+        """Among the user's variables, the library's say whose they are: `copy_first`."""
+        name, word = variable.name, self.function.name.word
+        if name == "this":
+            return ir.NAMELESS
+        if not variable.loc.site.file.system or name == ir.NAMELESS:
+            return name
+        if name in ("self", "result"):
+            return "result"
+        if name == ir.FORWARDED:
+            return name if editor.function.kind == "library" else ir.NAMELESS
+        own = editor.function.kind == "library" or name.startswith(word)
+        return name if own else f"{word}_{name}"
+
     def _copied(
-        self, renamed: dict[ir.Variable, ir.Expr], call: ir.Call, host: ir.Stmt
+        self, editor: Editor, renamed: dict[ir.Variable, ir.Expr], call: ir.Call
     ) -> list[ir.Stmt]:
         library = self.function.kind == "library"
-        block = ir.Block(host.loc, self._statements)
+        block = ir.Block(call.loc, self._statements)
         for node in walk.walk(block):
             if type(node) is ir.Declare:
                 copy = replace(node.variable)
                 if library and copy.loc.site.file.system:
+                    copy.name = self._borrowed_name(editor, copy)
                     copy.loc, copy.temporary, copy.comment = call.loc, True, None
                     copy.const = False
-                    copy.name = "result" if copy.name == "self" else copy.name
                 renamed[node.variable] = make.var(call.loc, copy)
 
         def change(node: Node) -> Node:
             if node.loc.site.file.system:
-                node.loc = host.loc if isinstance(node, ir.Stmt) else call.loc
+                node.loc = comments.moved(node.loc, to=call.loc)
             if isinstance(node, ir.Var | ir.Declare) and node.variable in renamed:
                 new = renamed[node.variable]
                 assert type(new) is ir.Var
@@ -179,13 +196,16 @@ def _flattened(statements: list[ir.Stmt]) -> list[ir.Stmt]:
     """Without inner scopes, which only names need."""
     flat: list[ir.Stmt] = []
     for s in statements:
-        flat += _flattened(s.body) if type(s) is ir.Block else [s]
+        inner = _flattened(s.body) if type(s) is ir.Block else [s]
+        if type(s) is ir.Block and inner and (above := comments.before(s.loc)):
+            inner[0].loc = comments.carrying(inner[0].loc, above)
+        flat += inner
     return flat
 
 
 def _as_expression(statements: list[ir.Stmt], t: it.Type) -> ir.Expr | None:
     """A new expression that does what a body does, if there is a short one."""
-    if not statements or any(s.loc.comment and not s.loc.file.system for s in statements[:1]):
+    if not statements or comments.before(statements[0].loc):
         return None
     first, rest = statements[0], statements[1:]
     if type(first) is ir.Return and first.value is not None:

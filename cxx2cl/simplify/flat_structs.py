@@ -12,9 +12,7 @@ A layer goes only if the code never takes it as a whole, and every field keeps i
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
 from cxx2cl.ir import make, walk
@@ -89,7 +87,6 @@ class _Flattener:
                     own: replace(own, offset=field.offset + own.offset) for own in inner.fields
                 }
                 fields += self.lifted[field].values()
-                _number(self.lifted[field].values(), inner)
             else:
                 fields.append(field)
         struct.fields = fields
@@ -145,14 +142,6 @@ class _Flattener:
 
 def _end(field: it.Field) -> int:
     return field.offset + it.size_of(field.type)
-
-
-def _number(fields: Iterable[it.Field], layer: it.Struct) -> None:
-    """The element of a tuple is known by its index, which is its layer's first argument."""
-    index = re.match(r"\d+(?=_)", "".join(layer.name.details[:1]))
-    if index and len(layer.fields) == 1 and type(layer.fields[0].type) is not it.Array:
-        for field in fields:
-            field.name = field.name.strip("_") + index[0]
 
 
 def _name_apart(fields: list[it.Field]) -> None:

@@ -15,12 +15,13 @@ from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import remove_uncalled
-from cxx2cl.ir.context import Context
+from cxx2cl.ir.context import Context, WrittenOut
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import Node
 from cxx2cl.simplify import folding, tidy
 from cxx2cl.simplify.editor import Callees, Editor
 from cxx2cl.simplify.expansion import Inlinee
+from cxx2cl.source import moved_comments as comments
 
 # The largest bodies that are written out, as `walk.size` counts.
 _ANYWHERE: Final = 32
@@ -37,7 +38,8 @@ def run(module: ir.Module, context: Context) -> None:
         calls = any(call.function in inlinees for call in index.of(function, ir.Call))
         if calls or any(tidy.may_change(s.variable) for s in index.of(function, ir.Declare)):
             editor = Editor(function, callees)
-            _simplify(editor, inlinees, copies, pragmas=bool(index.of(function, ir.Pragma)))
+            pragmas = bool(index.of(function, ir.Pragma))
+            _simplify(editor, inlinees, copies, context.written_out, pragmas=pragmas)
             if editor.changes:
                 index.forget(function)
         if _is_worth_it(function, index, once=copies[function] == 1):
@@ -75,6 +77,7 @@ def _simplify(
     editor: Editor,
     inlinees: dict[ir.Function, Inlinee],
     copies: Counter[ir.Function],
+    written_out: list[WrittenOut],
     pragmas: bool,
 ) -> None:
     """A call that must wait, because of a pointer or a temporary beside it, gets another turn."""
@@ -85,7 +88,11 @@ def _simplify(
             inlinee = inlinees.get(call.function)
             # A pragma about contraction must not come to cover the callee's arithmetic.
             if inlinee and call in editor.parents and not (pragmas and _multiplies(call.function)):
+                changes, host = editor.changes, editor.statement_of(call)
                 _expand(editor, call, inlinee, once=copies[call.function] == 1)
+                if editor.changes != changes:
+                    written_out.append((editor.function, call.function, call.loc))
+                    _lend_line(call.function, host)
         if editor.changes == before and not first:
             return
         first = False
@@ -106,13 +113,46 @@ def _calls(root: Node) -> list[ir.Call]:
 
 
 def _expand(editor: Editor, call: ir.Call, inlinee: Inlinee, once: bool) -> None:
+    if call.function.kind != "library":
+        _lend_names(call)
+        if call.function.kind == "lambda":
+            _show_comment(editor, call)
     made = inlinee.in_place(editor, call)
     if call.function.kind == "operator":
         made = made if made is not None and _is_shorter(made, call, once) else None
+        if made is not None:
+            _show_comment(editor, call)
     elif made is None or (type(made) is ir.Binary and made.op == ","):  # statements read better
         made = None if inlinee.as_statements(editor, call) else made
     if made is not None:
         folding.substitute_all(editor, call, made)
+
+
+def _lend_names(call: ir.Call) -> None:
+    """What the library only passes on takes the name of the user's parameter that it reaches."""
+    for param, argument in zip(call.function.params, call.args, strict=True):
+        passed = argument.pointer if type(argument) is ir.Deref else argument
+        if type(passed) is ir.Var and passed.variable.name == ir.FORWARDED:
+            variable = passed.variable
+            if variable.loc.file.system and not param.temporary and param.name != "this":
+                variable.name, variable.loc = param.name, param.loc
+
+
+def _lend_line(callee: ir.Function, host: ir.Stmt) -> None:
+    """The library's statement that now holds a lambda's result leads to the lambda's `return`."""
+    if callee.kind == "lambda" and type(host) is ir.Evaluate and host.loc.site.file.system:
+        last = callee.body.body[-1] if callee.body and callee.body.body else None
+        if type(last) is ir.Return:
+            host.loc = comments.moved(host.loc, to=last.loc)
+
+
+def _show_comment(editor: Editor, call: ir.Call) -> None:
+    """The comment of a definition that may go stands before the statement that calls it."""
+    callee = call.function
+    if own := comments.written_at(callee.loc, callee.comment) or comments.before(callee.loc):
+        host = editor.statement_of(call)
+        host = editor.parents[host] if type(editor.parents[host]) is ir.Loop else host
+        host.loc = comments.carrying(host.loc, comments.before(host.loc) + own)
 
 
 def _is_shorter(made: ir.Expr, call: ir.Call, once: bool) -> bool:

@@ -103,7 +103,11 @@ def _piece(whole: ir.Variable, t: it.Struct, field: it.Field) -> ir.Variable:
     if field.base or (len(t.fields) == 1 and not whole.temporary):
         name, temporary = whole.name, whole.temporary or type(field.type) is it.Struct
     else:
-        name, temporary = own if whole.temporary else f"{whole.name}_{own}", True
+        name, temporary = f"{whole.name}_{own}", True
+        if whole.temporary and not field.loc.file.system:
+            name = own
+        elif whole.temporary and whole.name in ("self", "result", ir.NAMELESS):
+            name = f"{t.name.word.removesuffix('_value')}_{own}"
     piece = ir.Variable(name, field.type, whole.loc, temporary=temporary, reference=field.reference)
     piece.const = whole.const and not temporary
     if type(field.type) is it.Array:

@@ -120,6 +120,7 @@ class Class(Entity):
     args: tuple[TemplateArgument, ...] | None = None
     complete: bool = False
     closure: bool = False
+    ordinal: int = 0  # of a closure: which lambda of its function it is, from 1
     bases: list[Base] = fresh(factory=list)
     fields: list[Field] = fresh(factory=list)
     comment: str | None = None

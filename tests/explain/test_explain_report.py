@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import click
 import harness
 import pytest
 from harness.tools import GETTER, ROOT, cxx2cl
@@ -193,3 +194,36 @@ def test_the_same_bytes_on_every_run(format):
     args = ("explain", "views.clpp", "--format", format)
     first, second = (cxx2cl(*args, cwd=HERE, env={"PYTHONHASHSEED": n}).stdout for n in (1, 2))
     assert first == second
+
+
+WRITTEN_OUT = """#include <algorithm>
+template <class T> struct Box {
+  T v;
+  bool operator==(Box other) const { return v == other.v; }
+};
+struct Id { int v; };
+bool operator<(Id a, Id b) { return a.v < b.v; }
+kernel void k(global int* out) {
+  out[0] = Box<int>{out[1]} == Box<int>{out[2]};
+  out[1] = Id{out[3]} < Id{out[4]};
+  out[2] = std::count_if(out, out + 4,
+                         [](int v) { return v > 2; });
+}"""
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("Box::operator==", 9), ("operator<", 10), ("(lambda at line 12)::operator()", 11)],
+)
+def test_a_function_that_is_written_out_is_not_called_unused(name, line):
+    report = explained(WRITTEN_OUT)
+    (function,) = narrow.narrowed(report, name)["functions"]
+    assert function["clones"] == []
+    assert [place["line"] for place in function["written_out"]] == [line]
+    printed = click.unstyle(text.render(report))
+    assert re.search(rf"written out at its calls: \S+:{line}$", printed, re.M)
+    assert "no kernel calls" not in printed
+
+
+def test_nothing_is_written_out_without_the_simplifier():
+    assert not any(f["written_out"] for f in explained(WRITTEN_OUT, "-O0")["functions"])

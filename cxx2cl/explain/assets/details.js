@@ -4,7 +4,7 @@ const CARDS = 100; // drawn at a time
 
 function showOverview(report) {
   const clones = report.functions.reduce((sum, item) => sum + item.clones.length, 0);
-  const used = report.functions.filter((item) => item.clones.length).length;
+  const used = report.functions.filter((item) => item.clones.length || item.written_out.length).length;
   const tagged = report.tagged.length;
   byId("subject").replaceChildren(`${counted(used, "function")}, ${counted(clones, "clone")}`);
   byId("details").replaceChildren(
@@ -20,13 +20,15 @@ function showOverview(report) {
 
 function showDetails(item, active, from = null) {
   const noun = item.kind === "class" ? "struct" : "clone";
-  const count = item.causes ? item.kind : counted(item.made.length, noun);
+  const inlined = !item.made.length && item.written_out?.length;
+  const count = item.causes ? item.kind : inlined ? "written out" : counted(item.made.length, noun);
   byId("subject").replaceChildren(
     make("code", "", item.name), make("span", "quiet", `${count}, `, placeLink(item.location)));
   const at = item.made.findIndex((made) => made.c_name === active);
   from ??= Math.max(0, at - (at % CARDS));
   const cards = item.made.slice(from, from + CARDS).map((made) => card(made, made.c_name === active));
   if (item.causes) cards.push(...causeCards(item));
+  if (item.written_out?.length) cards.push(writtenOutCard(item));
   if (!cards.length) {
     cards.push(make("p", "", item.kind === "class"
       ? "The output needs no struct for this class."
@@ -62,6 +64,13 @@ function card(made, active) {
     make("code", "", words), make("div", "facts", facts));
   element.dataset.name = made.c_name;
   return element;
+}
+
+function writtenOutCard(item) {
+  const lines = new Map(item.written_out.map((place) => [`${place.file}:${place.line}`, place]));
+  const links = [...lines.values()].flatMap((place, at) => [at && ", ", placeLink(place)]);
+  const calls = item.made.length ? "some of its calls" : "its calls";
+  return make("div", "card", `It is written out at ${calls}: `, links);
 }
 
 function slotFact(slot) {

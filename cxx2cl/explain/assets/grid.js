@@ -22,7 +22,7 @@ class Grid {
   }
 
   draw(item) {
-    const quiet = item.library || (item.clones && !item.clones.length);
+    const quiet = item.library || (item.clones && !item.clones.length && !item.written_out.length);
     const name = make("span", quiet ? "quiet" : "", this.label(item));
     name.title = item.name;
     const cells = COLUMNS.map(() => []);
@@ -34,6 +34,10 @@ class Grid {
     const role = item.kind === "class" ? "group" : item.member_of ? "member" : "";
     const drawn = cells.map((cell, column) => make("span", "", this.chips(cell, COLUMNS[column])));
     if (item.kind === "tagged pointer") drawn[4].append(make("span", "chip tagged", "d"));
+    if (item.written_out?.length && !item.made.length) {
+      drawn[5].append(make("span", "quiet", "inline"));
+      drawn[5].title = "Written out at its calls";
+    }
     return make("div", `row line ${role}`, name, drawn);
   }
 

@@ -33,6 +33,7 @@ const rowsOf = (name) => {
 const nameAt = new Map([...itemOf.keys()].flatMap((name) => rowsOf(name).map((row) => [row, name])));
 const results = Map.groupBy(origins.keys(), (row) => origins[row]);
 const originsOf = (rows) => rows.map((row) => origins[row]).filter((row) => row !== null);
+const callRows = (item) => item.written_out?.map((place) => place.row) ?? [];
 
 // Selecting
 
@@ -41,7 +42,7 @@ function select(item, active = null, from = null) {
   const all = item ? item.made.flatMap((made) => rowsOf(made.c_name)) : [];
   const own = active ? rowsOf(active) : all;
   const steps = item?.causes?.flatMap((cause) => cause.steps.map((step) => step.location.row)) ?? [];
-  const written = item ? [item.location.row, ...steps] : [];
+  const written = item ? [item.location.row, ...steps, ...callRows(item)] : [];
   output.chosen = new Set(all);
   output.active = new Set(own);
   source.chosen = source.active = new Set([...written, ...originsOf(own)]);
@@ -57,7 +58,9 @@ function select(item, active = null, from = null) {
 // The pane that the user chose `from` keeps still.
 function revealSelection(outputRows, from) {
   const { row } = state.item.location;
-  const shown = outputRows.length ? outputRows.toSorted((a, b) => a - b) : results.get(row ?? -1);
+  const shown = outputRows.length
+    ? outputRows.toSorted((a, b) => a - b)
+    : results.get(row ?? -1) ?? results.get(callRows(state.item)[0] ?? -1);
   if (from !== output && shown) output.rows.reveal(shown[0], shown.at(-1));
   if (from !== source && row !== null) source.rows.reveal(row);
   if (grid.items.includes(state.item)) grid.rows.reveal(grid.items.indexOf(state.item));

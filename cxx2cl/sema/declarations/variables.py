@@ -314,7 +314,8 @@ def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | No
         t, args = _deduced(scope, t, init, args)
     variable.type = t
     if isinstance(t, ClassType) and t.decl.closure and not t.decl.name:
-        t.decl.name = variable.name  # for the output's names
+        # For the output's names. The library's variables do not name the user's lambdas.
+        t.decl.name = variable.name if loc.file.system == t.decl.loc.file.system else ""
     if not isinstance(t, Reference) and not (isinstance(t, Array) and t.length is None):
         classes.require_complete(t, loc)
     with scope.unit.entering(destination=space):

@@ -178,6 +178,8 @@ class _Builder:
         self.scope, self.node = scope, node
         self.cls = classes.create(scope, "", node.loc, "class")
         self.cls.closure, self.cls.state.capture_default = True, node.default
+        siblings = scope.unit.lambdas.setdefault(self.cls.parent, {})
+        self.cls.ordinal = siblings.setdefault(node.loc, len(siblings) + 1)
         self.captures = scope.snapshot().child("block")
         self.parts: list[tuple[Base | Field, Expr]] = []
 
