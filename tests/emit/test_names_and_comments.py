@@ -8,8 +8,8 @@ import pytest
 from harness import cases, run_c
 
 FOLDERS = [cases.ROOT / name for name in ("idioms", "library", "modern")]
-# These print their own line numbers, or have text in which a line break matters.
-LINE_BOUND = re.compile(r'__LINE__|__builtin_LINE|assert\b(?<!static_assert)|\\\n|R"|/\*')
+# These use their own line numbers, or have text in which a line break matters.
+LINE_BOUND = re.compile(r'__LINE__|__builtin_LINE|\\\n|R"|/\*')
 CASES = [case for case in cases.accepted(FOLDERS) if not LINE_BOUND.search(case.text)]
 HEADERS = "".join(
     f"#include <{name}>\n"
@@ -84,7 +84,7 @@ def test_the_librarys_types_have_their_arguments():
 @pytest.mark.parametrize(
     "mine",
     [
-        "struct optional_int { int v; }; int three() { return optional_int{3}.v; }",
+        "struct optional_int { int v; }; int three(optional_int o = {3}) { return o.v; }",
         "int optional_int() { return 3; } int three() { return optional_int(); }",
         "int three() { int optional_int = 3; return optional_int; }",
     ],

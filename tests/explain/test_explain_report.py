@@ -55,6 +55,7 @@ def test_a_clone_in_json():
         "location": {"file": "<stdin>", "line": 1, "column": 6},
         "kernel": False,
         "library": False,
+        "written_out": [],
         "clones": [
             {
                 "c_name": "_g_first",
