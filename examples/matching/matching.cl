@@ -9,10 +9,10 @@
 
 typedef struct {
     float elements[16];
-} std_array;
+} array_float_16;
 
 typedef struct {
-    std_array values;
+    array_float_16 values;
 } Descriptor;
 
 typedef struct {
@@ -52,13 +52,13 @@ __kernel void match(__global const Descriptor *queries, ulong queries_size,
     }
     if (best < ratio * ratio * second) {
         Match match = {query, nearest};
-        uint index = atomic_inc(matches_count);
-        if (index > matches_capacity && index >= 0x80000000u) {
+        uint push_back_index = atomic_inc(matches_count);
+        if (push_back_index > matches_capacity && push_back_index >= 0x80000000u) {
             atomic_dec(matches_count);
         }
-        if (index >= matches_capacity) {
+        if (push_back_index >= matches_capacity) {
         } else {
-            matches[index] = match;
+            matches[push_back_index] = match;
         }
     }
 }

@@ -46,7 +46,7 @@ def test_plain_c_comes_out_as_it_went_in(statement):
 
 def test_a_conflict_costs_one_temporary():
     code = text("out[out[0]] = bump(out);", "int bump(global int* p) { return ++*p; }")
-    assert "int tmp = bump(out); out[out[0]] = tmp;" in code
+    assert "int bump_result = bump(out); out[out[0]] = bump_result;" in code
 
 
 def test_a_product_stays_beside_its_sum():
@@ -82,7 +82,7 @@ def test_a_comment_stands_before_all_that_its_statement_becomes():
     }}""",
         "-O0",
     )
-    assert re.search(r"// first\n +int tmp = ", code)
+    assert re.search(r"// first\n +int same_x = ", code)
 
 
 def test_a_lambda_is_named_after_its_variable():
