@@ -97,6 +97,7 @@ CHAIN = "".join(f"int f{k + 1}(A a, int i) {{ return f{k}(a, i) + 1; }}\n" for k
         ),
         (f"switch ({AT}) {{ case 6: out[id] = 1; break; default: out[id] = 2; }}", "", 1),
         (f"if (n < 0) out[id] = 1; else if ({AT}) out[id] = 2; else out[id] = 3;", "", 2),
+        ("int k = i; int x = a.at(k++); /*!*/ out[id] = x + k;", "", 8),
         (f"int b[] = {{1, {AT}}}; out[id] = b[1];", "", 6),
         (f"long self = sizeof self + ((void*)&self != nullptr) * {AT}; out[id] = self;", "", 14),
         (f"Set set{{out + id}}; {AT};", "struct Set { int* p; ~Set() { *p = 3; } };", 3),
@@ -164,8 +165,9 @@ def test_a_failed_check_is_no_constant():
     assert "std::array::at: the index is out of range" in harness.errors(source)
 
 
-def test_a_plain_assertion_is_a_test_and_a_return():
-    code = harness.transpile(program("assert(n > 0); out[0] = g(n);", "int g(int x) { return x; }"))
+def test_a_check_in_a_kernel_is_a_test_and_a_return():
+    body = "assert(n > 0); out[0] = g(a.at(n)) + std::optional(n).value();"
+    code = harness.transpile(program(body, "int g(int x) { return x; }"))
     assert re.search(r"if \(n <= 0\) \{\s+printf\([^;]+;\s+return;\s+\}", code)
     assert "int g(int x)" in code and "failure" not in code
 

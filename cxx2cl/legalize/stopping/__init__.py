@@ -9,7 +9,8 @@ from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
 from cxx2cl.legalize.stopping import async_copies
 from cxx2cl.legalize.stopping.exits import Exits, Failing
-from cxx2cl.legalize.stopping.isolation import isolate
+from cxx2cl.legalize.stopping.guards import Guard, take_guard
+from cxx2cl.legalize.stopping.isolation import Isolator
 from cxx2cl.legalize.stopping.sites import Sites
 from cxx2cl.legalize.stopping.uniformity import reached_together
 from cxx2cl.legalize.stopping.votes import Votes, prepare_for_votes
@@ -24,12 +25,18 @@ def remove_failures(module: ir.Module, context: Context) -> None:
     collectives = Collectives(module, index)
     checks: dict[ir.Stmt, ir.Call] = {}  # the Fail that stands after each call that may fail
     failing: dict[ir.Function, Failing] = {}
+    guards: dict[ir.Function, Guard] = {}
     for function in _that_may_fail(module, index):
+        assert function.body is not None
         waits = function in collectives.functions
-        isolate(function, failing, collectives if waits else None, checks)
+        is_root = function.kernel or function in module.exported
+        Isolator(failing, guards, collectives if waits else None, checks).block(function.body)
         if waits:
             prepare_for_votes(function, collectives)
-        failing[function] = Failing(is_root=function.kernel or function in module.exported)
+        if not (waits or is_root) and (guard := take_guard(function, checks)):
+            guards[function] = guard
+        else:
+            failing[function] = Failing(is_root)
         index.forget(function)
     waiting = [function for function in failing if function in collectives.functions]
     together = reached_together(module, waiting, collectives, index) if waiting else set()

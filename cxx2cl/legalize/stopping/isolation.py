@@ -1,11 +1,11 @@
 """Gives each call that may fail a statement of its own, so that the work-item can stop after it.
 
-    out[i] = ready && row.at(i) > 0;
+    out[i] = ready && row.get(i) > 0;
 
 becomes
 
     bool tmp = ready;
-    if (tmp) { int *element = at(&row, i); fail; tmp = *element > 0; }
+    if (tmp) { int *element = get(&row, i); fail; tmp = *element > 0; }
     out[i] = tmp;
 
 where this `fail` stands for "stop if the call has failed". C lets a call come before the other
@@ -15,7 +15,7 @@ the calls that wait get their own statements too.
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 from cxx2cl.ir import effects, make
 from cxx2cl.ir import nodes as ir
@@ -23,34 +23,29 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import Node, children, copy, map_children
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import bare, store, when
+from cxx2cl.legalize.stopping.guards import Guard
 from cxx2cl.legalize.work_group import Collectives
 
 
-def isolate(
-    function: ir.Function,
-    failing: Container[ir.Function],
-    collectives: Collectives | None,
-    checks: dict[ir.Stmt, ir.Call],
-) -> None:
-    """Each new Fail goes into `checks`, with its call."""
-    assert function.body is not None
-    _Isolator(failing, collectives, checks).block(function.body)
+class Isolator:
+    """For one function. Each Fail that it puts after a call goes into `checks`, with that call."""
 
-
-class _Isolator:
     def __init__(
         self,
         failing: Container[ir.Function],
+        guards: Mapping[ir.Function, Guard],
         collectives: Collectives | None,
         checks: dict[ir.Stmt, ir.Call],
     ) -> None:
         self._failing = failing
+        self._guards = guards
         self._collectives = collectives
         self._checks = checks
         self._holding: dict[Node, bool] = {}
 
     def _moves(self, node: Node) -> bool:
-        if type(node) is ir.Call and node.function in self._failing:
+        callee = node.function if type(node) is ir.Call else None
+        if callee in self._failing or callee in self._guards:
             return True
         return self._collectives is not None and self._collectives.is_collective(node)
 
@@ -146,7 +141,10 @@ class _Isolator:
             self._checks[out[-1]] = e
 
     def _operands(self, e: ir.Expr, out: list[ir.Stmt]) -> ir.Expr:
-        return map_children(e, lambda child: self._value(child, out))
+        map_children(e, lambda child: self._value(child, out))
+        if type(e) is ir.Call and e.function in self._guards:
+            out += self._guards[e.function].before(e)
+        return e
 
     def _discard(self, e: ir.Expr, out: list[ir.Stmt]) -> None:
         loc = bare(e.loc)

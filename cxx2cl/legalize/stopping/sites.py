@@ -19,11 +19,14 @@ class Site(NamedTuple):
 
     def seen_from(self, loc: Location, *, is_root: bool) -> Site:
         """The site as the code at `loc` passes it on."""
-        where = loc.site
-        standard = where.file.system and where.file.name.startswith("<")
-        if self.place is not None or (standard and not is_root):
+        if self.place is not None or (is_standard(loc) and not is_root):
             return self
-        return Site(self.cause, f"{where.file.name}:{where.line}")
+        return Site(self.cause, f"{loc.site.file.name}:{loc.site.line}")
+
+
+def is_standard(loc: Location) -> bool:
+    """Whether `loc` is in one of our headers. One from `-isystem` is the user's."""
+    return loc.site.file.system and loc.site.file.name.startswith("<")
 
 
 class Sites:
