@@ -54,10 +54,18 @@ def align_of(t: Type) -> int:
 
 def field_align(field: Field) -> int:
     """The alignment of a member that is no bit-field, after packing."""
-    cls, inner = field.parent, class_of(innermost(field.type))
-    packed = field.packed or (cls.packed and (not inner or inner.pod or inner.packed))
+    cls = field.parent
+    packed = field.packed or (cls.packed and _can_pack(field))
     align = max(1 if packed else align_of(field.type), field.align or 1)
     return min(align, cls.pack or align)
+
+
+def _can_pack(field: Field) -> bool:
+    """GCC's `packed` passes over a member that is no POD, unless that is wholly packed itself."""
+    inner = class_of(innermost(field.type))
+    if inner is None:
+        return not isinstance(field.type, Reference)
+    return inner.pod or (inner.packed and all(map(_can_pack, inner.fields)))
 
 
 def holds_pointer(t: Type) -> bool:
