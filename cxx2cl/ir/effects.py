@@ -135,16 +135,7 @@ class Effects:
 
     def of_finding(self, place: ir.Expr) -> int:
         """The effect of working out where `place` is, without touching it."""
-        effect = 0
-        while (around := places.outer(place)) is not None:
-            if type(place) is ir.Index:
-                effect |= self.of(place.index)
-            place = around
-        if type(place) is ir.Var:
-            return effect
-        if type(place) in (ir.Deref, ir.Index):
-            return effect | self.of_all(walk.children(place))
-        return effect | self.of(place)
+        return self.of_all(places.finders(place))
 
     def storage(self, place: ir.Expr) -> int:
         place = places.root(place)

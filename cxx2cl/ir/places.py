@@ -23,6 +23,20 @@ def root(place: ir.Expr) -> ir.Expr:
     return place
 
 
+def finders(place: ir.Expr) -> list[ir.Expr]:
+    """What is evaluated to work out where `place` is: pointers, subscripts, or a value."""
+    subscripts: list[ir.Expr] = []
+    while (around := outer(place)) is not None:
+        if type(place) is ir.Index:
+            subscripts.insert(0, place.index)
+        place = around
+    if type(place) is ir.Var:
+        return subscripts
+    if type(place) is ir.Index:
+        return [place.base, place.index, *subscripts]
+    return [place.pointer if type(place) is ir.Deref else place, *subscripts]
+
+
 def origin(place: ir.Expr) -> ir.Variable | Pointer | None:
     """What gives `place` its space and qualifiers; None for a value or a string."""
     place = root(place)

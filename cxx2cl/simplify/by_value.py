@@ -15,7 +15,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import call_sites, has_free_signature
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.effects import Effects, Summaries
-from cxx2cl.simplify import choices, folding, sequencing, temporaries, tidy
+from cxx2cl.simplify import choices, folding, temporaries, tidy
 from cxx2cl.simplify.editor import Callees, Editor
 from cxx2cl.support.record import replace
 
@@ -24,6 +24,7 @@ def run(module: ir.Module, context: Context) -> None:
     index, callees = context.index, Callees()
     free = {f for f in has_free_signature(module) if any(_may_suit(f, p) for p in f.params)}
     sites = call_sites(module, index) if free else {}
+    declares = {s.variable: s for _, s in index.everywhere(module, ir.Declare)} if free else {}
     changed: dict[ir.Function, list[int]] = {}  # with the positions that take values now
     for function in module.functions if free else ():  # callees come first
         calls = [call for call in index.of(function, ir.Call) if call.function in changed]
@@ -34,8 +35,8 @@ def run(module: ir.Module, context: Context) -> None:
         if editor.changes:
             tidy.tidy(editor)
         if function in free:
-            params = enumerate(function.params)
-            if positions := [n for n, p in params if _suits(editor, p, n, sites[function])]:
+            every = range(len(function.params))
+            if positions := [n for n in every if _suits(editor, n, sites[function], declares)]:
                 changed[function] = positions
                 _take_values(editor, positions)
         if editor.changes:
@@ -50,21 +51,18 @@ def _may_suit(function: ir.Function, param: ir.Variable) -> bool:
     return promised and type(t.target) is not it.Struct and choices.can_be_copied(t)
 
 
-def _suits(editor: Editor, param: ir.Variable, position: int, calls: list[ir.Call]) -> bool:
+def _suits(
+    editor: Editor, position: int, calls: list[ir.Call], declares: dict[ir.Variable, ir.Declare]
+) -> bool:
+    param = editor.function.params[position]
     reads = choices.reads_of(editor, param) if _may_suit(editor.function, param) else None
-    if reads is None:
+    if reads is None or not choices.are_first(editor, reads):
         return False
-    summaries = editor.callees.summaries
-    if effects.writes(summaries.of(editor.function)) and not choices.is_unchanged(
-        editor, reads, None
-    ):
-        return False
-    # A reference past the end of a buffer does no harm until it is read.
-    needed = any(sequencing.surely_follows(editor, read, None) for read in reads)
+    needed = choices.is_surely_read(editor, reads, None)
     anywhere = Effects(lambda _: effects.MEMORY, Summaries().of)
     for call in calls:
         argument = call.args[position]
-        if type(argument) is ir.Null or not (needed or choices.is_safe_to_read(argument)):
+        if type(argument) is ir.Null or not (needed or choices.is_safe_to_read(argument, declares)):
             return False
         # The value is now read beside the other arguments, and not after them.
         if any(effects.writes(anywhere.of(other)) for other in call.args if other is not argument):

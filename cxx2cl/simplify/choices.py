@@ -12,6 +12,7 @@ If the object may change before it is read, the choice is kept in place of the p
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from cxx2cl.ir import effects, make, places, walk
@@ -59,17 +60,32 @@ def reads_of(editor: Editor, reference: ir.Variable) -> list[ir.Expr] | None:
 
 
 def _reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
+    if _receiver(editor, pointer) in editor.callees.readers:
+        return pointer
     holder = editor.parents[pointer]
-    if type(holder) is ir.Call:
-        pairs = zip(holder.args, holder.function.params, strict=False)
-        lent = any(arg is pointer and param in editor.callees.readers for arg, param in pairs)
-        return pointer if lent else None
     if type(holder) is not ir.Deref:
         return None
     place, access = editor.whole_place(holder), editor.access(holder)
     if access == ADDRESS and type(address := editor.parents[place]) is ir.AddressOf:
         return _reading(editor, address)
     return place if access == READ else None
+
+
+def _receiver(editor: Editor, e: ir.Expr) -> ir.Variable | None:
+    """The parameter that `e` is the argument for."""
+    call = editor.parents[e]
+    pairs = zip(call.args, call.function.params, strict=False) if type(call) is ir.Call else ()
+    return next((param for arg, param in pairs if arg is e), None)
+
+
+def is_surely_read(editor: Editor, reads: list[ir.Expr], start: ir.Stmt | None) -> bool:
+    """A reference past the end of a buffer does no harm until it is read."""
+    for read in reads:
+        param = _receiver(editor, read)
+        idle = param is not None and editor.callees.readers.get(param) is False
+        if not idle and sequencing.surely_follows(editor, read, start):
+            return True
+    return False
 
 
 def to_value(editor: Editor, s: ir.Declare) -> bool:
@@ -87,9 +103,9 @@ def to_value(editor: Editor, s: ir.Declare) -> bool:
     reads = reads_of(editor, variable)
     if not reads or any(editor.statement_of(read) is s for read in reads):
         return False
-    # A reference past the end of a buffer does no harm until it is read.
-    needed = any(sequencing.surely_follows(editor, read, s) for read in reads)
-    if not (needed or is_safe_to_read(pointer)) or not is_unchanged(editor, reads, s):
+    if not (is_surely_read(editor, reads, s) or is_safe_to_read(pointer, editor.declares)):
+        return False
+    if not is_unchanged(editor, reads, s):
         return False
     value = replace(variable, type=t.target, reference=False, restrict=False)
     value.const = t.const and not variable.temporary
@@ -98,6 +114,12 @@ def to_value(editor: Editor, s: ir.Declare) -> bool:
     folding.refold(editor, read)
     temporaries.point_uses_at(editor, variable, value)
     return True
+
+
+def are_first(editor: Editor, reads: list[ir.Expr]) -> bool:
+    """Whether the function writes nothing that its caller can reach before `reads`."""
+    writes = effects.writes(editor.callees.summaries.of(editor.function))
+    return not writes or is_unchanged(editor, reads, None)
 
 
 def is_unchanged(editor: Editor, reads: list[ir.Expr], start: ir.Stmt | None) -> bool:
@@ -109,13 +131,35 @@ def is_unchanged(editor: Editor, reads: list[ir.Expr], start: ir.Stmt | None) ->
     )
 
 
-def is_safe_to_read(pointer: ir.Expr) -> bool:
-    """Whether `pointer` surely points to an object."""
+def is_safe_to_read(
+    pointer: ir.Expr, declares: Mapping[ir.Variable, ir.Declare], seen: Sequence[ir.Expr] = ()
+) -> bool:
+    """Whether `pointer` surely points to an object that has a value. `seen` were just read.
+
+    A driver may drop all code that leads to a call with an argument that was never set.
+    """
     if type(pointer) is ir.Conditional:
-        return is_safe_to_read(pointer.then) and is_safe_to_read(pointer.otherwise)
-    if type(pointer) is not ir.AddressOf or places.members(pointer.object) is None:
-        return False
-    return type(places.root(pointer.object)) is ir.Var
+        seen = [*seen, *_surely_read(pointer.condition)] if effects.is_pure(pointer) else ()
+        arms = pointer.then, pointer.otherwise
+        return all(is_safe_to_read(arm, declares, seen) for arm in arms)
+    place = make.deref(pointer)
+    if type(place) is ir.Var:
+        s = declares.get(place.variable)
+        # What is copied out of a struct may never have been set.
+        if s is None or (s.init is not None and type(s.init) is not ir.Member):
+            return True
+    return any(folding.is_same(place, other) for other in seen)
+
+
+def _surely_read(e: Node) -> list[ir.Expr]:
+    """The objects that evaluating `e` reads, or reads a part of."""
+    if effects.addressed_place(e) is not None:
+        return []
+    lazy = type(e) is ir.Conditional or (type(e) is ir.Binary and e.op in ("&&", "||"))
+    inner = [
+        read for part in walk.children(e)[: 1 if lazy else None] for read in _surely_read(part)
+    ]
+    return [e, *inner] if isinstance(e, (ir.Var, ir.Member, ir.Deref, ir.Index)) else inner
 
 
 def to_selector(editor: Editor, s: ir.Declare) -> bool:

@@ -140,6 +140,8 @@ def _opened(e: ir.Expr) -> ir.Expr:
 def _narrowest(length: ir.Expr) -> ir.Expr:
     """`length` before it was widened. It is not negative, or the loop would never have ended."""
     while type(length) is ir.Cast and _is_word(length.operand.type, it.size_of(length.type)):
+        if length.type is it.UINT and length.operand.type is it.INT:
+            break  # a negative int gives a true length here
         length = length.operand
     known = folding.known_number(length)
     if known is not None:

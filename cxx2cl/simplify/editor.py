@@ -25,8 +25,9 @@ class Callees:
     summaries: Summaries = fresh(factory=Summaries)
     # They return one of several references, which may be in different spaces.
     choosers: set[ir.Function] = fresh(factory=set)
-    # Reference parameters whose objects are only read, so that a copy would do as well.
-    readers: set[ir.Variable] = fresh(factory=set)
+    # Reference parameters whose objects are only read, so that a copy would do as well; and
+    # whether each call reads them.
+    readers: dict[ir.Variable, bool] = fresh(factory=dict)
 
 
 class Editor:
@@ -41,9 +42,9 @@ class Editor:
         self.parents: dict[Node, Any] = {}  # a Literal may be shared, so ask for no Literal's
         self.declares: dict[ir.Variable, ir.Declare] = {}
         self._uses: dict[ir.Variable, dict[ir.Var, None]] = {}
-        self.has_labels = False
-        self._add(self.body, None)
+        self.has_labels = self.has_pragmas = False
         self.refresh()
+        self._add(self.body, None)
 
     def refresh(self) -> None:
         """Work effects out anew. They stay safe without this, but miss that an address is gone."""
@@ -155,14 +156,26 @@ class Editor:
             node = stack.pop()
             if type(node) is ir.Var:
                 self._uses.setdefault(node.variable, {})[node] = None
+                if self._is_underrated(node):
+                    self.refresh()
             elif type(node) is not ir.Literal:
                 if type(node) is ir.Declare:
                     self.declares[node.variable] = node
                 elif type(node) is ir.Label:
                     self.has_labels = True
+                elif type(node) is ir.Pragma:
+                    self.has_pragmas = True
                 for child in reversed(walk.children(node)):
                     self.parents[child] = node
                     stack.append(child)
+
+    def _is_underrated(self, use: ir.Var) -> bool:
+        """Whether the new `use` does more to its variable than the known effects allow for."""
+        known = self._storage.get(use.variable, effects.MEMORY)
+        if known == effects.MEMORY:
+            return False
+        access = self.access(use)
+        return access == ADDRESS or (access == WRITE and not known)
 
     def _remove(self, root: Node) -> None:
         for node in walk.walk(root):

@@ -32,6 +32,10 @@ class Inlinee:
             body = ir.Block(function.loc, [ir.Evaluate(function.loc, self.expression)])
             self._editor = Editor(replace(function, body=body), callees)
 
+    def suits(self, editor: Editor) -> bool:
+        """A pragma about contraction must not come to cover this function's arithmetic."""
+        return not (editor.has_pragmas and any(map(sequencing.multiplies, self._statements)))
+
     def in_place(self, editor: Editor, call: ir.Call) -> ir.Expr | None:
         """The expression that can stand for `call`, if there is one."""
         own, expression = self._editor, self.expression
@@ -59,7 +63,7 @@ class Inlinee:
         if effects.writes(effect) & sequencing.stored_around(editor, call):
             return None
         made = walk.substituted(_located(expression, call.loc), values)
-        if type(made) is ir.Null or sequencing.would_fuse(editor, call, made):
+        if type(made) is ir.Null or sequencing.must_stay_apart(editor, call, made):
             return None
         return folding.as_type(made, call.type)
 
@@ -71,7 +75,8 @@ class Inlinee:
         renamed: dict[ir.Variable, ir.Expr] = {}
         made: list[ir.Stmt] = []
         for param, argument in zip(self.function.params, call.args, strict=True):
-            if type(param.type) is it.Opaque:  # an image or a sampler cannot be copied
+            if type(param.type) is it.Opaque and param.type.name != "event_t":
+                # An image or a sampler can be neither copied nor changed.
                 if type(argument) is not ir.Var:
                     return False
                 renamed[param] = argument

@@ -15,10 +15,9 @@ import operator
 from collections.abc import Callable
 from typing import Any, Final
 
-from cxx2cl.ir import effects, make, walk
+from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.simplify import sequencing
 from cxx2cl.simplify.editor import READ, Editor
 from cxx2cl.support.record import replace
 
@@ -86,7 +85,8 @@ def side_effects(editor: Editor, e: ir.Expr) -> list[ir.Expr]:
         return [e if e.type is it.VOID else ir.Cast(e.loc, it.VOID, e, explicit=True)]
     if make.qualifiers(e)[1]:
         return [ir.Cast(e.loc, it.VOID, e, explicit=True)]
-    parts: list[Any] = walk.children(e)
+    place = effects.addressed_place(e)  # which is not read, even if it is volatile
+    parts: list[Any] = walk.children(e) if place is None else places.finders(place)
     return [effect for part in parts for effect in side_effects(editor, part)]
 
 
@@ -99,7 +99,7 @@ def _drop_value(editor: Editor, s: ir.Evaluate) -> None:
 def _fold(editor: Editor, e: ir.Expr) -> bool:
     rule = _RULES.get(type(e))
     new = rule(editor, e) if rule else None
-    if new is None or sequencing.would_fuse(editor, e, new):
+    if new is None:
         return type(e) is ir.Deref and _read_through(editor, e)
     substitute(editor, e, new)
     return True
@@ -249,7 +249,13 @@ def _is_within(value: ir.Expr, limit: ir.Expr) -> bool:
 
 
 def is_same(a: ir.Expr, b: ir.Expr) -> bool:
-    """Whether two expressions are plainly one value: a variable, a member, or an array's start."""
+    """Whether two expressions are plainly one value, if nothing is written between them."""
+    if type(a) is ir.Literal and type(b) is ir.Literal:
+        return a.type is b.type and _is_integer(a.type) and a.value == b.value
+    if type(a) is ir.Index and type(b) is ir.Index:
+        return not make.qualifiers(a)[1] and is_same(a.base, b.base) and is_same(a.index, b.index)
+    if type(a) is ir.Binary and type(b) is ir.Binary:
+        return a.op == b.op and is_same(a.left, b.left) and is_same(a.right, b.right)
     if type(a) is ir.Var and type(b) is ir.Var:
         return a.variable is b.variable and not a.variable.volatile
     if type(a) is ir.Member and type(b) is ir.Member:
@@ -259,7 +265,8 @@ def is_same(a: ir.Expr, b: ir.Expr) -> bool:
     if type(a) is ir.AddressOf and type(b) is ir.AddressOf:
         return is_same(a.object, b.object)
     if type(a) is ir.Cast and type(b) is ir.Cast:
-        return _is_plain_decay(a) and _is_plain_decay(b) and is_same(a.operand, b.operand)
+        alike = a.type is b.type or (_is_plain_decay(a) and _is_plain_decay(b))
+        return alike and is_same(a.operand, b.operand)
     return False
 
 

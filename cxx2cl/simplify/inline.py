@@ -11,9 +11,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Final
 
-from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir import walk
 from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context, WrittenOut
 from cxx2cl.ir.index import Index
@@ -38,8 +38,7 @@ def run(module: ir.Module, context: Context) -> None:
         calls = any(call.function in inlinees for call in index.of(function, ir.Call))
         if calls or any(tidy.may_change(s.variable) for s in index.of(function, ir.Declare)):
             editor = Editor(function, callees)
-            pragmas = bool(index.of(function, ir.Pragma))
-            _simplify(editor, inlinees, copies, context.written_out, pragmas=pragmas)
+            _simplify(editor, inlinees, copies, context.written_out)
             if editor.changes:
                 index.forget(function)
         if _is_worth_it(function, index, once=copies[function] == 1):
@@ -78,7 +77,6 @@ def _simplify(
     inlinees: dict[ir.Function, Inlinee],
     copies: Counter[ir.Function],
     written_out: list[WrittenOut],
-    pragmas: bool,
 ) -> None:
     """A call that must wait, because of a pointer or a temporary beside it, gets another turn."""
     first = True
@@ -86,8 +84,7 @@ def _simplify(
         before = editor.changes
         for call in _calls(editor.body):
             inlinee = inlinees.get(call.function)
-            # A pragma about contraction must not come to cover the callee's arithmetic.
-            if inlinee and call in editor.parents and not (pragmas and _multiplies(call.function)):
+            if inlinee and call in editor.parents and inlinee.suits(editor):
                 changes, host = editor.changes, editor.statement_of(call)
                 _expand(editor, call, inlinee, once=copies[call.function] == 1)
                 if editor.changes != changes:
@@ -160,8 +157,3 @@ def _is_shorter(made: ir.Expr, call: ir.Call, once: bool) -> bool:
     if once and type(call.type) in (it.Scalar, it.Vector):
         return True
     return walk.size(made) <= walk.size(call) + len(call.args) + 1
-
-
-def _multiplies(function: ir.Function) -> bool:
-    nodes = walk.walk(function.body) if function.body else ()
-    return any(type(e) is ir.Binary and e.op == "*" and make.is_floating(e.type) for e in nodes)

@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from cxx2cl.ir import effects, make, places, walk
+from cxx2cl.ir import make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import remove_uncalled
@@ -85,7 +85,8 @@ class _Reader:
             assert type(function.result) is it.Pointer
             form = self._value_forms[function] = walk.copy_function(function)
             form.name = replace(function.name, details=[*function.name.details, "value"])
-            form.result, form.returns_reference = function.result.target, False
+            form.result = function.result.target
+            form.returns_reference = form.external = False
             editor = Editor(form, self._callees)
             for s in [node for node in editor.parents if type(node) is ir.Return]:
                 assert s.value is not None
@@ -107,20 +108,16 @@ class _Reader:
             if param.reference and choices.can_be_copied(param.type):
                 reads = choices.reads_of(editor, param)
                 spaceless = make.pointer_type(make.var(param.loc, param)).space is None
-                if spaceless and reads is not None and _are_first(editor, reads):
-                    self._callees.readers.add(param)
-
-
-def _are_first(editor: Editor, reads: list[ir.Expr]) -> bool:
-    writes = effects.writes(editor.callees.summaries.of(editor.function))
-    return not writes or choices.is_unchanged(editor, reads, None)
+                if spaceless and reads is not None and choices.are_first(editor, reads):
+                    self._callees.readers[param] = choices.is_surely_read(editor, reads, None)
 
 
 def _lend_copy(editor: Editor, argument: ir.Expr, param: ir.Variable) -> None:
     """Give the argument a name, which `choices` can then turn into a value."""
     if argument in editor.parents and expansion.can_hoist(editor, argument):
         host = editor.statement_of(argument)
-        named = replace(param, name="chosen", loc=argument.loc, temporary=True, const=False)
+        named = replace(param, name="chosen", loc=argument.loc, temporary=True)
+        named.const = named.restrict = False
         editor.replace(argument, make.var(argument.loc, named))
         editor.insert([ir.Declare(host.loc, named, argument)], before=host)
 

@@ -192,6 +192,7 @@ def own_binding(editor: Editor, s: ir.Declare) -> bool:
         return False
     const = make.pointer_type(make.var(s.loc, name)).const
     value = replace(name, type=part.type, reference=False, const=const, restrict=False)
+    value.align = path[-1].align
     editor.splice(s, [ir.Declare(s.loc, value, part)])
     temporaries.point_uses_at(editor, name, value)
     return True

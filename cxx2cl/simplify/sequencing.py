@@ -129,22 +129,48 @@ def _short_circuits(e: ir.Binary) -> bool:
     return e.op in _SHORT_CIRCUITS and e.type is it.BOOL
 
 
-def would_fuse(editor: Editor, old: ir.Expr, new: ir.Expr) -> bool:
-    """Whether `new`, in the place of `old`, would bring a product next to a sum.
-
-    A driver may fuse the two, and so round differently, only within one expression.
-    """
-    while (inner := _passed_on(new)) is not None:
-        new = inner
-    if type(new) is not ir.Binary or new.op != "*" or not make.is_floating(new.type):
-        return False
-    while _passed_on(holder := editor.parents[old]) is old:
+def must_stay_apart(editor: Editor, old: ir.Expr, new: ir.Expr) -> bool:
+    """Whether `new` would behave differently in the place of `old`, though its turn is the same."""
+    while old in _passed_on(holder := editor.parents[old]):
         old = holder
-    return type(holder) in (ir.Binary, ir.Assign) and holder.op in ("+", "-", "+=", "-=")
+    if type(holder) is ir.Assign and holder.op == "=" and type(new.type) is it.Struct:
+        return any(_may_overlap(editor, holder.target, e) for e in _origins(new))
+    # A driver fuses a product and a sum, and so rounds differently, only within one expression.
+    adds = type(holder) in (ir.Binary, ir.Assign) and holder.op in ("+", "-", "+=", "-=")
+    return adds and any(map(_is_product, _origins(new)))
 
 
-def _passed_on(node: Node) -> ir.Expr | None:
-    """The operand that a driver sees through `node`."""
+def multiplies(root: Node) -> bool:
+    """Whether a pragma about contraction can matter to `root`."""
+    return any(map(_is_product, walk.walk(root)))
+
+
+def _is_product(e: Node) -> bool:
+    return type(e) is ir.Binary and e.op == "*" and make.is_floating(e.type)
+
+
+def _may_overlap(editor: Editor, target: ir.Expr, source: ir.Expr) -> bool:
+    """C cannot assign between objects that overlap in part, as two members of a union may."""
+    shared = editor.effects.storage(target) & editor.effects.storage(source)
+    return bool(shared) and (_may_be_in_union(target) or _may_be_in_union(source))
+
+
+def _may_be_in_union(place: ir.Expr) -> bool:
+    while (around := places.outer(place)) is not None:
+        if type(around.type) is it.Struct and around.type.union:
+            return True
+        place = around
+    return type(place) is ir.Deref
+
+
+def _origins(e: ir.Expr) -> list[ir.Expr]:
+    return [origin for inner in _passed_on(e) for origin in _origins(inner)] or [e]
+
+
+def _passed_on(node: Node) -> list[ir.Expr]:
+    """The operands that a driver may see through `node`. A condition may turn out constant."""
     if type(node) is ir.Unary or (type(node) is ir.Cast and node.type is node.operand.type):
-        return node.operand
-    return node.right if type(node) is ir.Binary and node.op == "," else None
+        return [node.operand]
+    if type(node) is ir.Conditional:
+        return [node.then, node.otherwise]
+    return [node.right] if type(node) is ir.Binary and node.op == "," else []

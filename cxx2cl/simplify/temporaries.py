@@ -27,11 +27,8 @@ def is_cheap(e: ir.Expr) -> bool:
     """Whether `e` may be written several times. A value that is read from memory may not."""
     place = effects.addressed_place(e)
     if place is not None:
-        plain = all(
-            type(node) not in (ir.Call, ir.Builtin, ir.Conditional) for node in walk.walk(e)
-        )
-        fixed = places.members(place) is not None and type(places.root(place)) is ir.Var
-        return fixed or (plain and walk.size(e) <= _LARGEST_REPEATED)
+        parts = [node for finder in places.finders(place) for node in walk.walk(finder)]
+        return not parts or (walk.size(e) <= _LARGEST_REPEATED and all(map(_is_light, parts)))
     if type(e) is ir.Cast or (type(e) is ir.Unary and type(e.operand) is ir.Literal):
         return is_cheap(e.operand)
     if type(e) is ir.Binary and type(e.type) is it.Pointer and type(e.right) is ir.Literal:
@@ -39,6 +36,12 @@ def is_cheap(e: ir.Expr) -> bool:
     while type(e) is ir.Member:
         e = e.object
     return type(e) in (ir.Literal, ir.Symbol) or (type(e) is ir.Var and e.variable.space != "local")
+
+
+def _is_light(node: walk.Node) -> bool:
+    if type(node) is ir.Var:
+        return node.variable.space != "local"
+    return type(node) not in (ir.Call, ir.Builtin, ir.Conditional, ir.Deref, ir.Index)
 
 
 def can_stand_for(editor: Editor, value: ir.Expr, use: ir.Var) -> bool:
@@ -56,7 +59,7 @@ def can_stand_for(editor: Editor, value: ir.Expr, use: ir.Var) -> bool:
             if type(place) is ir.Index:
                 return False
             place = places.outer(place) or use
-    return not sequencing.would_fuse(editor, use, value)
+    return not sequencing.must_stay_apart(editor, use, value)
 
 
 def _is_in_packed_braces(editor: Editor, e: ir.Expr) -> bool:
@@ -80,7 +83,7 @@ def forward(editor: Editor, s: ir.Declare) -> bool:
         return False
     if any(editor.statement_of(use) is s or not can_stand_for(editor, value, use) for use in uses):
         return False
-    if not sequencing.survives(editor, effect, s, uses):
+    if not sequencing.survives(editor, effect, s, uses) or _leaves_its_pragma(editor, s, uses):
         return False
     if type(value) is not ir.Null:
         value = folding.as_type(value, s.variable.type)
@@ -101,6 +104,12 @@ def replace_uses(editor: Editor, variable: ir.Variable, value: Callable[[ir.Var]
 def point_uses_at(editor: Editor, reference: ir.Variable, value: ir.Variable) -> None:
     """What `reference` pointed to is now the variable `value`."""
     replace_uses(editor, reference, lambda use: make.address(make.var(use.loc, value)))
+
+
+def _leaves_its_pragma(editor: Editor, s: ir.Declare, uses: list[ir.Var]) -> bool:
+    if not editor.has_pragmas or not sequencing.multiplies(s):
+        return False
+    return any(editor.parents[editor.statement_of(use)] is not editor.parents[s] for use in uses)
 
 
 def _keeps_its_turn(editor: Editor, s: ir.Declare, use: ir.Var, effect: int) -> bool:
