@@ -58,7 +58,10 @@ def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
         _signature(b, function, made, form)
         made.attributes = _attributes(b, function.attributes, form)
         if function.body is not None:
+            prologue = len(b.out)
             made.body = ir.Block(function.body.loc, _body(b, function, function.body))
+            if form == "kernel" and not b.errors:
+                kernels.check_pointers(b, function.params, made.body.body[prologue:])
     except FatalError:
         raise
     except SourceError as error:

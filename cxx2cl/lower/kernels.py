@@ -68,6 +68,37 @@ def parameters(b: Builder, param: Variable) -> list[ir.Variable]:
     return passed
 
 
+def check_pointers(b: Builder, params: list[Variable], statements: list[ir.Stmt]) -> None:
+    """`statements` are the kernel's own, which follow those that rebuild its parameters."""
+    found = [
+        (held.variable, offset, param, in_union)
+        for param in params
+        if type(held := b.variables.find(param.loc, param)) is ir.Var
+        for offset, in_union in _host_pointers(b, held.type, passed_apart=True)
+    ]
+    if found:
+        from cxx2cl.lower.pointer_facts import Cell, Unset
+        from cxx2cl.lower.unset_pointers import check
+
+        check(statements, {Cell(v, at): Unset(p.name, p.loc, shared) for v, at, p, shared in found})
+
+
+def _host_pointers(b: Builder, t: it.Type, *, passed_apart: bool) -> list[tuple[int, bool]]:
+    """The offset of each pointer in `t` that arrives as bytes, and whether it is in a union."""
+    if isinstance(t, it.Array):
+        one, size = _host_pointers(b, t.element, passed_apart=False), it.size_of(t.element)
+        return [(i * size + at, shared) for at, shared in one for i in range(t.length)]
+    if not isinstance(t, it.Struct):
+        return [(0, False)] if isinstance(t, it.Pointer) and not passed_apart else []
+    shape = _unpacked(b, t) if passed_apart else None
+    paths = shape.paths.values() if shape else [(field,) for field in t.fields]
+    return [
+        (sum(field.offset for field in path) + at, shared or t.overlaps)
+        for path in paths
+        for at, shared in _host_pointers(b, path[-1].type, passed_apart=shape is not None)
+    ]
+
+
 def _in_global(t: it.Type) -> it.Type:
     if isinstance(t, it.Pointer) and t.space is None:
         return it.pointer_to(t.target, "global", t.const, t.volatile)
