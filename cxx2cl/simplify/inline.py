@@ -156,4 +156,6 @@ def _is_shorter(made: ir.Expr, call: ir.Call, once: bool) -> bool:
     """With a single call the definition goes too. An accessor stays, to show its spaces."""
     if once and type(call.type) in (it.Scalar, it.Vector):
         return True
+    if type(call.type) is it.Struct:
+        return False  # the operator's name says more than the constructor's that it would leave
     return walk.size(made) <= walk.size(call) + len(call.args) + 1
