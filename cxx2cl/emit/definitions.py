@@ -86,7 +86,7 @@ class _Structs:
         page.define(struct)
         page.open(f"{head} {name}" if declared else f"typedef {head}", struct.loc)
         for field in struct.fields:
-            if field.loc is not struct.loc:
+            if field.loc is not struct.loc and not struct.plumbing:  # a capture stands at its use
                 page.comment(field.loc.comment, field.loc)
             qualifiers = "volatile " if field.volatile else ""
             text = self._types.declare(field.type, self._names[field], qualifiers)

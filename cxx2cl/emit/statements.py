@@ -155,9 +155,10 @@ class Statements:
     # Simple statements
 
     def _declare(self, s: ir.Declare) -> None:
-        own = s.variable.comment
-        if own and all(own != shown.comment for shown in comments.before(s.loc)):
-            self._page.comment(own, s.variable.loc)
+        if own := s.variable.comment:
+            for shown in comments.before(s.loc):
+                own = own.removeprefix(shown.comment or "")  # a remark on its spaces may follow
+            self._page.comment(own.strip(), s.variable.loc)
         self._variable(s.variable, s.init, s.loc)
 
     def _variable(

@@ -101,8 +101,10 @@ def _element_index(decl: Class) -> str:
 
 
 def variable_name(variable: Variable) -> str:
-    if variable.loc.file.system and re.fullmatch(r"args\d+", variable.name):
+    if variable.loc.file.system and re.fullmatch(r"(args|values)\d+", variable.name):
         return FORWARDED
+    if not variable.name and isinstance(variable.parent, Function) and variable.parent.kernel:
+        return "unused"
     return variable.name or NAMELESS
 
 
@@ -111,6 +113,7 @@ def noun(decl: Class | Enum) -> str:
     name = (
         "lambda" if isinstance(decl, Class) and decl.closure and not decl.name else own_name(decl)
     )
+    name = name.removesuffix("_t") or name
     name = name.lower() if name.isupper() else name[0].lower() + name[1:]
     return f"{name}_value" if is_reserved_local(name) else name
 

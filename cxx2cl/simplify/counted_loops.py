@@ -122,7 +122,7 @@ def _follows(editor: Editor, e: ir.Expr, s: ir.Declare) -> bool:
 
 
 def _declared(editor: Editor, length: ir.Expr, after: ir.Declare) -> ir.Expr:
-    variable = ir.Variable("count", length.type, after.loc, temporary=True)
+    variable = ir.Variable("item_count", length.type, after.loc, temporary=True)
     editor.splice(after, [after, ir.Declare(after.loc, variable, length)])
     return make.var(length.loc, variable)
 

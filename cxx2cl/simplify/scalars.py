@@ -106,6 +106,8 @@ def _piece(whole: ir.Variable, t: it.Struct, field: it.Field) -> ir.Variable:
         name, temporary = f"{whole.name}_{own}", True
         if whole.temporary and not field.loc.file.system:
             name = own
+        elif whole.temporary and own[-1:].isdigit():  # a tuple's index says less than the value
+            name = ir.NAMELESS
         elif whole.temporary and whole.name in ("self", "result", ir.NAMELESS):
             name = f"{t.name.word.removesuffix('_value')}_{own}"
     piece = ir.Variable(name, field.type, whole.loc, temporary=temporary, reference=field.reference)

@@ -145,6 +145,14 @@ def test_function_flag_opens_the_function(page, show):
     expect(page.locator(".card b")).to_have_text(["_lg_copy", "_pc_copy"])
 
 
+def test_a_function_that_is_written_out_leads_to_its_calls(page, show):
+    show(VIEWS, "--function", "View::operator[]")
+    card = page.locator(".card", has_text="written out at its calls")
+    card.get_by_text("views.clpp:28").click()
+    expect(page.locator("#source .cursor")).to_have_attribute("data-line", "28")
+    expect(page.locator("#grid .chosen")).to_contain_text("inline")
+
+
 def test_source_text_and_file_names_stay_text(page, show, folder):
     markup = (
         "</script><script>alert(1)</script><!--<script><img src=x onerror=alert(2)> &amp; $data"

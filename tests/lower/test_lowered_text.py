@@ -5,6 +5,9 @@ import re
 import harness
 import pytest
 
+from cxx2cl.ir.nodes import Declare
+from cxx2cl.ir.walk import walk
+
 KERNEL = "kernel void test(global int* out, global uchar* heap)"
 
 
@@ -13,6 +16,12 @@ def text(body, before=""):
     code = harness.transpile(f"{before}\n{KERNEL} {{\n{body}\n}}", "-O0")
     harness.build(code)
     return " ".join(re.sub(r"/\*.*?\*/|//[^\n]*", "", code, flags=re.S).split())
+
+
+def temporaries(body, before):
+    module = harness.stages(f"{before}\n{KERNEL} {{\n{body}\n}}", "-O0").module
+    (kernel,) = [function for function in module.functions if function.kernel]
+    return [s for s in walk(kernel.body) if isinstance(s, Declare) and s.variable.temporary]
 
 
 @pytest.mark.parametrize(
@@ -39,9 +48,9 @@ def test_plain_c_comes_out_as_it_went_in(statement):
     int bump(global int* p) { return ++*p; }
     """
     locals_ = "int a = out[0], b = out[1]; float x = a, y = b; global int *p = out, *q = out;"
-    code = text(locals_ + statement + ("" if statement.endswith(";") else " out[2] = 1;"), before)
-    assert statement in code
-    assert "tmp" not in code
+    body = locals_ + statement + ("" if statement.endswith(";") else " out[2] = 1;")
+    assert statement in text(body, before)
+    assert not temporaries(body, before)
 
 
 def test_a_conflict_costs_one_temporary():
@@ -66,7 +75,7 @@ def test_a_simple_constructor_is_an_expression():
 def test_an_operator_that_changes_its_own_copy_costs_no_temporary():
     before = """struct N { int v; N& operator+=(N other) { v += other.v; return *this; } };
     N operator+(N a, N b) { return a += b; }"""
-    assert "tmp" not in text("N a{1}; out[out[0]] = (a + a).v;", before)
+    assert not temporaries("N a{1}; out[out[0]] = (a + a).v;", before)
 
 
 def test_a_temporary_takes_the_name_of_the_reference_that_extends_it():
