@@ -97,7 +97,7 @@ def test_each_space_has_its_own_colour_in_both_themes(page, show):
 
 
 def test_the_grid_and_tagged_pointers(page, show):
-    show(VIEWS)
+    show(VIEWS, "-O0")
     cells = page.locator("#grid .row", has_text="slots()").locator("> span")
     expect(cells).to_have_text(["slots()", "g", "", "p", "", "", ""])
     shared = page.locator("#grid .row", has_text="operator[]").locator(".chip")
