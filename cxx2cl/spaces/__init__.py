@@ -19,6 +19,7 @@ from cxx2cl.spaces.clone.functions import write_clones
 from cxx2cl.spaces.clone.shapes import Variants
 from cxx2cl.spaces.infer.graph import name_of
 from cxx2cl.spaces.infer.inference import infer
+from cxx2cl.spaces.infer.transfers import Tracking
 from cxx2cl.spaces.tagged.accesses import Accesses
 from cxx2cl.spaces.tagged.tags import Tags
 from cxx2cl.support.record import record, replace
@@ -36,7 +37,13 @@ class Solution:
 
 def resolve(module: ir.Module, options: Options, reporter: Reporter) -> tuple[ir.Module, Solution]:
     """After an error the result is empty. It takes over some nodes of the input."""
-    program, refusals = infer(module, options.limits.clones)
+    return _resolve(module, options, reporter, Tracking())
+
+
+def _resolve(
+    module: ir.Module, options: Options, reporter: Reporter, tracking: Tracking
+) -> tuple[ir.Module, Solution]:
+    program, refusals = infer(module, options.limits.clones, tracking)
     variants = Variants(program.components)
     tags = Tags()
     output = Output(
@@ -49,8 +56,13 @@ def resolve(module: ir.Module, options: Options, reporter: Reporter) -> tuple[ir
         if not function.kernel:
             exported += _usable(cloner.exported(program.graphs[function]), reporter)
     clones = in_use(kernels + exported)
-    if not _diagnose(clones, refusals, reporter):
+    if _diagnose(clones, refusals, reporter):
+        _settle_integers(kernels + exported, clones, output, reporter)
+    if reporter.errors:
         return ir.Module([], []), Solution([], output)
+    if output.tagged_integers and not tracking.addresses:
+        # Only then is it seen whether a tagged number's bytes are read as a pointer.
+        return _resolve(module, options, reporter, Tracking(bytes=True, addresses=True))
 
     by_function: dict[ir.Function, list[Clone]] = {function: [] for function in module.functions}
     for clone in clones:
@@ -100,6 +112,17 @@ def _diagnose(
         for pointer in causes.tagged_pointers(clones) if reporter.enabled("dynamic-space") else ():
             warn_tagged(pointer, reporter)
     return not errors and not failed
+
+
+def _settle_integers(
+    roots: list[Clone], clones: list[Clone], output: Output, reporter: Reporter
+) -> None:
+    if any(clone.graph.to_integers or clone.graph.from_integers for clone in clones):
+        from cxx2cl.spaces import integer_addresses
+
+        output.tagged_integers = integer_addresses.need_tags(roots)
+        for error in integer_addresses.refusals(roots, tagged=output.tagged_integers):
+            reporter.report(error)
 
 
 def _driver_clashes(clones: list[Clone]) -> list[SourceError]:

@@ -29,7 +29,8 @@ def test_only_dynamic_cases_have_tagged_pointers(case):
     result = harness.stages(case.data, "-Wdynamic-space", "spaces")
     tagged = any(diagnostic.flag == "dynamic-space" for diagnostic in result.diagnostics)
     assert tagged == case.path.stem.startswith("dynamic_")
-    assert tagged == any(function.origin is None for function in result.module.functions)
+    helpers = any(function.origin is None for function in result.module.functions)
+    assert helpers == (tagged or result.spaces.output.tagged_integers)
 
 
 def test_a_write_to_constant_memory_shows_the_whole_chain():

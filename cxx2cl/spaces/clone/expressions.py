@@ -12,8 +12,8 @@ from cxx2cl.spaces.clone.shapes import Variants
 from cxx2cl.spaces.clone.variables import Variables
 from cxx2cl.spaces.infer.constraints import QUERIES
 from cxx2cl.spaces.infer.graph import mask_of
-from cxx2cl.spaces.infer.transfers import is_null
-from cxx2cl.spaces.masks import BIT, PRIVATE, c_space, is_mixed
+from cxx2cl.spaces.infer.transfers import is_address_sized, is_null
+from cxx2cl.spaces.masks import BIT, GLOBAL, PRIVATE, c_space, is_mixed
 from cxx2cl.spaces.tagged.accesses import Accesses
 from cxx2cl.spaces.tagged.conversions import compared, respaced, retargeted
 from cxx2cl.spaces.tagged.tags import Tags
@@ -31,6 +31,7 @@ class Output:
     # For each program-scope variable that holds pointers, a copy for each C type that it needs.
     constants: dict[ir.Variable, dict[Type, ir.Variable]]
     tagged_variables: dict[ir.Variable, int] = fresh(factory=dict)
+    tagged_integers: bool = False  # a pointer's number tells its space too
 
 
 class Expressions:
@@ -139,7 +140,10 @@ class Expressions:
         if not isinstance(e.type, Pointer):
             operand = self.value(e.operand)
             numeric = isinstance(source, Pointer) and e.type is not BOOL and e.type is not VOID
-            if numeric and is_mixed(self._mask(e.operand)):
+            if numeric and self._output.tagged_integers and is_address_sized(e.type):
+                mask = self._mask(e.operand)
+                operand = respaced(self._tags, operand, mask, mask | GLOBAL)
+            elif numeric and is_mixed(self._mask(e.operand)):
                 operand = self._tags.address(operand)
             return ir.Cast(
                 e.loc, operand.type if self._open[e.type] else e.type, operand, e.explicit
@@ -152,7 +156,10 @@ class Expressions:
             return self._converted(ir.Cast(e.loc, type, array, e.explicit), mask, e)
         if isinstance(source, Pointer):
             return self._converted(self.value(e.operand), self._mask(e.operand), e)
-        return ir.Cast(e.loc, self._pointer_type(e), self.value(e.operand), e.explicit)
+        type, number = self._pointer_type(e), self.value(e.operand)
+        if self._output.tagged_integers and is_address_sized(source) and type.space != "global":
+            return self._tags.from_number(number, type)
+        return ir.Cast(e.loc, type, number, e.explicit)
 
     def _unary(self, e: ir.Unary) -> ir.Expr:
         return ir.Unary(e.loc, e.type, e.op, self.value(e.operand))

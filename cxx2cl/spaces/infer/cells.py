@@ -33,6 +33,8 @@ ZEROED: Final = 512  # braces fill it, so a pointer that they leave out is null
 # An empty base shows none of its object's bytes, until a cast leads from it to something else.
 TO_EMPTY: Final = 1024
 FROM_EMPTY: Final = 2048
+LEAKED: Final = 4096  # its address is cast to an integer
+PINNED: Final = 8192  # it is used as a pointer with a written space
 
 Label = Variable | Field | Function | Expr  # what a message calls a pointer
 
@@ -107,6 +109,7 @@ class Memory:
         self.components = components
         self.variables: list[Cell] = []
         self.punned: list[Cell] = []
+        self.by_number: list[Cell] = []  # those that are FOREIGN or LEAKED
         self.flows: list[Flow] = []
         self.copies: list[tuple[Cell, Cell]] = []  # a number goes unchanged from one to the other
         self.merges = 0
@@ -124,6 +127,8 @@ class Memory:
             self.variables.append(cell)
         if gained & (EXPOSED | FOREIGN | FROM_EMPTY):
             self.punned.append(cell)
+        if gained & (FOREIGN | LEAKED):
+            self.by_number.append(cell)
 
     def cast(self, cell: Cell, type: Type) -> None:
         cell = cell.root()

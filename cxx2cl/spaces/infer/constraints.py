@@ -264,6 +264,10 @@ class Walk:
 
     def _cast(self, e: ir.Cast) -> Value | None:
         type, operand = e.type, e.operand
+        # A number may gain or lose a tag.
+        self._changes += _is_address_cast(type, operand.type) or _is_address_cast(
+            operand.type, type
+        )
         if not isinstance(type, Pointer):
             return self._transfers.convert(self._value(operand), e)
         if is_null(operand):
@@ -290,6 +294,8 @@ class Walk:
         left, right = self._value(e.left), self._value(e.right)
         if e.op == ",":
             return right
+        if self._graph.to_integers and type(e.left) is ir.Cast and _takes_low_bits(e):
+            self._graph.to_integers.pop(e.left, None)
         if left is None and right is None:
             return None
         if isinstance(e.type, Pointer):
@@ -408,6 +414,20 @@ class Walk:
         elif e.name.startswith("async_work_group") and values[0] and values[1]:
             self._transfers.copy_number(values[0].target, Value(None, None, values[1].target), e)
         return self._transfers.join(values, e) if is_address_sized(e.type) else None
+
+
+def _is_address_cast(pointer: Type, number: Type) -> bool:
+    return type(pointer) is Pointer and is_address_sized(number)
+
+
+def _takes_low_bits(e: ir.Binary) -> bool:
+    """As a test of alignment does. It has no use for a tag, which takes the top three."""
+    right = e.right
+    while isinstance(right, ir.Cast):
+        right = right.operand
+    if not isinstance(right, ir.Literal):
+        return False
+    return right.value >= 3 if e.op == "<<" else e.op in ("%", "&") and 0 <= right.value < 2**32
 
 
 def _was_pointer(e: ir.Expr) -> bool:

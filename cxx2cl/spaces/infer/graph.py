@@ -85,6 +85,13 @@ class Graph:
     queried: list[Cell] = fresh(factory=list)
     # Built-ins with several pointers, whose spaces must also suit each other.
     combinations: list[tuple[ir.Builtin, list[Source | None]]] = fresh(factory=list)
+    # For `integer_addresses`: the casts whose whole number may matter, with their pointers' spaces;
+    # the casts that lead to open pointers, with their numbers' spaces; and the open pointers in
+    # memory whose address is ever a number.
+    to_integers: dict[ir.Cast, Source | None] = fresh(factory=dict)
+    from_integers: dict[ir.Cast, Source | None] = fresh(factory=dict)
+    behind_integers: list[Cell] = fresh(factory=list)
+    has_host_addresses: bool = False  # a number is taken for a global address, of who knows what
 
     # For rewriting: each pointer's value, where it goes, and what cannot differ between clones.
     values: dict[ir.Expr, Value] = fresh(factory=dict)

@@ -33,6 +33,7 @@ def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
         if cell.reader and cell.flags & cells.NUMBERED:
             subject = "a pointer that is also written as an integer"
             graph.demands.append(Demand("static", cell, ANY, cell.reader, subject))
+    graph.behind_integers = _pointers_in(memory.by_number)
     if kernel:
         for param in graph.function.params:
             if param in graph.cells:
@@ -60,6 +61,14 @@ def _number(graph: Graph, memory: Memory) -> None:
             graph.successors[source.index].append(cell.index)
         graph.flows.append((source, cell, step))
     propagate(graph, graph.masks, list(range(len(graph.variables))))
+
+
+def _pointers_in(parts: list[Cell]) -> list[Cell]:
+    """The open pointers that can be reached from these cells, or from what they are parts of."""
+    starts = [part.root() for part in parts]
+    wholes = reached_from(starts, lambda cell: [parent.root() for parent, _ in cell.parents])
+    found = [cell for cell in reachable([*wholes]) if cell.flags & cells.OPEN]
+    return sorted(found, key=lambda cell: cell.index)
 
 
 def _spread_need(graph: Graph) -> None:
@@ -122,6 +131,7 @@ def _assume_host_addresses(graph: Graph) -> None:
             )
             graph.masks[cell.index] |= GLOBAL
             propagate(graph, graph.masks, [cell.index])
+            graph.has_host_addresses = True
 
 
 def _assume_foreign(memory: Memory, cell: Cell) -> None:

@@ -12,13 +12,15 @@ from cxx2cl.spaces.infer.struct_components import Components
 from cxx2cl.spaces.infer.transfers import Tracking, TrackMore
 
 
-def infer(module: ir.Module, limit: int) -> tuple[Program, dict[ir.Function, list[SourceError]]]:
+def infer(
+    module: ir.Module, limit: int, tracking: Tracking
+) -> tuple[Program, dict[ir.Function, list[SourceError]]]:
     """Also returns each function's refusals, which count only if the function is used."""
     components = Components()
     constants = {
         variable for variable in module.constants if components.holds_pointer(variable.type)
     }
-    program = Program(components, Tracking(), {}, constants)
+    program = Program(components, tracking, {}, constants)
     while True:
         try:
             return program, {f: _analyse(f, program, limit) for f in module.functions}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import Array, Field, Pointer, Scalar, Struct, Type, Vector
+from cxx2cl.ir.types import BOOL, VOID, Array, Field, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.spaces.infer import cells
 from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Source, Step
 from cxx2cl.spaces.infer.graph import Demand, Graph, Value
@@ -128,12 +128,14 @@ class Transfers:
         if self._open[type]:
             self._track(addresses=True)
         space, target = (value.space, value.target) if value else (None, None)
+        if self._open[type.target]:
+            self._graph.from_integers[e] = space
+        if isinstance(space, Cell) and self._open[type]:
+            self._memory.mark(space, cells.NEEDED)
         if type.space is not None:
             space = Origin(BIT[type.space], e)
         else:
             self._graph.demands.append(Demand("integer", space, ANY, e))
-            if isinstance(space, Cell):
-                self._memory.mark(space, cells.NEEDED)
         if self.tracks(type.target):
             target = self.retarget(target, e.operand.type, type.target) or Cell()
             self._memory.mark(target, cells.FOREIGN)
@@ -143,6 +145,11 @@ class Transfers:
         """A cast to a type that is no pointer."""
         if value is None:
             return None
+        if isinstance(e.operand.type, Pointer) and e.type not in (BOOL, VOID):
+            if value.target is not None and self._tracking.addresses:
+                self._memory.mark(value.target, cells.LEAKED)
+            if is_address_sized(e.type):
+                self._graph.to_integers[e] = value.space
         if (
             self._tracking.bytes
             and isinstance(e.operand.type, Pointer)
@@ -168,7 +175,7 @@ class Transfers:
         origin = Origin(mask, e)
         if cell is not None and self._tracking.bytes:
             self.flow(origin, cell, Step(e.loc, "it has a written space here"))
-            self._memory.mark(cell, cells.NEEDED)
+            self._memory.mark(cell, cells.NEEDED | cells.PINNED)
             self._graph.demands.append(Demand("written", cell, mask, e, "this pointer"))
         return origin
 

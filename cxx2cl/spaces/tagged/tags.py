@@ -112,7 +112,13 @@ class Tags:
         return call(self.function(key, lambda: self._write_narrowed(type, mask, wanted)), [pointer])
 
     def address(self, pointer: ir.Expr) -> ir.Expr:
-        return call(self.function("address", self._write_address), [_cast(pointer, ULONG)])
+        bits = pointer if pointer.type is ULONG else _cast(pointer, ULONG)
+        return call(self.function("address", self._write_address), [bits])
+
+    def from_number(self, number: ir.Expr, type: Pointer) -> ir.Expr:
+        """The plain pointer of this type, from the number of a tagged one."""
+        bits = number if number.type is ULONG else _cast(number, ULONG)
+        return call(self.function(("number", type), lambda: self._write_from_number(type)), [bits])
 
     def untagged(self, pointer: ir.Variable, space: Space) -> ir.Expr:
         """The plain form of a pointer that is known to be in `space`."""
@@ -165,6 +171,12 @@ class Tags:
             NOWHERE, result, present, _cast(bits, result), ir.Null(NOWHERE, result)
         )
         return _giving(Name(f"tag_{space}", _details(type)), [pointer], value)
+
+    def _write_from_number(self, type: Pointer) -> ir.Function:
+        bits = parameter("bits", ULONG)
+        present, plain = ir.Cast(NOWHERE, BOOL, use(bits)), _cast(self.address(use(bits)), type)
+        value = ir.Conditional(NOWHERE, type, present, plain, ir.Null(NOWHERE, type))
+        return _giving(Name(f"{type.space}_from_number", _details(type)), [bits], value)
 
     def _write_narrowed(self, type: Type, mask: int, wanted: int) -> ir.Function:
         space = c_space(wanted)

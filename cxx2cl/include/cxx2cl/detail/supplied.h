@@ -32,8 +32,9 @@ static void* __builtin_memcpy(void* to, const void* from, size_t size) {
 }
 
 // Between two spaces the comparison means nothing, but then nothing overlaps either.
+// The shift says that the numbers need no tags.
 static void* __builtin_memmove(void* to, const void* from, size_t size) {
-  if ((uintptr_t)to < (uintptr_t)from) return __builtin_memcpy(to, from, size);
+  if ((ulong)to << 3 < (ulong)from << 3) return __builtin_memcpy(to, from, size);
   for (size_t i = size; i > 0; --i) ((uchar*)to)[i - 1] = ((const uchar*)from)[i - 1];
   return to;
 }
