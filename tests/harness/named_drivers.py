@@ -30,7 +30,7 @@ def worker_command(platform):
         return ["env", *settings, sys.executable, "-P", WORKER, "Portable"]
     settings = ["RUSTICL_ENABLE=llvmpipe", "RUSTICL_FEATURES=fp64", "MESA_SHADER_CACHE_DISABLE=1"]
     inside = ["unshare", "--map-root-user", f"--root={root}", "/usr/bin/env", "-i", *settings]
-    return [*inside, "/usr/bin/python3", "-c", WORKER.read_text(), "rusticl"]
+    return [*inside, "/usr/bin/python3", "-uc", WORKER.read_text(), "rusticl"]
 
 
 def start_clang(target, options):
