@@ -14,7 +14,7 @@ SLICE := tests/syntax/test_grammar.py tests/syntax/test_syntax_errors.py \
 	tests/project/test_examples.py
 SLICE_TOOLS := 'pyopencl[oclgrind]' hypothesis ipython pytest pytest-xdist
 
-DRIVERS := spir amdgcn rusticl pocl7
+DRIVERS := spir,amdgcn rusticl pocl7
 
 .PHONY: demo test drivers test-lowest test-python lint golden clean
 

@@ -151,3 +151,25 @@ def test_a_char_becomes_a_ushort_through_int():
     assert "convert_ushort(convert_int(c))" in code
     assert "convert_ushort2(convert_int2(" in code
     assert run_c(code) == [65498, 65498, 1]
+
+
+@pytest.mark.parametrize(
+    "value, hidden",
+    [
+        ("min(min(-a, b), c)", True),
+        ("max(a, max(negated(b), c))", True),
+        ("lesser(lesser(a, -b), c)", True),
+        ("min(min(less(0, a), b), c)", True),
+        ("min(min(a, b), c)", False),
+        ("max(max(a - b, b - 1), c * a)", False),
+        ("min(max(-a, b), c)", False),
+        ("-min(min(a, -3), c)", False),
+        ("a < 0 ? -a : a", False),
+        ("fmin(fmin(-(float)a, b), c)", False),
+    ],
+)
+def test_only_a_negation_that_reaches_a_chain_of_extremes_is_hidden(value, hidden):
+    before = """int negated(int x) { return -x; } int less(int x, int y) { return x - y; }
+        int lesser(int x, int y) { return x < y ? x : y; }"""
+    code = output(f"int a = heap[0], b = heap[1], c = heap[2]; out[0] = {value};", before)
+    assert ("CXX2CL_ZERO" in code) == hidden
