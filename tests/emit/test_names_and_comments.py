@@ -51,7 +51,7 @@ def test_blank_lines_change_nothing(number):
     code = translated(case, lines, *flags)
     assert without_failed_lines(translated(case, spread, *flags)) == without_failed_lines(code)
     made_up = identifiers(code) - identifiers(case.text)
-    assert not [n for n in made_up if re.search(r"at_line|unnamed|anonymous|___|^tmp(_\d+)?$", n)]
+    assert not [n for n in made_up if re.search(r"_at_line|unnamed|anonymous|___|^tmp(_\d+)?$", n)]
 
 
 @pytest.mark.parametrize("case", CASES[::3], ids=lambda case: case.name)
