@@ -132,6 +132,9 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     # Before inference too: each pointer that these remove is a clone, or a tag, that is not made.
     # Inlining is first, since it shows the others what really happens to a reference.
     Pass("simplify.inline"),
+    # Once begin() and end() are written out, and before the rest work on branches that will go.
+    Pass("simplify.known_sizes"),
+    Pass("legalize.unknown_sizes"),
     Pass("simplify.read_through"),
     # After read_through, which leaves parameters that are only read.
     Pass("simplify.by_value"),

@@ -11,6 +11,7 @@ from cxx2cl.consteval.machine import not_a_constant
 from cxx2cl.consteval.memory import Storage, Value
 from cxx2cl.consteval.objects import bit_cast
 from cxx2cl.consteval.symbolic import Residual, is_pure, known
+from cxx2cl.opencl.builtins import SIZE_TEST
 from cxx2cl.typed import tree
 from cxx2cl.typed.types import NULLPTR, VOID, Array, FunctionType, Pointer, Vector
 
@@ -197,6 +198,8 @@ def _can_choose_later(expr: tree.Conditional) -> bool:
 def _builtin(c: Compiler, expr: tree.BuiltinCall) -> Run:
     if expr.failure is not None:
         return c.fail(Failure(expr.loc, expr.failure.decode(errors="replace")))
+    if expr.name == SIZE_TEST:
+        return lambda frame: 0
     apply = builtins.operation(expr)
     if apply is None:
         return c.fail(Failure(expr.loc, f"the built-in '{expr.name}' is not constant"))

@@ -11,7 +11,7 @@ from cxx2cl.ir.printer import describe
 from cxx2cl.ir.signatures import signature_of
 from cxx2cl.ir.types import BOOL, VOID, Array, Enum, Opaque, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.ir.walk import Node, children
-from cxx2cl.opencl.builtins import pointer_spaces
+from cxx2cl.opencl.builtins import SIZE_TEST, pointer_spaces
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
 
@@ -278,7 +278,7 @@ class ExpressionRules:
         self._expect(e, e.type, function.result, f"a call to '{name}'")
 
     def _builtin(self, e: ir.Builtin) -> None:
-        if e.name in ("to_global", "to_local", "to_private"):
+        if e.name in ("to_global", "to_local", "to_private", SIZE_TEST):
             require(not self.resolved, e, f"{e.name} is left after the spaces stage")
             return
         signature = signature_of(e)

@@ -11,6 +11,10 @@ from cxx2cl.opencl.spaces import SPACES, Space
 from cxx2cl.opencl.typenames import ELEMENT_SIZES
 from cxx2cl.support.record import record
 
+# The standard headers ask `__cxx2cl_known_up_to(parameter, limit)`, as the whole condition of an
+# `if`: is the parameter a number that is known at compile time, and at most `limit`?
+SIZE_TEST: Final = "__cxx2cl_known_up_to"
+
 _SIGNED: Final = {1: "char", 2: "short", 4: "int", 8: "long"}
 
 

@@ -12,8 +12,8 @@ from collections import Counter
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import size_tests, walk
 from cxx2cl.ir import types as it
-from cxx2cl.ir import walk
 from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context, WrittenOut
 from cxx2cl.ir.index import Index
@@ -67,6 +67,10 @@ def _is_worth_it(function: ir.Function, index: Index, once: bool) -> bool:
         return False
     if any(index.of(function, kind) for kind in (ir.Label, ir.Pragma, ir.Asm)):
         return False
+    if size_tests.tests_in(function, index):  # it waits for `known_sizes`
+        return False
+    if any(loop.pragmas for loop in index.of(function, ir.Loop)) and function.kind == "library":
+        return False  # an unrolled algorithm reads better under its name
     if index.of(function, ir.Loop):
         return once and function.kind != "operator" and walk.size(body) <= _ONCE_WITH_LOOPS
     return walk.size(body) <= (_ONCE if once else _ANYWHERE)

@@ -9,7 +9,7 @@ from cxx2cl.opencl import builtins as table
 from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_NAMES
-from cxx2cl.sema import places
+from cxx2cl.sema import constants, places
 from cxx2cl.sema.expressions import arithmetic, calls, expressions, members, type_queries
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup
@@ -239,6 +239,11 @@ def compiler_call(scope: Scope, loc: Location, name: str, args: list[Expr]) -> E
         both = [constant(scope, f"CLK_{space}_MEM_FENCE", loc) for space in ("GLOBAL", "LOCAL")]
         fence = initialize.copy(scope, arithmetic.binary(scope, loc, "|", *both), ty.UINT)
         return members.after_evaluating(expressions.settled(scope, args[0]), fence)
+    if name == table.SIZE_TEST and len(args) == 2 and loc.file.system:
+        limit = places.literal(
+            loc, ty.INT, constants.integer(scope, places.value(args[1]), "the limit")
+        )
+        return tree.BuiltinCall(loc, ty.BOOL, PRVALUE, name, [places.value(args[0]), limit])
     if name == "__cxx2cl_fail" and len(args) == 1 and isinstance(args[0], tree.String):
         return tree.BuiltinCall(loc, ty.VOID, PRVALUE, name, [], args[0].value)
     return None
