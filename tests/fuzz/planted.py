@@ -77,6 +77,36 @@ FAULTS = [
         '((right, []) if e.op == "&&" else ([], right))',
         "(right, [])",
     ),
+    Fault(
+        "a reference parameter becomes a value though an alias is written first",
+        "simplify/choices.py",
+        "return not writes or is_unchanged(editor, reads, None)",
+        "return True",
+    ),
+    Fault(
+        "an argument's effect is repeated at each use",
+        "simplify/expansion.py",
+        "if len(uses) != 1 or not sequencing.runs_once(own, uses[0]):",
+        "if not uses:",
+    ),
+    Fault(
+        "a value moves into a loop that changes what it reads",
+        "simplify/sequencing.py",
+        "found |= editor.effects.of_all([*holder.init, *repeated])",
+        "pass",
+    ),
+    Fault(
+        "a call on the right side of && or || is written out before the left",
+        "simplify/sequencing.py",
+        "_short_circuits(parent) and child is parent.right",
+        "False",
+    ),
+    Fault(
+        "a product that a call rounded is fused with a sum",
+        "simplify/sequencing.py",
+        "return adds and any(map(_is_product, _origins(new)))",
+        "return False",
+    ),
 ]
 
 
