@@ -55,11 +55,12 @@ def _holds_volatile(t: it.Type) -> bool:
 
 def reads_of(editor: Editor, reference: ir.Variable) -> list[ir.Expr] | None:
     """Where the object is read, or lent to a function that reads it; None if more happens to it."""
-    reads = [_reading(editor, use) for use in editor.uses(reference)]
+    reads = [reading(editor, use) for use in editor.uses(reference)]
     return None if None in reads else [read for read in reads if read is not None]
 
 
-def _reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
+def reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
+    """What is read through `pointer`, or `pointer` if it is lent. None if more happens."""
     if _receiver(editor, pointer) in editor.callees.readers:
         return pointer
     holder = editor.parents[pointer]
@@ -67,7 +68,7 @@ def _reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
         return None
     place, access = editor.whole_place(holder), editor.access(holder)
     if access == ADDRESS and type(address := editor.parents[place]) is ir.AddressOf:
-        return _reading(editor, address)
+        return reading(editor, address)
     return place if access == READ else None
 
 
@@ -166,10 +167,10 @@ def to_selector(editor: Editor, s: ir.Declare) -> bool:
     variable, choice = s.variable, s.init
     if not variable.reference or type(choice) is not ir.Conditional:
         return False
-    holders = [editor.parents[use] for use in editor.uses(variable)]
-    if not all(type(e) is ir.Deref and editor.access(e) == READ for e in holders):
+    reads = reads_of(editor, variable)
+    if reads is None or any(editor.statement_of(read) is s for read in reads):
         return False
-    if any(editor.statement_of(e) is s for e in holders) or not _is_harmless(editor, choice):
+    if effects.writes(editor.effects.of(choice)):
         return False
     made: list[ir.Stmt] = []
     selection = _selection(choice, variable, None, made)
@@ -179,12 +180,8 @@ def to_selector(editor: Editor, s: ir.Declare) -> bool:
     return True
 
 
-def _is_harmless(editor: Editor, pointer: ir.Expr) -> bool:
-    """Whether the objects that are not chosen can be located too."""
-    if type(pointer) is ir.Conditional:
-        arms = pointer.then, pointer.otherwise
-        pure = not effects.writes(editor.effects.of(pointer.condition))
-        return pure and all(_is_harmless(editor, arm) for arm in arms)
+def _is_harmless(pointer: ir.Expr) -> bool:
+    """Whether the object can be located even if it is not chosen."""
     place = pointer.object if type(pointer) is ir.AddressOf else pointer
     while type(place) is ir.Member and type(pointer) is ir.AddressOf:
         place = place.object
@@ -216,7 +213,10 @@ def _selection(
         return test if guard is None else ir.Binary(test.loc, it.BOOL, "&&", walk.copy(guard), test)
 
     if type(pointer) is not ir.Conditional:
-        return saved(f"{variable.name}_option", walk.copy(pointer), variable.type)
+        option, t = walk.copy(pointer), variable.type
+        if guard is not None and not _is_harmless(pointer):
+            option = ir.Conditional(option.loc, t, walk.copy(guard), option, ir.Null(option.loc, t))
+        return saved(f"{variable.name}_option", option, t)
     first = saved(f"{variable.name}_is_first", guarded(walk.copy(pointer.condition)), it.BOOL)
     then = _selection(pointer.then, variable, first, made)
     otherwise = _selection(pointer.otherwise, variable, guarded(make.negation(first)), made)

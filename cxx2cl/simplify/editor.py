@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Any, Final, TypeVar
 
 from cxx2cl.ir import effects, places, walk
 from cxx2cl.ir import nodes as ir
@@ -12,6 +12,8 @@ from cxx2cl.ir.walk import Node
 from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
+
+N = TypeVar("N", bound=Node)
 
 READ: Final = "read"
 WRITE: Final = "write"
@@ -23,8 +25,9 @@ class Callees:
     """What a pass knows of the functions that it has finished."""
 
     summaries: Summaries = fresh(factory=Summaries)
-    # They return one of several references, which may be in different spaces.
-    choosers: set[ir.Function] = fresh(factory=set)
+    # They return one of several references, which may be in different spaces; and whether all
+    # of those are parameters.
+    choosers: dict[ir.Function, bool] = fresh(factory=dict)
     # Reference parameters whose objects are only read, so that a copy would do as well; and
     # whether each call reads them.
     readers: dict[ir.Variable, bool] = fresh(factory=dict)
@@ -55,6 +58,11 @@ class Editor:
 
     def uses(self, variable: ir.Variable) -> list[ir.Var]:
         return list(self._uses.get(variable, ()))
+
+    def each(self, kind: type[N]) -> Iterator[N]:
+        """The nodes of a kind that are there now, and still there when their turn comes."""
+        found = [node for node in self.parents if type(node) is kind]
+        return (node for node in found if node in self.parents)
 
     def whole_place(self, e: ir.Expr) -> ir.Expr:
         """The field, element or lane of `e` that the code really touches; or `e` itself."""

@@ -8,15 +8,26 @@ A call evaluates each argument once, and all before the body. Operands give no s
 
 from __future__ import annotations
 
+from typing import Final
+
 from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import Node
 from cxx2cl.simplify import branches, folding, sequencing, temporaries
 from cxx2cl.simplify.editor import READ, Callees, Editor
 from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
+
+_HARMLESS_ATTRIBUTES: Final = ("always_inline", "overloadable")
+
+
+def is_movable(function: ir.Function, index: Index) -> bool:
+    """Whether the body would mean the same in another function."""
+    harmless = all(a.name.strip("_") in _HARMLESS_ATTRIBUTES for a in function.attributes)
+    return harmless and not any(index.of(function, k) for k in (ir.Label, ir.Pragma, ir.Asm))
 
 
 class Inlinee:

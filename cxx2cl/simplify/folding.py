@@ -18,6 +18,7 @@ from typing import Any, Final
 from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.simplify import sequencing
 from cxx2cl.simplify.editor import READ, Editor
 from cxx2cl.support.record import replace
 
@@ -177,7 +178,25 @@ def _variable(editor: Editor, e: ir.Var) -> ir.Expr | None:
 
 
 def _deref(editor: Editor, e: ir.Deref) -> ir.Expr | None:
-    return _object_at(e.pointer)
+    pointer = e.pointer
+    if type(pointer) is not ir.Binary or pointer.op != ",":
+        return _object_at(pointer)
+    only_read = editor.whole_place(e) is e and editor.access(e) == READ
+    if not only_read or type(pointer.right) is not ir.AddressOf:
+        return None
+    value = replace(pointer, type=e.type, right=pointer.right.object)
+    return _passed_through(editor, e, value) or value
+
+
+def _passed_through(editor: Editor, old: ir.Expr, e: ir.Binary) -> ir.Expr | None:
+    """The `value` of `(tmp = value, tmp)`, if `tmp` has no other use."""
+    store, read = e.left, e.right
+    if type(store) is not ir.Assign or store.op != "=" or type(read) is not ir.Var:
+        return None
+    alone = is_same(store.target, read) and len(editor.uses(read.variable)) == 2
+    if not alone or not read.variable.temporary or type(store.value) is ir.Null:
+        return None
+    return None if sequencing.must_stay_apart(editor, old, store.value) else store.value
 
 
 def _address(editor: Editor, e: ir.AddressOf) -> ir.Expr | None:

@@ -20,14 +20,13 @@ from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import Node
 from cxx2cl.simplify import folding, tidy
 from cxx2cl.simplify.editor import Callees, Editor
-from cxx2cl.simplify.expansion import Inlinee
+from cxx2cl.simplify.expansion import Inlinee, is_movable
 from cxx2cl.source import moved_comments as comments
 
 # The largest bodies that are written out, as `walk.size` counts.
 _ANYWHERE: Final = 32
 _ONCE: Final = 300
 _ONCE_WITH_LOOPS: Final = 100
-_HARMLESS_ATTRIBUTES: Final = ("always_inline", "overloadable")
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -61,11 +60,7 @@ def _is_worth_it(function: ir.Function, index: Index, once: bool) -> bool:
     body = function.body
     if body is None or function.kind in ("named", "named lambda") or function.kernel:
         return False
-    if any(
-        attribute.name.strip("_") not in _HARMLESS_ATTRIBUTES for attribute in function.attributes
-    ):
-        return False
-    if any(index.of(function, kind) for kind in (ir.Label, ir.Pragma, ir.Asm)):
+    if not is_movable(function, index):
         return False
     if size_tests.tests_in(function, index):  # it waits for `known_sizes`
         return False

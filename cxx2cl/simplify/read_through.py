@@ -6,23 +6,25 @@
     x = *larger(&x, &in[i]);                    x = larger(&x, &in[i]);
 
 The result on the left may be private or global, so it would need a tag. For the same reason, such
-a choice is copied before it is lent to a function that only reads it.
+a choice is copied before it is lent to a function that only reads it. Where no copy will do, the
+call is written out, so that `choices` can see the choice.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Final
 
-from cxx2cl.ir import make, places, walk
+from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.index import Index
-from cxx2cl.simplify import choices, expansion, folding, tidy
+from cxx2cl.simplify import choices, expansion, folding, sequencing, tidy
 from cxx2cl.simplify.editor import READ, Callees, Editor
 from cxx2cl.support.record import replace
+
+_LARGEST_WRITTEN_OUT: Final = 48
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -32,7 +34,7 @@ def run(module: ir.Module, context: Context) -> None:
     if chooses or any(
         f.returns_reference and len(index.of(f, ir.Return)) > 1 for f in module.functions
     ):
-        reader = _Reader(index)
+        reader = _Reader(context)
         for function in module.functions:  # callees come first
             reader.finish(function)
         module.functions = reader.finished
@@ -40,9 +42,10 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 class _Reader:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, context: Context) -> None:
         self.finished: list[ir.Function] = []
-        self._index = index
+        self._index = context.index
+        self._written_out = context.written_out
         self._callees = Callees()
         self._value_forms: dict[ir.Function, ir.Function] = {}
 
@@ -54,23 +57,28 @@ class _Reader:
         self.finished.append(function)
 
     def _read_through(self, editor: Editor) -> None:
-        function = editor.function
-        for call in self._index.of(function, ir.Call):
-            for argument, param in zip(call.args, call.function.params, strict=False):
-                if param in self._callees.readers and choices.is_choice(editor, argument):
-                    _lend_copy(editor, argument, param)
-        before = -1
-        while editor.changes != before:
-            for s in list(editor.declares.values()):
-                if s in editor.parents and s.init and choices.is_choice(editor, s.init):
-                    choices.to_value(editor, s)
-            before = editor.changes
-            for call in [node for node in editor.parents if type(node) is ir.Call]:
-                if call.function in self._callees.choosers and call in editor.parents:
-                    self._take_value(editor, call)
+        self._take_values(editor)
+        while any(self._write_out(editor, call) for call in self._choosing_calls(editor)):
+            tidy.tidy(editor)
+            self._take_values(editor)
         if editor.changes:
             tidy.tidy(editor)
-            self._index.forget(function)
+            self._index.forget(editor.function)
+
+    def _choosing_calls(self, editor: Editor) -> Iterator[ir.Call]:
+        return (call for call in editor.each(ir.Call) if call.function in self._callees.choosers)
+
+    def _take_values(self, editor: Editor) -> None:
+        before = -1
+        while editor.changes != before:
+            before = editor.changes
+            for s in editor.each(ir.Declare):
+                if s.init and choices.is_choice(editor, s.init) and not choices.to_value(editor, s):
+                    choices.to_selector(editor, s)
+            for call in self._choosing_calls(editor):
+                self._take_value(editor, call)
+            for call in editor.each(ir.Call):
+                _lend_copies(editor, call)
 
     def _take_value(self, editor: Editor, call: ir.Call) -> None:
         place = editor.parents[call]
@@ -80,6 +88,23 @@ class _Reader:
             form = self._value_form(call.function)
             folding.substitute(editor, place, ir.Call(call.loc, form.result, form, call.args))
 
+    def _write_out(self, editor: Editor, call: ir.Call) -> bool:
+        callee = call.function
+        assert callee.body is not None
+        if not _is_only_read(editor, call) or not _may_mix_spaces(editor, call):
+            return False
+        if not expansion.is_movable(callee, self._index):
+            return False
+        inlinee = expansion.Inlinee(callee, self._callees)
+        if walk.size(callee.body) > _LARGEST_WRITTEN_OUT or not inlinee.suits(editor):
+            return False
+        if (made := inlinee.in_place(editor, call)) is not None:
+            folding.substitute_all(editor, call, made)
+        elif not inlinee.as_statements(editor, call):
+            return False
+        self._written_out.append((editor.function, callee, call.loc))
+        return True
+
     def _value_form(self, function: ir.Function) -> ir.Function:
         if function not in self._value_forms:
             assert type(function.result) is it.Pointer
@@ -88,7 +113,7 @@ class _Reader:
             form.result = function.result.target
             form.returns_reference = form.external = False
             editor = Editor(form, self._callees)
-            for s in [node for node in editor.parents if type(node) is ir.Return]:
+            for s in editor.each(ir.Return):
                 assert s.value is not None
                 read = ir.Deref(s.value.loc, form.result, s.value)
                 editor.replace(s.value, read)
@@ -103,7 +128,7 @@ class _Reader:
             values = [s.value for s in self._index.of(function, ir.Return) if s.value]
             sources = {source for value in values for source in _sources(editor, value)}
             if len(sources) > 1 and not any(type(value) is ir.Null for value in values):
-                self._callees.choosers.add(function)
+                self._callees.choosers[function] = sources <= set(function.params)
         for param in function.params:
             if param.reference and choices.can_be_copied(param.type):
                 reads = choices.reads_of(editor, param)
@@ -112,14 +137,58 @@ class _Reader:
                     self._callees.readers[param] = choices.is_surely_read(editor, reads, None)
 
 
-def _lend_copy(editor: Editor, argument: ir.Expr, param: ir.Variable) -> None:
-    """Give the argument a name, which `choices` can then turn into a value."""
-    if argument in editor.parents and expansion.can_hoist(editor, argument):
-        host = editor.statement_of(argument)
-        named = replace(param, name="chosen", loc=argument.loc, temporary=True)
-        named.const = named.restrict = False
-        editor.replace(argument, make.var(argument.loc, named))
-        editor.insert([ir.Declare(host.loc, named, argument)], before=host)
+def _lend_copies(editor: Editor, call: ir.Call) -> None:
+    """Each choice that the callee only reads, and reads first, is copied."""
+    readers = editor.callees.readers
+    lent = [
+        argument
+        for argument, param in zip(call.args, call.function.params, strict=False)
+        if param in readers
+        and choices.is_choice(editor, argument)
+        and (readers[param] or choices.is_safe_to_read(argument, editor.declares))
+        and not effects.writes(editor.effects.of_all(e for e in call.args if e is not argument))
+    ]
+    for argument in lent:
+        if argument in editor.parents:
+            _lend_copy(editor, argument)
+
+
+def _lend_copy(editor: Editor, argument: ir.Expr) -> None:
+    loc, host = argument.loc, editor.statement_of(argument)
+    read = ir.Deref(loc, make.pointer_type(argument).target, argument)
+    copy = ir.Variable("chosen", read.type, loc, temporary=True)
+    address = make.address(make.var(loc, copy))
+    earlier = sequencing.effects_beside(editor, argument, earlier_only=True)
+    if expansion.can_hoist(editor, argument) and not effects.conflict(effects.MEMORY, earlier):
+        editor.replace(argument, address)
+        editor.insert([ir.Declare(host.loc, copy, read)], before=host)
+    else:
+        store = make.assign(make.var(loc, copy), read)
+        editor.replace(argument, ir.Binary(loc, address.type, ",", store, address))
+        editor.insert([ir.Declare(host.loc, copy)], before=host)
+    folding.refold(editor, read)
+
+
+def _is_only_read(editor: Editor, pointer: ir.Expr) -> bool:
+    holder = editor.parents[pointer]
+    if type(holder) is ir.Declare:
+        return holder.variable.reference and bool(choices.reads_of(editor, holder.variable))
+    return choices.reading(editor, pointer) is not None
+
+
+def _may_mix_spaces(editor: Editor, call: ir.Call) -> bool:
+    """Whether the objects that `call` chooses between may be in different spaces."""
+    if not editor.callees.choosers[call.function]:
+        return True
+    pointers = [arg for arg in call.args if type(arg.type) is it.Pointer]
+    return len({_space(source) for arg in pointers for source in _sources(editor, arg)}) > 1
+
+
+def _space(source: object) -> object:
+    """The space that `source` stands for, or itself if that is not known yet."""
+    if type(source) is not ir.Variable:
+        return source
+    return source.type.space or source if type(source.type) is it.Pointer else source.space
 
 
 def _sources(editor: Editor, e: ir.Expr) -> Iterator[object]:

@@ -49,7 +49,7 @@ def tidy(editor: Editor) -> None:
     while _sweep(editor, _rewrites) or _sweep(editor, _last_rewrites):
         editor.refresh()
     if editor.changes != start:
-        for loop in [node for node in editor.parents if type(node) is ir.Loop]:
+        for loop in editor.each(ir.Loop):
             branches.restore_loop(editor, loop)
 
 
