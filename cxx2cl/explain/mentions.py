@@ -51,7 +51,7 @@ class Mentions:
             found.append(Mention(node.function, node.loc, self._pointer(node.function, node.type)))
         parts = children(node)
         if isinstance(node, ir.Loop) and node.kind == "do":
-            parts.reverse()
+            parts = parts[::-1]
         for part in parts:
             self._visit(part, found)
         if isinstance(node, ir.Member):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, Final, TypeVar
 
 from cxx2cl.ir import nodes as ir
@@ -42,8 +43,7 @@ _CHILDREN: Final[dict[type, tuple[str, ...]]] = {
 }
 
 
-def children(node: Node) -> list[Node]:
-    """The expressions and statements directly under `node`."""
+def _listed(node: Node) -> list[Node]:
     found: list[Node] = []
     for field in _CHILDREN[type(node)]:
         value = getattr(node, field)
@@ -57,14 +57,38 @@ def children(node: Node) -> list[Node]:
     return found
 
 
+# Every pass asks for children, so the common kinds have a short way to them.
+_GETTERS: Final[dict[type, Callable[[Any], Sequence[Node]]]] = {
+    **{kind: _listed if fields else lambda _: () for kind, fields in _CHILDREN.items()},
+    **{
+        kind: attrgetter(*_CHILDREN[kind])
+        for kind in (ir.Index, ir.Binary, ir.Assign, ir.Conditional)
+    },
+    ir.Member: lambda e: (e.object,),
+    ir.Deref: lambda e: (e.pointer,),
+    ir.AddressOf: lambda e: (e.object,),
+    ir.Cast: lambda e: (e.operand,),
+    ir.Evaluate: lambda s: (s.value,),
+    ir.Call: lambda e: tuple(e.args),
+    ir.Block: lambda s: tuple(s.body),
+    ir.Declare: lambda s: () if s.init is None else (s.init,),
+}
+_LEAVES: Final = frozenset(kind for kind, fields in _CHILDREN.items() if not fields)
+
+
+def children(node: Node) -> Sequence[Node]:
+    """The expressions and statements directly under `node`."""
+    return _GETTERS[type(node)](node)
+
+
 def walk(root: Node) -> Iterator[Node]:
     """`root` and everything under it, parents first, in source order, without recursion."""
     stack = [root]
     while stack:
         node = stack.pop()
         yield node
-        if _CHILDREN[type(node)]:
-            stack += reversed(children(node))
+        if type(node) not in _LEAVES:
+            stack += _GETTERS[type(node)](node)[::-1]
 
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:

@@ -12,7 +12,7 @@ Only the surroundings of a replaced node are looked at, so what the user wrote k
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from cxx2cl.ir import effects, make, places, walk
@@ -87,7 +87,7 @@ def side_effects(editor: Editor, e: ir.Expr) -> list[ir.Expr]:
     if make.qualifiers(e)[1]:
         return [ir.Cast(e.loc, it.VOID, e, explicit=True)]
     place = effects.addressed_place(e)  # which is not read, even if it is volatile
-    parts: list[Any] = walk.children(e) if place is None else places.finders(place)
+    parts: Sequence[Any] = walk.children(e) if place is None else places.finders(place)
     return [effect for part in parts for effect in side_effects(editor, part)]
 
 
