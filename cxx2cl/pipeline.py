@@ -155,6 +155,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.mixed_pointer_results"),
     Pass("drivers.narrow_products"),
     Pass("drivers.negated_extremes"),
+    Pass("drivers.chars_beside_constants"),
     Pass("drivers.narrow_sizes"),
     Pass("drivers.skipped_loop_exits"),
     Pass("drivers.nulls_in_braces"),

@@ -8,6 +8,7 @@ from typing import Final
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Function, Module
+from cxx2cl.ir.types import CHAR, arithmetic
 from cxx2cl.opencl.reserved import KEEP_STORES, NOT_NULL, OPAQUE_TRUE, OPAQUE_ZERO, WIDE_LOADS
 
 _NVIDIA: Final = "#ifdef __NV_CL_C_VERSION"
@@ -51,6 +52,10 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
     for name, (reason, test, there, elsewhere) in _MACROS.items():
         if name in used:
             _write_choice(page, reason, test, [name + there], [name + elsewhere])
+    if any(e.name == "convert_int" and arithmetic(e.args[0].type) is CHAR for e in survey.builtins):
+        reason = "Mesa 25 crashes if it chooses between a constant and a plainly widened char."
+        hidden = "convert_int(x) (convert_int(x) ^ (int)(get_work_dim() >> 2))"
+        _write_choice(page, reason, f"#if {_IS_MESA}", [hidden], [])
     if KEEP_STORES in used or module.copies_in_loops:
         _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
 
