@@ -252,13 +252,23 @@ def _binary(editor: Editor, e: ir.Binary) -> ir.Expr | None:
         return left if known_number(right) == neutral else None
     if e.op == ">" and _is_within(left, right) and not effects.writes(editor.effects.of(left)):
         return make.number(e.loc, 0, it.BOOL)
-    if type(left.type) is not it.Pointer or e.op not in ("+", "-"):
+    if e.op in ("<", ">") and _is_below_zero(*((left, right) if e.op == "<" else (right, left))):
+        return None if effects.writes(editor.effects.of(e)) else make.number(e.loc, 0, it.BOOL)
+    if e.op == "+" and _is_integer(e.type) and known_number(left) == 0:
+        return right
+    if not (type(left.type) is it.Pointer or _is_integer(e.type)) or e.op not in ("+", "-"):
         return None
     if type(right.type) is not it.Pointer:
         return left if known_number(right) == 0 else None
     if type(left) is ir.Binary and left.op == "+" and is_same(left.left, right):
         return make.convert(left.right, e.type)
     return None
+
+
+def _is_below_zero(value: ir.Expr, limit: ir.Expr) -> bool:
+    """Whether `value < limit` asks that of an unsigned number."""
+    t = value.type
+    return type(t) is it.Scalar and t.kind == "unsigned" and known_number(limit) == 0
 
 
 def _is_within(value: ir.Expr, limit: ir.Expr) -> bool:
@@ -295,6 +305,17 @@ def _conditional(editor: Editor, e: ir.Conditional) -> ir.Expr | None:
     return None if chosen is None or type(chosen) is ir.Null else as_type(chosen, e.type)
 
 
+def counts_text(function: ir.Function) -> bool:
+    return function.kind == "library" and function.name.base in ("strlen", "std_char_traits_length")
+
+
+def _call(editor: Editor, e: ir.Call) -> ir.Expr | None:
+    text = e.args[0] if counts_text(e.function) else None
+    if type(text) is not ir.Cast or type(text.operand) is not ir.String or not _is_plain_decay(text):
+        return None
+    return make.number(e.loc, len(text.operand.value.partition(b"\0")[0]), e.type)
+
+
 def _fold_if(editor: Editor, s: ir.If) -> None:
     truth = known_number(s.condition)
     if truth is None or walk.has_entry(s):
@@ -328,6 +349,7 @@ _RULES: Final[dict[type, Callable[[Editor, Any], ir.Expr | None]]] = {
     ir.AddressOf: _address,
     ir.Index: _index,
     ir.Cast: _cast,
+    ir.Call: _call,
     ir.Unary: _not,
     ir.Binary: _binary,
     ir.Conditional: _conditional,

@@ -64,11 +64,19 @@ def _is_worth_it(function: ir.Function, index: Index, once: bool) -> bool:
         return False
     if size_tests.tests_in(function, index):  # it waits for `known_sizes`
         return False
-    if any(loop.pragmas for loop in index.of(function, ir.Loop)) and function.kind == "library":
-        return False  # an unrolled algorithm reads better under its name
+    if function.kind == "library" and _is_a_topic(function, index):
+        return False
     if index.of(function, ir.Loop):
         return once and function.kind != "operator" and walk.size(body) <= _ONCE_WITH_LOOPS
     return walk.size(body) <= (_ONCE if once else _ANYWHERE)
+
+
+def _is_a_topic(function: ir.Function, index: Index) -> bool:
+    """An unrolled algorithm, or one with a rare path out of line, reads better under its name."""
+    callees = [call.function for call in index.of(function, ir.Call)]
+    rare = any(attribute.name == "noinline" for f in callees for attribute in f.attributes)
+    unrolled = any(loop.pragmas for loop in index.of(function, ir.Loop))
+    return unrolled or (rare and bool(index.of(function, ir.If))) or folding.counts_text(function)
 
 
 def _simplify(

@@ -12,6 +12,7 @@ from cxx2cl.sema.initialization import constructors, initialize
 from cxx2cl.sema.names import names
 from cxx2cl.sema.state import Body, Live, Scope, SwitchState
 from cxx2cl.sema.statements import jumps, ranges, returns
+from cxx2cl.sema.templates import packs
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
@@ -184,6 +185,12 @@ def _switch(outer: Scope, node: nodes.Switch) -> list[Stmt]:
 
 
 def _case(scope: Scope, node: nodes.Case) -> list[Stmt]:
+    """In a standard header, a case whose value names a pack is repeated for each element."""
+    each = bool(node.value and node.loc.file.system and packs.packs_in(scope, node.value))
+    return [s for step in packs.scopes(scope, node, pack=each) for s in _one_case(step, node)]
+
+
+def _one_case(scope: Scope, node: nodes.Case) -> list[Stmt]:
     body = body_of(scope)
     if not body.switches:
         raise SourceError(node.loc, "'case' and 'default' belong in a switch")
