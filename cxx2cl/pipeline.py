@@ -130,7 +130,9 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     # After it, so that the copies of a function share its __local variables.
     Pass("legalize.printf_formats"),
     # Before inference too: each pointer that these remove is a clone, or a tag, that is not made.
-    # Inlining is first, since it shows the others what really happens to a reference.
+    # This one sees calls of memcpy before they are written out.
+    Pass("simplify.whole_objects"),
+    # Inlining is early, since it shows the others what really happens to a reference.
     Pass("simplify.inline"),
     # Once begin() and end() are written out, and before the rest work on branches that will go.
     Pass("simplify.known_sizes"),

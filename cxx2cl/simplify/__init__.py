@@ -1,7 +1,7 @@
 """IR to IR: what C++ needed and C does not.
 
-The passes are `inline`, `known_sizes`, `read_through`, `by_value`, `unused` and `flat_structs`.
-Each changes a function through an `Editor`, and then calls `tidy`, which repeats the local rewrites
-of `temporaries`, `scalars`, `choices`, `branches` and `counted_loops` until none applies.
-`sequencing` says what may move where, and `folding` cleans up around each replaced node.
+The passes are `whole_objects`, `inline`, `known_sizes`, `read_through`, `by_value`, `unused` and
+`flat_structs`. Each changes a function through an `Editor`, and then calls `tidy`, which repeats
+the local rewrites of `temporaries`, `scalars`, `choices`, `branches` and `counted_loops` until none
+applies. `sequencing` says what may move where, and `folding` cleans up around each replaced node.
 """

@@ -311,7 +311,11 @@ def counts_text(function: ir.Function) -> bool:
 
 def _call(editor: Editor, e: ir.Call) -> ir.Expr | None:
     text = e.args[0] if counts_text(e.function) else None
-    if type(text) is not ir.Cast or type(text.operand) is not ir.String or not _is_plain_decay(text):
+    if (
+        type(text) is not ir.Cast
+        or type(text.operand) is not ir.String
+        or not _is_plain_decay(text)
+    ):
         return None
     return make.number(e.loc, len(text.operand.value.partition(b"\0")[0]), e.type)
 
