@@ -19,7 +19,7 @@ from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import Node
-from cxx2cl.simplify import folding, sequencing, temporaries
+from cxx2cl.simplify import folding, lending, sequencing, temporaries
 from cxx2cl.simplify.editor import ADDRESS, READ, Editor
 from cxx2cl.support.record import replace
 
@@ -61,7 +61,7 @@ def reads_of(editor: Editor, reference: ir.Variable) -> list[ir.Expr] | None:
 
 def reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
     """What is read through `pointer`, or `pointer` if it is lent. None if more happens."""
-    if _receiver(editor, pointer) in editor.callees.readers:
+    if lending.is_lent_to_read(editor, pointer):
         return pointer
     holder = editor.parents[pointer]
     if type(holder) is not ir.Deref:
@@ -72,19 +72,12 @@ def reading(editor: Editor, pointer: ir.Expr) -> ir.Expr | None:
     return place if access == READ else None
 
 
-def _receiver(editor: Editor, e: ir.Expr) -> ir.Variable | None:
-    """The parameter that `e` is the argument for."""
-    call = editor.parents[e]
-    pairs = zip(call.args, call.function.params, strict=False) if type(call) is ir.Call else ()
-    return next((param for arg, param in pairs if arg is e), None)
-
-
 def is_surely_read(editor: Editor, reads: list[ir.Expr], start: ir.Stmt | None) -> bool:
     """A reference past the end of a buffer does no harm until it is read."""
     for read in reads:
-        param = _receiver(editor, read)
-        idle = param is not None and editor.callees.readers.get(param) is False
-        if not idle and sequencing.surely_follows(editor, read, start):
+        param = lending.receiver(editor, read)
+        reader = editor.callees.readers.get(param) if param else None
+        if (reader is None or reader.always) and sequencing.surely_follows(editor, read, start):
             return True
     return False
 

@@ -21,6 +21,14 @@ ADDRESS: Final = "address"
 
 
 @record
+class Reader:
+    """A reference parameter whose object is only read."""
+
+    always: bool  # each call reads it
+    first: bool  # and before writing anything that might be that object
+
+
+@record
 class Callees:
     """What a pass knows of the functions that it has finished."""
 
@@ -28,9 +36,9 @@ class Callees:
     # They return one of several references, which may be in different spaces; and whether all
     # of those are parameters.
     choosers: dict[ir.Function, bool] = fresh(factory=dict)
-    # Reference parameters whose objects are only read, so that a copy would do as well; and
-    # whether each call reads them.
-    readers: dict[ir.Variable, bool] = fresh(factory=dict)
+    readers: dict[ir.Variable, Reader] = fresh(factory=dict)
+    # Reference parameters that are stored nowhere, though they may be returned.
+    borrowers: set[ir.Variable] = fresh(factory=set)
 
 
 class Editor:

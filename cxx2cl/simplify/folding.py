@@ -32,7 +32,8 @@ _ON_NUMBERS: Final[dict[str, Callable[[int, int], int]]] = {
 def substitute(editor: Editor, old: ir.Expr, new: ir.Expr) -> None:
     holder = editor.parents[old]
     editor.replace(old, new)
-    refold(editor, holder if type(new) is ir.Literal else new)
+    root = places.root(new)  # an object that was only located may now be read
+    refold(editor, holder if type(new) is ir.Literal else root if type(root) is ir.Deref else new)
 
 
 def substitute_all(editor: Editor, old: ir.Expr, new: ir.Expr) -> None:

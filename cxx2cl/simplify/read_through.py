@@ -20,8 +20,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context
-from cxx2cl.simplify import choices, expansion, folding, sequencing, tidy
-from cxx2cl.simplify.editor import READ, Callees, Editor
+from cxx2cl.simplify import choices, expansion, folding, lending, sequencing, tidy
+from cxx2cl.simplify.editor import READ, Callees, Editor, Reader
 from cxx2cl.support.record import replace
 
 _LARGEST_WRITTEN_OUT: Final = 48
@@ -34,14 +34,14 @@ def run(module: ir.Module, context: Context) -> None:
     if chooses or any(
         f.returns_reference and len(index.of(f, ir.Return)) > 1 for f in module.functions
     ):
-        reader = _Reader(context)
+        sweep = _Sweep(context)
         for function in module.functions:  # callees come first
-            reader.finish(function)
-        module.functions = reader.finished
+            sweep.finish(function)
+        module.functions = sweep.finished
         remove_uncalled(module, index)
 
 
-class _Reader:
+class _Sweep:
     def __init__(self, context: Context) -> None:
         self.finished: list[ir.Function] = []
         self._index = context.index
@@ -58,15 +58,12 @@ class _Reader:
 
     def _read_through(self, editor: Editor) -> None:
         self._take_values(editor)
-        while any(self._write_out(editor, call) for call in self._choosing_calls(editor)):
+        while any(self._write_out(editor, call) for call in editor.each(ir.Call)):
             tidy.tidy(editor)
             self._take_values(editor)
         if editor.changes:
             tidy.tidy(editor)
             self._index.forget(editor.function)
-
-    def _choosing_calls(self, editor: Editor) -> Iterator[ir.Call]:
-        return (call for call in editor.each(ir.Call) if call.function in self._callees.choosers)
 
     def _take_values(self, editor: Editor) -> None:
         before = -1
@@ -75,8 +72,9 @@ class _Reader:
             for s in editor.each(ir.Declare):
                 if s.init and choices.is_choice(editor, s.init) and not choices.to_value(editor, s):
                     choices.to_selector(editor, s)
-            for call in self._choosing_calls(editor):
-                self._take_value(editor, call)
+            for call in editor.each(ir.Call):
+                if call.function in self._callees.choosers:
+                    self._take_value(editor, call)
             for call in editor.each(ir.Call):
                 _lend_copies(editor, call)
 
@@ -90,8 +88,9 @@ class _Reader:
 
     def _write_out(self, editor: Editor, call: ir.Call) -> bool:
         callee = call.function
-        assert callee.body is not None
-        if not _is_only_read(editor, call) or not _may_mix_spaces(editor, call):
+        if callee.body is None or not callee.returns_reference:
+            return False
+        if not _may_mix_spaces(editor, call) or not _is_only_read(editor, call):
             return False
         if not expansion.is_movable(callee, self._index):
             return False
@@ -130,22 +129,28 @@ class _Reader:
             if len(sources) > 1 and not any(type(value) is ir.Null for value in values):
                 self._callees.choosers[function] = sources <= set(function.params)
         for param in function.params:
-            if param.reference and choices.can_be_copied(param.type):
-                reads = choices.reads_of(editor, param)
-                spaceless = make.pointer_type(make.var(param.loc, param)).space is None
-                if spaceless and reads is not None and choices.are_first(editor, reads):
-                    self._callees.readers[param] = choices.is_surely_read(editor, reads, None)
+            if param.reference:
+                self._note_reference(editor, param)
+
+    def _note_reference(self, editor: Editor, param: ir.Variable) -> None:
+        if not any(lending.is_kept(editor, use) for use in editor.uses(param)):
+            self._callees.borrowers.add(param)
+        t = param.type
+        copyable = type(t) is it.Pointer and t.space is None and choices.can_be_copied(t)
+        if copyable and (reads := choices.reads_of(editor, param)) is not None:
+            always = choices.is_surely_read(editor, reads, None)
+            self._callees.readers[param] = Reader(always, choices.are_first(editor, reads))
 
 
 def _lend_copies(editor: Editor, call: ir.Call) -> None:
-    """Each choice that the callee only reads, and reads first, is copied."""
+    """Each choice that the callee only reads is copied."""
     readers = editor.callees.readers
     lent = [
         argument
         for argument, param in zip(call.args, call.function.params, strict=False)
-        if param in readers
-        and choices.is_choice(editor, argument)
-        and (readers[param] or choices.is_safe_to_read(argument, editor.declares))
+        if choices.is_choice(editor, argument)
+        and lending.is_lent_to_read(editor, argument)
+        and (readers[param].always or choices.is_safe_to_read(argument, editor.declares))
         and not effects.writes(editor.effects.of_all(e for e in call.args if e is not argument))
     ]
     for argument in lent:
@@ -177,11 +182,13 @@ def _is_only_read(editor: Editor, pointer: ir.Expr) -> bool:
 
 
 def _may_mix_spaces(editor: Editor, call: ir.Call) -> bool:
-    """Whether the objects that `call` chooses between may be in different spaces."""
-    if not editor.callees.choosers[call.function]:
-        return True
+    """Whether `call` chooses between objects of different spaces, or is given such a choice."""
     pointers = [arg for arg in call.args if type(arg.type) is it.Pointer]
-    return len({_space(source) for arg in pointers for source in _sources(editor, arg)}) > 1
+    spaces = [{_space(source) for source in _sources(editor, arg)} for arg in pointers]
+    among_arguments = editor.callees.choosers.get(call.function)
+    if among_arguments is None:
+        return any(len(each) > 1 for each in spaces)
+    return not among_arguments or len(set().union(*spaces)) > 1
 
 
 def _space(source: object) -> object:
@@ -203,8 +210,13 @@ def _sources(editor: Editor, e: ir.Expr) -> Iterator[object]:
         yield from _sources(editor, e.otherwise)
     elif type(e) is ir.Call:
         pointers = [arg for arg in e.args if type(arg.type) is it.Pointer]
-        yield from [e, e.function] if e.function in editor.callees.choosers else ()
-        yield from _sources(editor, pointers[0]) if pointers else [e.function]
+        among_arguments = editor.callees.choosers.get(e.function)
+        if among_arguments is False:
+            yield e  # which stands for a source that only the callee knows
+        if not pointers:
+            yield e.function
+        for pointer in pointers if among_arguments else pointers[:1]:
+            yield from _sources(editor, pointer)
     elif type(e) is ir.Member and type(e.type) is it.Pointer:
         yield e.field
     else:

@@ -78,3 +78,8 @@ def test_inference_gets_the_literal_program_if_it_refuses_the_simplified_one(mon
     assert transpile(source) != literal
     monkeypatch.setattr(unused, "run", misplace)
     assert transpile(source) == literal
+
+
+def test_a_choice_that_is_added_to_a_total_has_no_tag():
+    case = cases.Case(cases.ROOT / "simplify" / "choices_added_to_totals.clpp")
+    assert "_pp_Sum_operator_add_assign(" in case.transpile("-DONLY_APART", NO_TAG)

@@ -90,6 +90,24 @@ def target_changes(s):
     return f"{{\n{start}{spelt} {name} = {target};\n{uses}{log_all(places)}}}"
 
 
+@rule("statement", 3, theme="aliasing")
+def guarded_call(s):
+    """A call that needs statements to be written out, in an operand that may be skipped."""
+    start, places, s = _few(s)
+    s = s.but(depth=0, nesting=0)
+    write, read = f"(void)({_write(s, places)})", s.pick(places)
+    call = s.pick(
+        [
+            f"[](ulong x) {{ return x * x; }}(({write}, {read}))",
+            f"[&] {{ const ulong old = {read}; {write}; return old; }}()",
+        ]
+    )
+    test = s.name("v")
+    form = s.pick(["{0} && {1}", "{0} || {1}", "{0} ? {1} : 2", "{0} ? 2 : {1}"])
+    guard = f"const bool {test} = {s.condition()};"
+    return f"{{\n{start}{guard}\nL.add({form.format(test, call)});\n{log_all(places)}}}"
+
+
 # A view, a cell that is found through it, and ways to change the view alone.
 _VIEWS = [
     ("uint @ = 1; $* const @p = #;", "@p[@ & 3]", ["++@", "@ += 3", "poke(@, 1)"]),
