@@ -1,5 +1,6 @@
 """The IR before and after each pass and each kind of local rewrite, which `inline` sets off."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ def test_before_and_after(case, golden):
     runs = case.stages(STEPS[STEPS.index(name) - 1]), case.stages(name)
     assert not any(run.failed for run in runs)
     before, after = (dump(run.module).strip() for run in runs)
+    if re.search(r"#include <\w+>", case.text):  # the standard headers' own code may change
+        before, after = (text[text.index("kernel test") :] for text in (before, after))
     assert before != after
     golden(case.path.with_suffix(".txt"), f"== before\n{before}\n\n== after {name}\n{after}\n")
 
