@@ -164,6 +164,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.nulls_in_constants"),
     # After every rule that may copy a struct or store into one.
     Pass("drivers.stores_before_copies"),
+    Pass("drivers.loads_across_barriers"),
     # After every rule that may declare a struct.
     Pass("drivers.objects_after_labels"),
     Pass("drivers.char_to_ushort"),

@@ -9,10 +9,18 @@ from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Function, Module
 from cxx2cl.ir.types import CHAR, arithmetic
-from cxx2cl.opencl.reserved import KEEP_STORES, NOT_NULL, OPAQUE_TRUE, OPAQUE_ZERO, WIDE_LOADS
+from cxx2cl.opencl.reserved import (
+    KEEP_STORES,
+    NOT_NULL,
+    OPAQUE_TRUE,
+    OPAQUE_ZERO,
+    RELOADS,
+    WIDE_LOADS,
+)
 
 _NVIDIA: Final = "#ifdef __NV_CL_C_VERSION"
 _IS_POCL: Final = "defined(POCL_DEVICE_ADDRESS_BITS)"
+_POCL_7: Final = f"#if {_IS_POCL} && __clang_major__ >= 16"  # PoCL names no version of its own
 _IS_MESA: Final = "defined(__SPIRV64__) && !defined(__SPIRV__)"  # only Mesa removes the second
 
 # Each macro with its reason, the driver's test, its definition there, and its definition elsewhere.
@@ -35,9 +43,15 @@ _MACROS: Final = {
         " ((int)get_work_dim() >> 2)",
         " 0",
     ),
+    RELOADS: (
+        "PoCL 7 loads a value again after a barrier, unless its variable stays in memory.",
+        _POCL_7,
+        " 1",
+        " 0",
+    ),
     OPAQUE_TRUE: (
         "PoCL 7 miscompiles a loop if some rounds pass by its only exit.",
-        f"#if {_IS_POCL} && __clang_major__ >= 15",
+        _POCL_7,
         " ((volatile bool){true})",
         " true",
     ),

@@ -7,6 +7,13 @@
 #endif
 #endif
 
+// PoCL 7 loads a value again after a barrier, unless its variable stays in memory.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && __clang_major__ >= 16
+#define CXX2CL_RELOADS 1
+#else
+#define CXX2CL_RELOADS 0
+#endif
+
 typedef struct {
     __global const float *data;
     int stride;
@@ -26,6 +33,12 @@ typedef struct {
 #if defined(POCL_DEVICE_ADDRESS_BITS) || (defined(__SPIRV64__) && !defined(__SPIRV__))
 #define static __attribute__((overloadable, enable_if(333720739, "")))
 #endif
+
+static void keep_over_barriers(__private const void *address) {
+    if (CXX2CL_RELOADS) {
+        __private const void *volatile escaped = address;
+    }
+}
 
 static __global const float *_p_Matrix_operator_call_const_float(
         __private const Matrix_const_float *this, int row, int column) {
@@ -74,6 +87,7 @@ void matmul(__global const float *a_data, __global const float *b_data, __global
     int block_x = get_group_id(0);
     int block_y = get_group_id(1);
     float sum = 0.0f;
+    keep_over_barriers((__private const void *)&sum);
     for (int k = 0; k < inner / 16; k++) {
         Matrix_const_float matrix = _p_Matrix_block_const_float(&a, block_y, k);
         *_p_Matrix_operator_call_float_local(&a_tile, y, x) =
