@@ -13,7 +13,8 @@ from __future__ import annotations
 from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.simplify import folding, sequencing
+from cxx2cl.ir.numbers import known_number
+from cxx2cl.simplify import distances, folding, sequencing
 from cxx2cl.simplify.editor import READ, Editor
 
 
@@ -30,6 +31,8 @@ def count(editor: Editor, s: ir.Declare) -> bool:
     pointers = {e: p for e in steps if (p := _advanced(e)) and _loop_of(editor, p) is loop}
     inside = {p: editor.uses(p) for p in pointers.values()}
     length = _length(editor, s, test.right, loop)
+    if length is None and (known := distances.between(editor, s, test.right)):
+        length = make.number(test.loc, known)
     if length is None:
         return False
     loc, t = loop.loc, length.type
@@ -143,7 +146,7 @@ def _narrowest(length: ir.Expr) -> ir.Expr:
         if length.type is it.UINT and length.operand.type is it.INT:
             break  # a negative int gives a true length here
         length = length.operand
-    known = folding.known_number(length)
+    known = known_number(length)
     if known is not None:
         return make.number(length.loc, known)
     return length if _is_word(length.type, 8) else make.convert(length, it.LONG)

@@ -14,7 +14,8 @@ from typing import Final
 from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.simplify import folding, sequencing
+from cxx2cl.ir.numbers import known_number
+from cxx2cl.simplify import sequencing
 from cxx2cl.simplify.editor import READ, Editor
 
 Sum = dict[Hashable, int]  # the factor of each term
@@ -30,8 +31,18 @@ def known(editor: Editor, e: ir.Expr) -> int | None:
     # A small number passes through a cast between words unchanged.
     while type(e) is ir.Cast and _is_word(e.type) and _is_word(e.operand.type):
         e = e.operand
-    value = _number(_Reader(editor, e).sum(e))
-    return value if value is not None and 0 <= value < 2**31 else None
+    return _small(_Reader(editor, e).sum(e))
+
+
+def between(editor: Editor, start: ir.Declare, end: ir.Expr) -> int | None:
+    """How far the pointer `end` lies from the value that `start` gave its variable, if known."""
+    assert start.init is not None
+    effect = editor.effects.of(start.init)
+    if effects.writes(effect | editor.effects.of(end)):
+        return None
+    reader = _Reader(editor, end)
+    found = _small(_added(reader.sum(end), reader.sum(start.init), -1))
+    return found if found and sequencing.survives(editor, effect, start, [end]) else None
 
 
 class _Reader:
@@ -43,7 +54,7 @@ class _Reader:
         self._budget = _MOST_VARIABLES
 
     def sum(self, e: ir.Expr) -> Sum:
-        if (number := folding.known_number(e)) is not None:
+        if (number := known_number(e)) is not None:
             return {_ONE: number}
         if (value := self._first_value(e)) is not None:
             return self.sum(value)
@@ -77,9 +88,8 @@ class _Reader:
             found = _added({}, right, a) if a is not None else _added({}, left, b or 0)
         else:
             return None
-        number = _number(found)
-        if number is not None:
-            return found if 0 <= number < 2**31 else None
+        if _number(found) is not None:
+            return None if _small(found) is None else found
         return None if e.type is it.UINT else found  # which may wrap before it is widened
 
     def _first_value(self, e: ir.Expr) -> ir.Expr | None:
@@ -133,3 +143,9 @@ def _added(first: Sum, second: Sum, factor: int) -> Sum:
 def _number(total: Sum) -> int | None:
     unknown = any(factor for term, factor in total.items() if term is not _ONE)
     return None if unknown else total.get(_ONE, 0)
+
+
+def _small(total: Sum) -> int | None:
+    """One that every word holds."""
+    number = _number(total)
+    return number if number is not None and 0 <= number < 2**31 else None

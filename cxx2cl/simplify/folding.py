@@ -11,22 +11,16 @@ Only the surroundings of a replaced node are looked at, so what the user wrote k
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.numbers import known_number
 from cxx2cl.simplify import sequencing
 from cxx2cl.simplify.editor import READ, Editor
 from cxx2cl.support.record import replace
-
-_ON_NUMBERS: Final[dict[str, Callable[[int, int], int]]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul,
-    "==": operator.eq, "!=": operator.ne,
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-}  # fmt: skip
 
 
 def substitute(editor: Editor, old: ir.Expr, new: ir.Expr) -> None:
@@ -212,6 +206,8 @@ def _index(editor: Editor, e: ir.Index) -> ir.Expr | None:
 
 def _cast(editor: Editor, e: ir.Cast) -> ir.Expr | None:
     inner, t = e.operand, e.type
+    if t is it.BOOL and type(inner) is ir.AddressOf and type(inner.object) is ir.Var:
+        return make.number(e.loc, 1, it.BOOL)
     if type(inner) is ir.Cast and all(map(_is_integer, (t, inner.type, inner.operand.type))):
         if it.size_of(inner.type) < it.size_of(t):
             return None  # otherwise the inner cast keeps all the bits that the outer one does
@@ -253,8 +249,13 @@ def _binary(editor: Editor, e: ir.Binary) -> ir.Expr | None:
         return left if known_number(right) == neutral else None
     if e.op == ">" and _is_within(left, right) and not effects.writes(editor.effects.of(left)):
         return make.number(e.loc, 0, it.BOOL)
-    if e.op in ("<", ">") and _is_below_zero(*((left, right) if e.op == "<" else (right, left))):
-        return None if effects.writes(editor.effects.of(e)) else make.number(e.loc, 0, it.BOOL)
+    if _is_integer(e.type) and (number := known_number(e)) is not None and _is_nameless(e):
+        return make.number(e.loc, number, e.type)
+    if e.op in ("==", "!=") and type(left.type) is it.Pointer:
+        (a, m), (b, n) = _start_and_offset(left), _start_and_offset(right)
+        return (
+            make.number(e.loc, int((m == n) == (e.op == "==")), it.BOOL) if is_same(a, b) else None
+        )
     if e.op == "+" and _is_integer(e.type) and known_number(left) == 0:
         return right
     if not (type(left.type) is it.Pointer or _is_integer(e.type)) or e.op not in ("+", "-"):
@@ -266,10 +267,14 @@ def _binary(editor: Editor, e: ir.Binary) -> ir.Expr | None:
     return None
 
 
-def _is_below_zero(value: ir.Expr, limit: ir.Expr) -> bool:
-    """Whether `value < limit` asks that of an unsigned number."""
-    t = value.type
-    return type(t) is it.Scalar and t.kind == "unsigned" and known_number(limit) == 0
+def _is_nameless(e: ir.Expr) -> bool:
+    return not any(type(node) is ir.Literal and node.constant for node in walk.walk(e))
+
+
+def _start_and_offset(pointer: ir.Expr) -> tuple[ir.Expr, int]:
+    added = pointer.right if type(pointer) is ir.Binary and pointer.op == "+" else None
+    offset = known_number(added) if added else None
+    return (pointer.left, offset) if type(pointer) is ir.Binary and offset else (pointer, 0)
 
 
 def _is_within(value: ir.Expr, limit: ir.Expr) -> bool:
@@ -327,25 +332,6 @@ def _fold_if(editor: Editor, s: ir.If) -> None:
         return
     chosen = s.then if truth else s.otherwise
     editor.splice(s, [chosen] if chosen else [])
-
-
-def known_number(e: ir.Expr) -> int | None:
-    """The value of a small constant integer, which every type that it passes through holds."""
-    scalar = it.arithmetic(e.type)
-    if scalar is None or scalar.kind == "float":
-        return None
-    value = None
-    if type(e) is ir.Literal:
-        value = int(e.value)
-    elif type(e) is ir.Cast or (type(e) is ir.Unary and e.op == "!"):
-        value = known_number(e.operand)
-        if value is not None and scalar is it.BOOL:
-            value = int(bool(value) != (type(e) is ir.Unary))
-    elif type(e) is ir.Binary and e.op in _ON_NUMBERS:
-        right = known_number(e.right)
-        left = None if right is None else known_number(e.left)
-        value = None if left is None or right is None else int(_ON_NUMBERS[e.op](left, right))
-    return value if value is not None and 0 <= value < 2 ** min(8 * scalar.size - 1, 31) else None
 
 
 _RULES: Final[dict[type, Callable[[Editor, Any], ir.Expr | None]]] = {

@@ -16,7 +16,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context
-from cxx2cl.simplify import folding, tidy
+from cxx2cl.ir.numbers import known_number
+from cxx2cl.simplify import tidy
 from cxx2cl.simplify.editor import Callees, Editor
 from cxx2cl.simplify.typed_pointers import TypedPointers, parts
 from cxx2cl.source.location import Location
@@ -57,7 +58,7 @@ class _Rewriter:
         self._comparers: dict[tuple[it.Type, it.Type, int], ir.Function] = {}
 
     def rewrite(self, editor: Editor, call: ir.Call) -> None:
-        name, size = _name(call.function), folding.known_number(call.args[2])
+        name, size = _name(call.function), known_number(call.args[2])
         first = self._pointers.behind(call.args[0], size)
         second = self._pointers.behind(call.args[1], size)
         host = editor.parents[call]
@@ -184,19 +185,19 @@ def _fill(call: ir.Call, to: ir.Expr) -> list[ir.Stmt] | None:
 
 def _byte(value: ir.Expr) -> int | None:
     negated = value.operand if type(value) is ir.Unary and value.op == "-" else None
-    number = folding.known_number(negated or value)
+    number = known_number(negated or value)
     return None if number is None else (-number if negated else number) & 0xFF
 
 
 def _count(size: ir.Expr, t: it.Type, made: list[ir.Stmt]) -> ir.Expr | None:
     """How many `t` there are in `size` bytes, if that is plainly a whole number."""
-    each, known = it.size_of(t), folding.known_number(size)
+    each, known = it.size_of(t), known_number(size)
     if known is not None:
         return None if known % each else make.number(size.loc, known // each)
     if type(size) is not ir.Binary or size.op != "*":
         return None
     for count, factor in ((size.left, size.right), (size.right, size.left)):
-        if (known := folding.known_number(factor)) and known % each == 0:
+        if (known := known_number(factor)) and known % each == 0:
             if known > each:
                 count = make.binary("*", count, make.number(size.loc, known // each, size.type))
             elif type(count) is ir.Cast and count.operand.type in (it.INT, it.UINT):
@@ -209,7 +210,7 @@ def _count(size: ir.Expr, t: it.Type, made: list[ir.Stmt]) -> ir.Expr | None:
 
 def _each(count: ir.Expr, body: Callable[[ir.Expr], list[ir.Stmt]]) -> list[ir.Stmt]:
     loc, t = _without_comment(count.loc), count.type
-    if folding.known_number(count) == 1:
+    if known_number(count) == 1:
         return body(make.number(loc, 0))
     i = ir.Variable("i", t, loc, temporary=True)
     test = make.binary("<", make.var(loc, i), count)

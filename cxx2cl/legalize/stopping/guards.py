@@ -18,6 +18,7 @@ from collections.abc import Container
 
 from cxx2cl.ir import effects, make, places
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.numbers import known_number
 from cxx2cl.ir.walk import Node, copy, substituted, walk
 from cxx2cl.legalize import control
 from cxx2cl.legalize.stopping.sites import is_standard
@@ -45,6 +46,8 @@ class Guard:
 
         arguments = dict(zip(call.function.params, call.args, strict=True))
         condition = copy(substituted(self.condition, arguments), move)
+        if known_number(condition) == 0:
+            return made
         return [*made, control.when(condition, [ir.Fail(loc, self.cause)])]
 
 
