@@ -43,7 +43,7 @@ _INTEGER_USES = [
     "std::exclusive_scan(B, E, O, 1ul)",
     "L.add(std::accumulate(B, E, 0ul))",
     "L.add(std::reduce(B, E, 0ul, std::bit_xor<ulong>{}))",
-    "L.add(std::inner_product(B, M, M - 1, 1ul, std::plus<>{}, std::multiplies<ulong>{}))",
+    "L.add(std::inner_product(B, M, B + 1, 1ul, std::plus<>{}, std::multiplies<ulong>{}))",
     "L.add(std::count(B, E, *M))",
     "L.add(std::find(B, E, *M) - B)",
     "L.add(std::equal(B, M, B + 1) + 2 * std::is_sorted(B, E))",

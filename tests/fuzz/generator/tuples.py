@@ -61,7 +61,9 @@ def from_itself(s):
     turned = parts[1:] + parts[:1]
     listed = ", ".join(turned)
     if type.kind == "array":
-        return f"{whole} = {s.pick(['', type.name])}{{{listed}}};"
+        # g++ 13 refuses some bare lists whose items come from a conditional.
+        name = s.pick([type.name if "?" in listed else "", type.name])
+        return f"{whole} = {name}{{{listed}}};"
     forms = [f"{type.name}({listed})", f"std::make_{type.kind}({listed})", f"{{{listed}}}"]
     return f"{whole} = {s.pick(forms)};"
 
