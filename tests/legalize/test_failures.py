@@ -98,6 +98,7 @@ CHAIN = "".join(f"int f{k + 1}(A a, int i) {{ return f{k}(a, i) + 1; }}\n" for k
         (f"switch ({AT}) {{ case 6: out[id] = 1; break; default: out[id] = 2; }}", "", 1),
         (f"if (n < 0) out[id] = 1; else if ({AT}) out[id] = 2; else out[id] = 3;", "", 2),
         ("int k = i; int x = a.at(k++); /*!*/ out[id] = x + k;", "", 8),
+        (f"put(out[id], {AT});", "void put(int& to, int n) { while (n--) ++to; }", 6),
         (f"int b[] = {{1, {AT}}}; out[id] = b[1];", "", 6),
         (f"long self = sizeof self + ((void*)&self != nullptr) * {AT}; out[id] = self;", "", 14),
         (f"Set set{{out + id}}; {AT};", "struct Set { int* p; ~Set() { *p = 3; } };", 3),

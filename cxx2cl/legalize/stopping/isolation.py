@@ -164,6 +164,8 @@ class Isolator:
             self._discard(e.then, choice.then.body)
             self._discard(e.otherwise, choice.otherwise.body)
             out.append(choice)
+        elif e.type is it.VOID:
+            out.append(ir.Evaluate(loc, self._operands(e, out)))
         elif not effects.is_pure(rest := self._value(e, out)):
             if type(rest) not in (ir.Assign, ir.Step, ir.Call, ir.Builtin):
                 rest = ir.Cast(loc, it.VOID, rest, explicit=True)
