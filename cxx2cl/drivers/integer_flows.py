@@ -11,10 +11,13 @@ from cxx2cl.ir.effects import exposed_variables
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.places import space_of
 from cxx2cl.ir.types import INT, Array, Scalar, Struct, Type, Vector, arithmetic
-from cxx2cl.ir.walk import children
+from cxx2cl.ir.walk import children, walk
 from cxx2cl.support.reach import reached_from
 
-_ARITHMETIC: Final = ("+", "-", "*", "/", "<<")
+_ARITHMETIC: Final = ("+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^")
+# How the names of the built-ins begin whose result may be one of their arguments.
+_PASSING_ON: Final = ("convert_", "as_", "select", "min", "max", "clamp")
+_CONSTANT_PARTS: Final = (ir.Literal, ir.Symbol, ir.Cast, ir.Unary, ir.Binary, ir.Conditional)
 _PLACES: Final = (ir.Var, ir.Member, ir.Index, ir.Deref)
 
 # An expression, or what holds values: a variable, a function's result, or a space's memory.
@@ -56,12 +59,9 @@ class Flows:
         origins = self._origins(e)
         return all(map(is_literal, origins)) and len({number_in(o) for o in origins}) == 1
 
-    def may_be(self, e: ir.Expr, number: int) -> bool:
-        """Whether the optimiser may find that `e` is `number`."""
-        return any(
-            number_in(origin) in (number, None) if is_literal(origin) else self.may_fold(origin)
-            for origin in self._origins(e)
-        )
+    def constants(self, e: ir.Expr) -> set[int | None]:
+        """What the optimiser may find `e` to be. None is a number that is not worked out here."""
+        return {number_in(origin) for origin in self._origins(e) if self.may_fold(origin)}
 
     def may_fold(self, e: ir.Expr) -> bool:
         if e not in self._known:
@@ -101,10 +101,8 @@ class Flows:
             return [value.value] if value.op == "=" else []
         if type(value) is ir.Binary:
             return [value.right] if value.op == "," else []
-        converts = type(value) is ir.Builtin and value.name.startswith(
-            ("convert_", "as_", "select")
-        )
-        if converts or type(value) in (ir.Cast, ir.Swizzle, ir.VectorLiteral):
+        passes_on = type(value) is ir.Builtin and value.name.startswith(_PASSING_ON)
+        if passes_on or type(value) in (ir.Cast, ir.Swizzle, ir.VectorLiteral):
             return [e for e in children(value) if isinstance(e, ir.Expr) and integer_in(e.type)]
         return []
 
@@ -154,6 +152,5 @@ def integer_in(t: Type) -> Scalar | None:
 
 
 def is_literal(e: ir.Expr) -> bool:
-    while isinstance(e, (ir.Cast, ir.Unary)):
-        e = e.operand
-    return type(e) in (ir.Literal, ir.Symbol)
+    """Or is computed from literals and macros alone."""
+    return all(type(part) in _CONSTANT_PARTS for part in walk(e))

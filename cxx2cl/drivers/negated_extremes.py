@@ -1,10 +1,11 @@
 """NVIDIA loses a negation in the minimum or the maximum of three signed integers.
 
-    min(min(-a, b), c)                  min(min(CXX2CL_ZERO - a, b), c)
+    min(min(-a, b), c)                  min(min(-a | CXX2CL_ZERO, b), c)
 
 Its assembler makes one instruction of the two, which cannot negate. On NVIDIA the macro is a zero
-that no compiler knows. The optimiser finds a minimum in any choice by a comparison, and a negation
-in `z - a` or `a * s` once it knows `z` or `s`. So this follows integers through the whole module.
+that no compiler knows; unlike a sum, `|` cannot cancel out. The optimiser finds a minimum in any
+choice by a comparison, and a negation in `a * -2`, `a / -4`, `~(a - 1)` or `i - (i + a)`. So this
+hides each change of sign that goes into an operand, wherever in the module it is.
 """
 
 from __future__ import annotations
@@ -12,14 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from cxx2cl.drivers.integer_flows import (
-    Flows,
-    Value,
-    integer_in,
-    is_literal,
-    number_in,
-    operands_of,
-)
+from cxx2cl.drivers.integer_flows import Flows, Value, integer_in, is_literal, operands_of
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
@@ -42,41 +36,71 @@ def run(module: ir.Module, context: Context) -> None:
     # A loop's count is a minimum or a maximum too.
     bounds = [loop.condition for _, loop in index.everywhere(module, ir.Loop)]
     ends = [side for e in bounds if type(e) is ir.Binary for side in (e.left, e.right)]
-    operands = list(compared)
-    for other in ("min", "max"):
-        alike = [e for e in calls if e.name != other]
-        arguments = [argument for e in alike for argument in e.args]
-        if alike and not flows.copied_to([*arguments, *compared, *ends]).isdisjoint(alike):
-            operands += arguments
-    negations = {e for e in flows.computing(operands) if _is_negation(flows, e)}
-    negations |= {e for e in flows.copied_to(operands) if _may_become_negation(flows, e)}
+    feeding = flows.computing([*_arguments(calls), *compared, *ends])
+    reversals = {e for e in feeding if _reverses(e, flows)}
+    if not reversals:
+        return
+    chained = _chained(calls, [*compared, *ends], reversals, flows)
+    negations = reversals & flows.computing([*_arguments(chained), *compared])
     for function in module.functions if negations else ():
         if function.body is not None and not negations.isdisjoint(walk(function.body)):
             rewrite(function.body, lambda node: _hidden(node) if node in negations else node)
             index.forget(function)
 
 
-def _is_negation(flows: Flows, e: Value) -> bool:
-    """`-x`, `0 - x` or `~x + 1`."""
+def _chained(
+    calls: list[ir.Builtin], compared: list[ir.Expr], reversals: set[Value], flows: Flows
+) -> list[ir.Builtin]:
+    """The calls of each kind that has a chain. A change of sign turns one kind into the other."""
+    if not flows.computing(reversals).isdisjoint(calls):
+        return calls
+    chained = []
+    for other in ("min", "max"):
+        alike = [e for e in calls if e.name != other]
+        if not flows.computing([*_arguments(alike), *compared]).isdisjoint(alike):
+            chained += alike
+    return chained
+
+
+def _arguments(calls: list[ir.Builtin]) -> list[ir.Expr]:
+    return [argument for call in calls for argument in call.args]
+
+
+def _reverses(e: Value, flows: Flows) -> bool:
+    """Whether `e` changes a sign, and the optimiser may find that it adds nothing unknown."""
     operands = operands_of(e)
     if type(e) is ir.Unary:
-        return e.op == "-" and bool(operands) and not flows.is_fixed(e.operand)
-    if type(e) is not ir.Binary or len(operands) < 2:
-        return False
-    if e.op == "+":
-        return any(type(side) is ir.Unary and side.op == "~" for side in operands)
-    return e.op == "-" and number_in(e.left) == 0 and not flows.is_fixed(e.right)
-
-
-def _may_become_negation(flows: Flows, e: Value) -> bool:
-    if not isinstance(e, (ir.Binary, ir.Assign)) or len(operands := operands_of(e)) < 2:
+        return e.op in "-~" and bool(operands) and not flows.is_fixed(e.operand)
+    if not isinstance(e, (ir.Binary, ir.Assign)) or len(operands) < 2:
         return False
     left, right = operands
     op = e.op.removesuffix("=")
     if op == "-":
-        return flows.may_be(left, 0) and not flows.is_fixed(right)
-    pairs = [(left, right), (right, left)] if op == "*" else [(left, right)] * (op == "/")
-    return any(flows.may_be(sign, -1) and not flows.is_fixed(x) for x, sign in pairs)
+        may_vanish = bool(flows.constants(left)) or _may_cancel(left, right, flows)
+        return may_vanish and not flows.is_fixed(right)
+    either = [(left, right), (right, left)]
+    pairs = either if op in ("*", "^") else either[:1] if op == "/" else []
+    return any(_may_be_negative(sign, flows) and not flows.is_fixed(x) for x, sign in pairs)
+
+
+def _may_be_negative(e: ir.Expr, flows: Flows) -> bool:
+    """Whether the optimiser may find that `e` is a negative constant."""
+    numbers = flows.constants(e)
+    if None not in numbers:
+        return any(n is not None and (n < 0 or (-n % 2**32).bit_count() == 1) for n in numbers)
+    return any(
+        type(part) is ir.Symbol
+        or (isinstance(part, (ir.Unary, ir.Binary, ir.Assign, ir.Step)) and part.op[0] in "-~")
+        for part in flows.computing([e])
+    )
+
+
+def _may_cancel(left: ir.Expr, right: ir.Expr, flows: Flows) -> bool:
+    """Whether one side is computed from something that the other has too."""
+    sides = flows.computing([left]), flows.computing([right])
+    first, second = ({e.name if type(e) is ir.Builtin else e for e in side} for side in sides)
+    computes = any(operands_of(e) for side in sides for e in side)
+    return computes and not first.isdisjoint(second)
 
 
 def _hidden(e: ir.Unary | ir.Binary | ir.Assign) -> ir.Expr:
@@ -84,15 +108,10 @@ def _hidden(e: ir.Unary | ir.Binary | ir.Assign) -> ir.Expr:
     zero: ir.Expr = ir.Symbol(e.loc, INT, OPAQUE_ZERO)
     for wider in (integer_in(t), t):
         zero = zero if zero.type is wider or wider is None else ir.Cast(e.loc, wider, zero)
-    if type(e) is ir.Unary and e.op == "-":
-        return ir.Binary(e.loc, t, "-", zero, e.operand)
     if type(e) is ir.Assign:
         e.value = ir.Binary(e.loc, t, "-", e.value, zero)
         return e
-    if type(e) is ir.Binary and e.op == "-":
-        left = zero if number_in(e.left) == 0 else ir.Binary(e.loc, t, "+", zero, e.left)
-        return ir.Binary(e.loc, t, "-", left, e.right)
-    return ir.Binary(e.loc, t, "+", zero, e)
+    return ir.Binary(e.loc, t, "|", e, zero)
 
 
 def _is_signed(t: Type) -> bool:
