@@ -169,6 +169,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.objects_after_labels"),
     Pass("drivers.char_to_ushort"),
     Pass("drivers.scalars_beside_vectors"),
+    # After every rule that asks which object a place is in.
+    Pass("drivers.mixed_pointer_unions"),
     Stage("output", _emit),
 )
 

@@ -38,7 +38,7 @@ _MACROS: Final = {
         "(p) ((p) != 0)",
     ),
     OPAQUE_ZERO: (
-        "NVIDIA loses a plain negation in the minimum or maximum of three integers.",
+        "NVIDIA miscompiles some negations and addresses, unless a zero hides them.",
         _NVIDIA,
         " ((int)get_work_dim() >> 2)",
         " 0",

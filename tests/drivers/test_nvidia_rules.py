@@ -160,6 +160,15 @@ def test_a_char_becomes_a_ushort_through_int():
         ("max(a, max(negated(b), c))", True),
         ("lesser(lesser(a, -b), c)", True),
         ("min(min(less(0, a), b), c)", True),
+        ("max(max(a * -2, b), c)", True),
+        ("min(min(a / -4, b), c)", True),
+        ("min(min(~(a - 1), b), c)", True),
+        ("min(min((a ^ -1) + 1, b), c)", True),
+        ("min(min(b - (b + a), b), c)", True),
+        ("min(min(5 - a - 5, b), c)", True),
+        ("max(~c, ~min(a, -b))", True),
+        ("min(min(a * 2, b / 4), c ^ 1)", False),
+        ("min(min(a, -(3 * 4)), c)", False),
         ("min(min(a, b), c)", False),
         ("max(max(a - b, b - 1), c * a)", False),
         ("min(max(-a, b), c)", False),
@@ -173,3 +182,22 @@ def test_only_a_negation_that_reaches_a_chain_of_extremes_is_hidden(value, hidde
         int lesser(int x, int y) { return x < y ? x : y; }"""
     code = output(f"int a = heap[0], b = heap[1], c = heap[2]; out[0] = {value};", before)
     assert ("CXX2CL_ZERO" in code) == hidden
+
+
+@pytest.mark.parametrize(
+    "second, subscripts",
+    [
+        ("global int*", {"CXX2CL_ZERO", "2 * CXX2CL_ZERO"}),
+        ("Texts", {"CXX2CL_ZERO", "2 * CXX2CL_ZERO"}),
+        ("local char*", set()),
+        ("float", set()),
+    ],
+)
+def test_only_a_union_of_pointers_to_two_spaces_is_hidden(second, subscripts):
+    before = f"""struct Texts {{ constant char* all[2]; }}; using Second = {second};
+        union Either {{ local int* first; Second second; }};"""
+    body = """local int tile[2]; tile[1] = 7;
+        Either e; e.second = Second(); e.first = tile; out[0] = e.first[1];"""
+    code = output(body, before)
+    assert set(re.findall(r"\(&e\)\[(.*?)\]", code)) == subscripts
+    assert run_c(code) == [7]
