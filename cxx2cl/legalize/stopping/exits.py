@@ -75,7 +75,7 @@ class Exits:
         calls = [(s, self._checks[s]) for s in self._fails if s in self._checks]
         return [s for s, call in calls if self._failing[call.function].votes]
 
-    def vote(self, loc: Location, barrier: ir.Stmt) -> list[ir.Stmt]:
+    def vote(self, loc: Location, barrier: ir.Stmt, *, in_loop: bool) -> list[ir.Stmt]:
         """The whole group leaves if one work-item has failed.
 
         Votes use two cells in turn: a fast work-item may cast its next one while a slow one has yet
@@ -91,8 +91,10 @@ class Exits:
         if not self.own.is_root:
             unharmed = make.negation(make.convert(self.failure(loc), it.BOOL))
             leave.insert(0, when(unharmed, [store(self.failure(loc), STOPPED)]))
-        # Without this, PoCL's compiler crashes on some loops that have another way out.
-        leave.insert(0, work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)))
+        if in_loop:
+            # PoCL crashes without this on some loops that have another way out. Outside a loop,
+            # PoCL 7.1 miscomputes with it.
+            leave.insert(0, work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)))
         flip = ir.Assign(loc, it.INT, "^=", self._value(loc, self._turn), make.number(loc, 1))
         casting = when(self.failure(loc), [ir.Evaluate(loc, cast)])
         return [casting, barrier, when(cell(), leave), ir.Evaluate(loc, flip)]

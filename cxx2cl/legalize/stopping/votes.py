@@ -5,7 +5,7 @@
     barrier(CLK_LOCAL_MEM_FENCE);   vote:
                                         if (failure) atomic_or(&votes[turn], 1);
                                         barrier(CLK_LOCAL_MEM_FENCE);
-                                        if (votes[turn]) { barrier(...); goto report; }
+                                        if (votes[turn]) goto report;
                                         turn ^= 1;
 
 A failed work-item has skipped what later branches and loop bounds are computed from, so it cannot
@@ -78,6 +78,8 @@ class Votes:
         self._exits, self._collectives, self._together = exits, collectives, together
         self._labels = control.label_names(self._body, "vote")
         self._gotos = [s for s in control.statements_in([self._body]) if type(s) is ir.Goto]
+        loops = [s.body for s in control.statements_in([self._body]) if type(s) is ir.Loop]
+        self._in_loops = set(control.statements_in(loops))
         loc = bare(function.loc)
         self._jump = ir.Variable("jump", it.INT, loc, temporary=True)
         self._result = ir.Variable("result", function.result, loc, temporary=True)
@@ -139,7 +141,7 @@ class Votes:
             barrier, following = following[0], []
         else:
             barrier = work_group.barrier(work_group.fences(loc, LOCAL_FENCE))
-        vote = self._exits.vote(bare(barrier.loc), barrier)
+        vote = self._exits.vote(bare(barrier.loc), barrier, in_loop=stretch[start] in self._in_loops)
         middle = [*_declared_first(skipped.body), ir.Label(loc, label), *vote, *resumed]
         return [*stretch[:start], *middle, *stretch[end:], *following]
 
