@@ -12,6 +12,7 @@ from cxx2cl.ir.types import CHAR, arithmetic
 from cxx2cl.opencl.reserved import (
     KEEP_STORES,
     NOT_NULL,
+    ON_POCL,
     OPAQUE_TRUE,
     OPAQUE_ZERO,
     RELOADS,
@@ -48,6 +49,12 @@ _MACROS: Final = {
         _POCL_7,
         " 1",
         " 0",
+    ),
+    ON_POCL: (
+        "PoCL 7 miscomputes a kernel with barriers unless its ways out meet at a last one.",
+        f"#if {_IS_POCL}",
+        " true",
+        " false",
     ),
     OPAQUE_TRUE: (
         "PoCL 7 miscompiles a loop if some rounds pass by its only exit.",

@@ -41,6 +41,7 @@ WIDE_LOADS: Final = "CXX2CL_WIDE_LOADS"
 NOT_NULL: Final = "CXX2CL_NOT_NULL"
 KEEP_STORES: Final = "CXX2CL_KEEP_STORES"
 RELOADS: Final = "CXX2CL_RELOADS"
+ON_POCL: Final = "CXX2CL_ON_POCL"
 OPAQUE_TRUE: Final = "CXX2CL_TRUE"
 OPAQUE_ZERO: Final = "CXX2CL_ZERO"
 
@@ -48,7 +49,7 @@ _WORDS: Final = IMAGE_TYPES.union(
     _KEYWORDS.split(),
     _MACROS.split(),
     CONSTANTS,
-    [WIDE_LOADS, NOT_NULL, KEEP_STORES, RELOADS, OPAQUE_TRUE, OPAQUE_ZERO],
+    [WIDE_LOADS, NOT_NULL, KEEP_STORES, RELOADS, ON_POCL, OPAQUE_TRUE, OPAQUE_ZERO],
 )
 _DECLARED: Final = TYPE_NAMES | {"main", "kernel_exec", "dev_image_t", "dev_sampler_t"}
 _AVOIDED: Final = frozenset(_CLAIMED.split()).union(

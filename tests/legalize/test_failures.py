@@ -28,7 +28,8 @@ def launch(code, bad, n=3):
     """Two groups. Gives the buffer, and the lines that each driver printed alike."""
     args = np.zeros(2 * GROUP, np.int32), np.int32(bad), np.int32(n)
     (out,) = harness.launch(code, "test", (2 * GROUP,), (GROUP,), *args)
-    running = [name for name in drivers.platforms() if name not in drivers.CLANG_TARGETS]
+    silent = (*drivers.CLANG_TARGETS, "rusticl")  # its printing does not reach the log in time
+    running = [name for name in drivers.platforms() if name not in silent]
     lines = [sorted(re.findall(r".*work-item.*", drivers.printed(name))) for name in running]
     assert all(other == lines[0] for other in lines)
     return out.tolist(), lines[0]
@@ -200,7 +201,7 @@ EXCHANGE = f"""int exchange(int x, int i, int rounds) {{
 WAITING = [
     f"x = a.at(i); {B}",
     "x = a.at(i); barrier(CLK_GLOBAL_MEM_FENCE);",
-    "uint flags = a.at(i) ? CLK_LOCAL_MEM_FENCE : 0; barrier(flags);",
+    "uint flags = CLK_LOCAL_MEM_FENCE; x = a.at(i); barrier(flags);",
     f"int rounds = a.at(i); for (int r = 0; r < rounds; ++r) {{ {B} ++x; }}",
     f"for (int r = 0; r < a.at(i); ++r) {{ {B} ++x; }}",
     f"for (int r = 0; r < 20; r += a.at(i)) {{ {B} if (r == 6) continue; ++x; }}",
@@ -217,6 +218,7 @@ WAITING = [
     f"switch (n) {{ case 3: x = a.at(i); break; case 4: {B} default: ++x; }} {B}",
     f"again: {B} x += a.at(i); if (x < 20) goto again; {B}",
     f"assert(i == 1); const int b[2][2] = {{{{1, lid}}}}; auto c = a; {B} x = b[0][1] + c[2];",
+    f"{B} x += a.at(1); x += [&] {{ assert(i < 2); {B} return 1; }}();",
     "x = work_group_reduce_add(a.at(i));",
     "while (work_group_any(x < 20)) x += a.at(i);",
     "x = exchange(lid + 1, i, n) + exchange(1, 1, n);",
@@ -240,6 +242,7 @@ def test_the_group_leaves_together(body):
 
 def test_after_the_last_barrier_the_others_finish():
     assert fails_alone(f"{B} out[id] = {AT};") == 6
+    assert fails_alone(f"if (n > 9) return; {B} if (lid & 1) a.at(i); out[id] = {AT};") == 6
     assert fails_alone("out[id] = f(i);", f"int f(int i) {{ {B} assert(i < 2); /*!*/ return i; }}")
 
 

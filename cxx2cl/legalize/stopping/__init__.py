@@ -36,7 +36,7 @@ def remove_failures(module: ir.Module, context: Context) -> None:
         if not (waits or is_root) and (guard := take_guard(function, checks)):
             guards[function] = guard
         else:
-            failing[function] = Failing(is_root)
+            failing[function] = Failing(is_root, gathers=function.kernel and waits)
         index.forget(function)
     waiting = [function for function in failing if function in collectives.functions]
     together = reached_together(module, waiting, collectives, index) if waiting else set()

@@ -16,6 +16,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.legalize import control, work_group
 from cxx2cl.legalize.control import bare, store, when
 from cxx2cl.legalize.stopping.sites import STOPPED, Site, Sites, message
+from cxx2cl.opencl.reserved import ON_POCL
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 
@@ -27,6 +28,7 @@ class Failing:
     """What the callers of a function that may fail need to know."""
 
     is_root: bool
+    gathers: bool = False  # a kernel with barriers: each work-item leaves through the report
     sites: dict[Site, None] = fresh(factory=dict)  # those whose numbers it may store
     votes: bool = False  # it takes `votes` and `turn` too, and may store STOPPED
     alone: bool = False  # a work-item may leave it, failed, while the others carry on
@@ -118,7 +120,7 @@ class Exits:
         callee = self._failing[call.function] if call else itself
         seen = {site: site.seen_from(loc, is_root=self.own.is_root) for site in callee.sites}
         only = len(seen) == 1 and not callee.votes
-        if self.own.is_root and only and s not in self.skips:
+        if self.own.is_root and only and s not in self.skips and not self.own.gathers:
             made = [message(loc, *seen.values()), *self._return(loc)]
         else:
             made = []
@@ -130,11 +132,15 @@ class Exits:
         self.own.alone = self.own.alone or (self.is_lone(s) and s not in self.skips)
         if call is not None:
             call.args.append(make.address(self.failure(loc)))
+            failed = self.failure(loc)
             if callee.votes:
+                # PoCL 7.1 miscomputes once this test is merged with the vote's.
+                opaque = it.pointer_to(it.INT, "private", volatile=True)
+                failed = make.deref(ir.Cast(loc, opaque, make.address(failed), explicit=True))
                 votes = make.var(loc, self._votes)
                 call.args.append(make.decay(votes) if self.own.is_root else votes)
                 call.args.append(make.address(self._value(loc, self._turn)))
-            made = [when(self.failure(loc), made)]
+            made = [when(failed, made)]
         made[0].loc = s.loc
         return made
 
@@ -167,10 +173,17 @@ class Exits:
             for site in self.own.sites:
                 number = make.number(loc, self._sites.number(site))
                 cases += [ir.Case(loc, number), message(loc, site), ir.Break(loc)]
-            if type(body.body[-1]) is not ir.Return:
+            if self.own.gathers:
+                returns = [s for s in control.statements_in([body]) if type(s) is ir.Return]
+                control.replace_statements(
+                    body, {s: [ir.Goto(s.loc, self._report)] for s in returns}
+                )
+            elif type(body.body[-1]) is not ir.Return:
                 body.body += self._return(loc)
             body.body = control.scoped(loc, body.body)
             body.body.append(ir.Label(loc, self._report))
+            if self.own.gathers:
+                body.body.append(_barrier_for_pocl(loc))
             body.body.append(ir.Switch(loc, self.failure(loc), ir.Block(loc, cases)))
             body.body += self._return(loc) if self._function.result is not it.VOID else []
         start: list[ir.Stmt] = []
@@ -185,3 +198,12 @@ class Exits:
                 work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)),
             ]
         control.prepend(body, start)
+
+
+def _barrier_for_pocl(loc: Location) -> ir.Stmt:
+    """After a barrier that may be skipped, PoCL 7.1 miscomputes code with several ways out.
+
+    Other drivers go without: on a GPU, programs get away with returning before a barrier.
+    """
+    wait = work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE))
+    return when(ir.Symbol(loc, it.BOOL, ON_POCL), [wait])

@@ -141,7 +141,9 @@ class Votes:
             barrier, following = following[0], []
         else:
             barrier = work_group.barrier(work_group.fences(loc, LOCAL_FENCE))
-        vote = self._exits.vote(bare(barrier.loc), barrier, in_loop=stretch[start] in self._in_loops)
+        vote = self._exits.vote(
+            bare(barrier.loc), barrier, in_loop=stretch[start] in self._in_loops
+        )
         middle = [*_declared_first(skipped.body), ir.Label(loc, label), *vote, *resumed]
         return [*stretch[:start], *middle, *stretch[end:], *following]
 
