@@ -132,15 +132,16 @@ class Exits:
         self.own.alone = self.own.alone or (self.is_lone(s) and s not in self.skips)
         if call is not None:
             call.args.append(make.address(self.failure(loc)))
-            failed = self.failure(loc)
             if callee.votes:
-                # PoCL 7.1 miscomputes once this test is merged with the vote's.
-                opaque = it.pointer_to(it.INT, "private", volatile=True)
-                failed = make.deref(ir.Cast(loc, opaque, make.address(failed), explicit=True))
                 votes = make.var(loc, self._votes)
                 call.args.append(make.decay(votes) if self.own.is_root else votes)
                 call.args.append(make.address(self._value(loc, self._turn)))
-            made = [when(failed, made)]
+                # PoCL 7.1 miscomputes once this test is merged with the vote's.
+                seen_as = ir.Variable("failed", it.INT, loc, volatile=True, temporary=True)
+                test = when(make.var(loc, seen_as), made)
+                made = [ir.Declare(loc, seen_as, self.failure(loc)), test]
+            else:
+                made = [when(self.failure(loc), made)]
         made[0].loc = s.loc
         return made
 
