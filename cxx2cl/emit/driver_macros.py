@@ -10,6 +10,7 @@ from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Function, Module
 from cxx2cl.ir.types import CHAR, arithmetic
 from cxx2cl.opencl.reserved import (
+    GOES_ON,
     KEEP_STORES,
     NOT_NULL,
     ON_POCL,
@@ -77,6 +78,8 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         reason = "Mesa 25 crashes if it chooses between a constant and a plainly widened char."
         hidden = "convert_int(x) (convert_int(x) ^ (int)(get_work_dim() >> 2))"
         _write_choice(page, reason, f"#if {_IS_MESA}", [hidden], [])
+    if survey.inner_loops and not any(e.name.endswith("barrier") for e in survey.builtins):
+        _write_second_exits(page)
     if KEEP_STORES in used or module.copies_in_loops:
         _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
 
@@ -90,6 +93,24 @@ def _write_choice(page: Page, reason: str, test: str, there: list[str], other: l
         for definition in definitions:
             page.verbatim(f"#define {definition}")
     page.verbatim("#endif")
+
+
+def _write_second_exits(page: Page) -> None:
+    """PoCL 7.1 puts barriers of its own in a loop with one exit, and mishandles them in a branch.
+
+    The second exit folds away once PoCL knows that the group is larger.
+    """
+    _write_choice(
+        page,
+        "In a work-group of one, PoCL 7 miscompiles an inner loop that has only one exit.",
+        _POCL_7,
+        [
+            f"{GOES_ON} (get_local_size(0) > 1 || (volatile bool){{true}})",
+            f"for(...) for (__VA_ARGS__) if (!{GOES_ON}) break; else",
+            f"while(...) while ({GOES_ON} && (__VA_ARGS__))",
+        ],
+        [],
+    )
 
 
 def _write_kept_stores(page: Page, marked: bool, in_loops: bool) -> None:

@@ -42,6 +42,7 @@ NOT_NULL: Final = "CXX2CL_NOT_NULL"
 KEEP_STORES: Final = "CXX2CL_KEEP_STORES"
 RELOADS: Final = "CXX2CL_RELOADS"
 ON_POCL: Final = "CXX2CL_ON_POCL"
+GOES_ON: Final = "CXX2CL_GOES_ON"
 OPAQUE_TRUE: Final = "CXX2CL_TRUE"
 OPAQUE_ZERO: Final = "CXX2CL_ZERO"
 
@@ -49,7 +50,7 @@ _WORDS: Final = IMAGE_TYPES.union(
     _KEYWORDS.split(),
     _MACROS.split(),
     CONSTANTS,
-    [WIDE_LOADS, NOT_NULL, KEEP_STORES, RELOADS, ON_POCL, OPAQUE_TRUE, OPAQUE_ZERO],
+    [WIDE_LOADS, NOT_NULL, KEEP_STORES, RELOADS, GOES_ON, ON_POCL, OPAQUE_TRUE, OPAQUE_ZERO],
 )
 _DECLARED: Final = TYPE_NAMES | {"main", "kernel_exec", "dev_image_t", "dev_sampler_t"}
 _AVOIDED: Final = frozenset(_CLAIMED.split()).union(

@@ -7,6 +7,13 @@
 #endif
 #endif
 
+// In a work-group of one, PoCL 7 miscompiles an inner loop that has only one exit.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && __clang_major__ >= 16
+#define CXX2CL_GOES_ON (get_local_size(0) > 1 || (volatile bool){true})
+#define for(...) for (__VA_ARGS__) if (!CXX2CL_GOES_ON) break; else
+#define while(...) while (CXX2CL_GOES_ON && (__VA_ARGS__))
+#endif
+
 // The 3 x 3 pixels around a point.
 typedef struct {
     float4 pixels[3][3];

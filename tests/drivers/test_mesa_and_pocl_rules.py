@@ -38,7 +38,7 @@ def test_only_a_copy_between_two_stores_is_marked(body, marked):
 )
 def test_only_a_loop_that_copies_what_it_stores_needs_the_macros(statement, guarded):
     body = f"Pair all[3]; for (int i = 0; i < 3; ++i) {{ {statement}; }} out[0] = all[0].a;"
-    assert ("#define for" in output(body, PAIR, flags="-O0")) == guarded
+    assert ("if (CXX2CL_KEEP_STORES" in output(body, PAIR, flags="-O0")) == guarded
 
 
 @pytest.mark.parametrize(
