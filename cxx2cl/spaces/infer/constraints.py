@@ -19,6 +19,7 @@ from cxx2cl.spaces.masks import ANY, BIT, CONSTANT, GLOBAL, PRIVATE, WRITABLE
 from cxx2cl.support.record import record
 
 QUERIES = {f"to_{space}": bit for space, bit in BIT.items() if bit != CONSTANT}
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 Place = tuple[Source | None, Cell | None]  # the space that an lvalue is in, and its cell
 
@@ -45,6 +46,7 @@ class Walk:
         self._transfers = Transfers(graph, self.memory, program.tracking)
         self._changes = 0  # counts the nodes that rewriting will have to touch
         self._in_constant = False
+        self._compared: set[ir.Expr] = set()  # numbers that go nowhere but into a comparison
 
     def function(self) -> None:
         graph, function = self._graph, self._graph.function
@@ -269,7 +271,7 @@ class Walk:
             operand.type, type
         )
         if not isinstance(type, Pointer):
-            return self._transfers.convert(self._value(operand), e)
+            return self._transfers.convert(self._value(operand), e, kept=e not in self._compared)
         if is_null(operand):
             self._changes += 1
             return self._null(e)
@@ -291,6 +293,9 @@ class Walk:
         return None
 
     def _binary(self, e: ir.Binary) -> Value | None:
+        if self._bytes and e.op in _COMPARISONS:
+            for side in (e.left, e.right):
+                self._compared.add(side.left if type(side) is ir.Binary else side)
         left, right = self._value(e.left), self._value(e.right)
         if e.op == ",":
             return right

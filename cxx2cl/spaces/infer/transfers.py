@@ -141,21 +141,19 @@ class Transfers:
             self._memory.mark(target, cells.FOREIGN)
         return Value(space, target)
 
-    def convert(self, value: Value | None, e: ir.Cast) -> Value | None:
-        """A cast to a type that is no pointer."""
+    def convert(self, value: Value | None, e: ir.Cast, *, kept: bool) -> Value | None:
+        """A cast to a type that is no pointer. Only a `kept` number can become one again."""
         if value is None:
             return None
         if isinstance(e.operand.type, Pointer) and e.type not in (BOOL, VOID):
-            if value.target is not None and self._tracking.addresses:
+            if kept and value.target is not None and self._tracking.addresses:
                 self._memory.mark(value.target, cells.LEAKED)
             if is_address_sized(e.type):
                 self._graph.to_integers[e] = value.space
-        if (
-            self._tracking.bytes
-            and isinstance(e.operand.type, Pointer)
-            and is_address_sized(e.type)
-        ):
-            self._track(addresses=True)  # it may be stored where a cast reads it as a pointer
+                if kept and self._tracking.bytes:
+                    self._track(
+                        addresses=True
+                    )  # it may be stored where a cast reads it as a pointer
         carries = self._tracking.addresses and is_address_sized(e.type)
         source = value.source if _keeps_bytes(e.operand.type, e.type) else None
         return Value(value.space, value.target, source) if carries else Value(None, None, source)
