@@ -17,7 +17,7 @@ from cxx2cl.drivers.integer_flows import Flows, Value, integer_in, is_literal, o
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.types import INT, Type
+from cxx2cl.ir.types import BOOL, INT, Type
 from cxx2cl.ir.walk import Node, children, rewrite, walk
 from cxx2cl.opencl.reserved import OPAQUE_ZERO
 
@@ -37,7 +37,8 @@ def run(module: ir.Module, context: Context) -> None:
     bounds = [loop.condition for _, loop in index.everywhere(module, ir.Loop)]
     ends = [side for e in bounds if type(e) is ir.Binary for side in (e.left, e.right)]
     feeding = flows.computing([*_arguments(calls), *compared, *ends])
-    reversals = {e for e in feeding if _reverses(e, flows)}
+    tested = {v for v in flows.copied_to(_tested(module, index)) if type(v) is ir.Variable}
+    reversals = {e for e in feeding if _reverses(e, flows, tested)}
     if not reversals:
         return
     chained = _chained(calls, [*compared, *ends], reversals, flows)
@@ -66,7 +67,16 @@ def _arguments(calls: list[ir.Builtin]) -> list[ir.Expr]:
     return [argument for call in calls for argument in call.args]
 
 
-def _reverses(e: Value, flows: Flows) -> bool:
+def _tested(module: ir.Module, index: Index) -> Iterator[ir.Expr]:
+    """What a branch may show to be one constant, as `if (!a)` does."""
+    for _, e in index.everywhere(module, ir.Binary):
+        if e.op in ("==", "!=") and (is_literal(e.left) or is_literal(e.right)):
+            yield from (e.left, e.right)
+    yield from (e.operand for _, e in index.everywhere(module, ir.Cast) if e.type is BOOL)
+    yield from (s.value for _, s in index.everywhere(module, ir.Switch))
+
+
+def _reverses(e: Value, flows: Flows, tested: set[ir.Variable]) -> bool:
     """Whether `e` changes a sign, and the optimiser may find that it adds nothing unknown."""
     operands = operands_of(e)
     if type(e) is ir.Unary:
@@ -76,8 +86,10 @@ def _reverses(e: Value, flows: Flows) -> bool:
     left, right = operands
     op = e.op.removesuffix("=")
     if op == "-":
-        may_vanish = bool(flows.constants(left)) or _may_cancel(left, right, flows)
-        return may_vanish and not flows.is_fixed(right)
+        if flows.is_fixed(right):
+            return False
+        known = bool(flows.constants(left)) or not tested.isdisjoint(flows.copied_to([left]))
+        return known or _may_cancel(left, right, flows)
     either = [(left, right), (right, left)]
     pairs = either if op in ("*", "^") else either[:1] if op == "/" else []
     return any(_may_be_negative(sign, flows) and not flows.is_fixed(x) for x, sign in pairs)

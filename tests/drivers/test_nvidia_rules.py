@@ -166,6 +166,7 @@ def test_a_char_becomes_a_ushort_through_int():
         ("min(min((a ^ -1) + 1, b), c)", True),
         ("min(min(b - (b + a), b), c)", True),
         ("min(min(5 - a - 5, b), c)", True),
+        ("a ? 0 : min(min(a - b, b), c)", True),
         ("max(~c, ~min(a, -b))", True),
         ("min(min(a * 2, b / 4), c ^ 1)", False),
         ("min(min(a, -(3 * 4)), c)", False),
