@@ -17,6 +17,7 @@ _SUMS = [
     "std::inner_product(&@x, &@x + 1, &@y, @z, std::plus<>{}, std::multiplies<>{})",
     "(Real{@x} * Real{@y} + Real{@z}).v",
     "same(@x * @y) + @z",
+    "[](bool use, float a) { return use ? a : 0.0f; }(true, @x * @y) + @z",
     "[](float a, const float& b) { return a + b; }(@x * @y, @z)",
     "[&] { return @x * @y; }() + @z",
     "[&] { const float product = @x * @y; return product + @z; }()",
