@@ -28,10 +28,11 @@ test: .venv/has-dev
 	$(BIN)/pytest -n auto --maxprocesses 8 $(PYTEST_FLAGS)
 
 # Every case on more drivers, which this sets up. For some of them: make drivers DRIVERS=rusticl
+# `make test` has checked the IR of these cases already.
 drivers: .venv/has-dev
 	tests/drivers/set_up $(DRIVERS)
 	@status=0; for driver in $(DRIVERS); do echo "$$driver:"; \
-		$(BIN)/python tests/run_cases.py --platform $$driver --jobs $$(nproc) || status=1; \
+		CXX2CL_CHECK= $(BIN)/python tests/run_cases.py --platform $$driver --jobs $$(nproc) || status=1; \
 	done; exit $$status
 
 # The installed wheel, built and run with the lowest version of each dependency.

@@ -78,7 +78,7 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         reason = "Mesa 25 crashes if it chooses between a constant and a plainly widened char."
         hidden = "convert_int(x) (convert_int(x) ^ (int)(get_work_dim() >> 2))"
         _write_choice(page, reason, f"#if {_IS_MESA}", [hidden], [])
-    if survey.inner_loops and not any(e.name.endswith("barrier") for e in survey.builtins):
+    if survey.loops and not any(e.name.endswith("barrier") for e in survey.builtins):
         _write_second_exits(page)
     if KEEP_STORES in used or module.copies_in_loops:
         _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
@@ -102,7 +102,7 @@ def _write_second_exits(page: Page) -> None:
     """
     _write_choice(
         page,
-        "In a work-group of one, PoCL 7 miscompiles an inner loop that has only one exit.",
+        "In a work-group of one, PoCL 7 may miscompile a loop that has only one exit.",
         _POCL_7,
         [
             f"{GOES_ON} (get_local_size(0) > 1 || (volatile bool){{true}})",

@@ -38,8 +38,7 @@ class Survey:
         # Whether the code only moves and sums values, so that an optimiser invents nothing.
         self.plain = True
         self.local_memory = False  # whether a kernel declares any
-        self.inner_loops = False  # whether a loop stands elsewhere than at the top of a kernel
-        self._depth = 0
+        self.loops = False
         self.symbols: set[str] = set()
         self.half_values = False  # a pointer to half needs no extension
         self._entered: set[Type] = set()
@@ -69,7 +68,6 @@ class Survey:
 
     def _function(self, function: ir.Function) -> None:
         self._body = self.bodies[function] = Body()
-        self._depth = 0 if function.kernel else 1
         self._value_type(function.result)
         if isinstance(function.result, Struct) or any(p.restrict for p in function.params):
             self.plain = False
@@ -138,11 +136,9 @@ class Survey:
             self._visit(child)
 
     def _scope(self, node: ir.Block | ir.Loop) -> None:
-        self.inner_loops |= type(node) is ir.Loop and self._depth > 0
+        self.loops |= type(node) is ir.Loop
         self._body.scopes.enter()
-        self._depth += 1
         self._children(node)
-        self._depth -= 1
         self._body.scopes.leave()
 
     def _declare(self, node: ir.Declare) -> None:

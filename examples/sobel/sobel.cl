@@ -7,7 +7,7 @@
 #endif
 #endif
 
-// In a work-group of one, PoCL 7 miscompiles an inner loop that has only one exit.
+// In a work-group of one, PoCL 7 may miscompile a loop that has only one exit.
 #if defined(POCL_DEVICE_ADDRESS_BITS) && __clang_major__ >= 16
 #define CXX2CL_GOES_ON (get_local_size(0) > 1 || (volatile bool){true})
 #define for(...) for (__VA_ARGS__) if (!CXX2CL_GOES_ON) break; else
