@@ -71,6 +71,8 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_oclgrind_guard(page, module)
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
+    if module.has_checks:
+        _write_global_id(page)
     for name, (reason, test, there, elsewhere) in _MACROS.items():
         if name in used:
             _write_choice(page, reason, test, [name + there], [name + elsewhere])
@@ -82,6 +84,14 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_second_exits(page)
     if KEEP_STORES in used or module.copies_in_loops:
         _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
+
+
+def _write_global_id(page: Page) -> None:
+    reason = "PoCL 7 may give a group's first work-item a wrong id in code with several ways out."
+    n = "cxx2cl_axis"
+    parts = f"get_group_id({n}) * get_local_size({n}) + get_local_id({n}) + get_global_offset({n})"
+    computed = f"get_global_id(n) ({{ uint {n} = (n); {parts}; }})"
+    _write_choice(page, reason, _POCL_7, [computed], [])
 
 
 def _write_choice(page: Page, reason: str, test: str, there: list[str], other: list[str]) -> None:

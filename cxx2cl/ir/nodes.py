@@ -354,3 +354,4 @@ class Module:
     measured_spaces: set[Space] = fresh(factory=set)
     has_tags: bool = False  # they are kept in the spare bits of 64-bit `__global` pointers
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for
+    has_checks: bool = False  # a work-item may fail, which gives kernels more ways out

@@ -20,7 +20,7 @@ from cxx2cl.support.record import replace
 
 
 def remove_failures(module: ir.Module, context: Context) -> None:
-    index = context.index
+    index, module.has_checks = context.index, True
     _wrap_exported(module, index)
     collectives = Collectives(module, index)
     checks: dict[ir.Stmt, ir.Call] = {}  # the Fail that stands after each call that may fail
