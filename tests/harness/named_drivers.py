@@ -28,7 +28,12 @@ def worker_command(platform):
             f"LD_PRELOAD={root}/lib/libstdc++.so.6",
         ]
         return ["env", *settings, sys.executable, "-P", WORKER, "Portable"]
-    settings = ["RUSTICL_ENABLE=llvmpipe", "RUSTICL_FEATURES=fp64", "MESA_SHADER_CACHE_DISABLE=1"]
+    settings = [
+        "OCL_ICD_VENDORS=rusticl.icd",
+        "RUSTICL_ENABLE=llvmpipe",
+        "RUSTICL_FEATURES=fp64",
+        "MESA_SHADER_CACHE_DISABLE=1",
+    ]
     inside = ["unshare", "--map-root-user", f"--root={root}", "/usr/bin/env", "-i", *settings]
     return [*inside, "/usr/bin/python3", "-uc", WORKER.read_text(), "rusticl"]
 
