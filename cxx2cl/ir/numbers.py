@@ -32,12 +32,20 @@ def known_number(e: ir.Expr) -> int | None:
             value = int(bool(value) != (type(e) is ir.Unary))
     elif type(e) is ir.Binary and _asks_if_negative(e):
         value = 0
+    elif type(e) is ir.Binary and _compares_with_large(e):
+        value = int(e.op == "!=")
     elif type(e) is ir.Binary and e.op in _ON_NUMBERS:
         right = known_number(e.right)
         undefined = right is None or (right == 0 and e.op in ("/", "%"))
         left = None if undefined else known_number(e.left)
         value = None if left is None or right is None else int(_ON_NUMBERS[e.op](left, right))
     return value if value is not None and 0 <= value < 2 ** min(8 * scalar.size - 1, 31) else None
+
+
+def _compares_with_large(e: ir.Binary) -> bool:
+    """A small number with a large one, as a count is compared with `npos`."""
+    large = type(e.right) is ir.Literal and e.right.value >= 2**31
+    return e.op in ("==", "!=") and large and known_number(e.left) is not None
 
 
 def _asks_if_negative(e: ir.Binary) -> bool:

@@ -201,6 +201,11 @@ def _address(editor: Editor, e: ir.AddressOf) -> ir.Expr | None:
 def _index(editor: Editor, e: ir.Index) -> ir.Expr | None:
     if type(e.base) is ir.AddressOf and known_number(e.index) == 0:
         return e.base.object
+    if type(e.base) is ir.Binary and e.base.op == "+" and _is_plain_decay(e.base.left):
+        # One index, and not two, keeps the access plain to a vectoriser.
+        start = known_number(e.base.right)
+        if start is not None and e.index.type is it.INT:
+            return _element(e.base.left, make.binary("+", e.index, make.number(e.loc, start)))
     return _element(e.base, e.index) if _is_plain_decay(e.base) else None
 
 
