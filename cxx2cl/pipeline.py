@@ -147,6 +147,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("lower.temporary_names"),
     Stage("spaces", _infer_spaces, makes_ir=True),
     # A driver's rule looks at spaces, and nothing after it may undo what it adds.
+    Pass("drivers.short_loops"),
     Pass("drivers.wide_loads"),
     Pass("drivers.constant_address_tables"),
     Pass("drivers.local_alignment"),
