@@ -1,28 +1,57 @@
-"""NVIDIA cannot build a read of a union's pointer if it knows that one to another space is there.
+"""NVIDIA mishandles a pointer that it takes for one to another space, as a union lets it.
 
-    if (v.index) sum = *v.value.far;    if (v.index) sum = *(&v.value)[CXX2CL_ZERO].far;
+    union { __local int *near;          union { ulong words[1]; __local int *near;
+            __global int *far; } u;             __global int *far; } u;
+    if (is_far) sum = *u.far;           if (is_far) sum = *(&u)[2 * CXX2CL_ZERO].far;
 
-The branch is never taken, but the optimiser may not see that. It then reads one space at the name
-of a variable in another, or at zero, and its assembler refuses both. Each member gets a subscript
-of its own, so that no read is known to meet another member's value.
+It returns a union as its first widest member, and may then lose another member's pointer. So plain
+numbers come first. If it knows what one member holds, it cannot build a read of another, even in a
+branch that is never taken. So each member has a subscript of its own, which hides where it is.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Final
 
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.places import origin, outer, space_of
-from cxx2cl.ir.types import INT, Array, Field, Pointer, Struct, Type, pointer_to
+from cxx2cl.ir.types import (
+    INT,
+    ULONG,
+    Array,
+    Field,
+    Pointer,
+    Struct,
+    Type,
+    Vector,
+    array_of,
+    pointer_to,
+    size_of,
+    vector_of,
+)
 from cxx2cl.ir.walk import walk
 from cxx2cl.opencl.reserved import OPAQUE_ZERO
 from cxx2cl.opencl.spaces import Space
 
+_REASON: Final = "NVIDIA may lose a pointer from this union, unless it starts with numbers."
+
 
 def run(module: ir.Module, context: Context) -> None:
     index = context.index
+    braces = [e for _, e in index.everywhere(module, ir.Braces)]
+    braces += [e for v in module.constants if v.init for e in walk(v.init) if type(e) is ir.Braces]
+    owners = [e.object for _, e in index.everywhere(module, ir.Member)]
+    unions = {t for t in {e.type for e in (*braces, *owners)} if type(t) is Struct and _mixed(t)}
+    if not unions:
+        return
+    for listed in braces:
+        if type(listed.type) is Struct and listed.type in unions:
+            listed.field = listed.field or listed.type.fields[0]
+    for union in unions:
+        _put_words_first(union)
     for function in module.functions:
         members = [e for e in index.of(function, ir.Member) if e.field in _mixed(e.object.type)]
         if not members:
@@ -37,27 +66,47 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _mixed(t: Type) -> list[Field]:
     """The members that hold pointers, if `t` is a union in which their spaces differ."""
-    if type(t) is not Struct or not t.union or len(set(_pointer_spaces(t))) < 2:
+    if type(t) is not Struct or not t.union or len(_pointer_spaces(t)) < 2:
         return []
-    fields = [field for field in t.fields if any(_pointer_spaces(field.type))]
+    fields = [field for field in t.fields if _pointer_spaces(field.type)]
     return fields if len(fields) > 1 else []
 
 
-def _pointer_spaces(t: Type) -> Iterator[Space | None]:
-    if type(t) is Pointer:
-        yield t.space
-    elif type(t) is Array:
-        yield from _pointer_spaces(t.element)
+def _pointer_spaces(t: Type) -> set[Space | None]:
+    return {part.space for part in _parts(t) if type(part) is Pointer}
+
+
+def _parts(t: Type) -> Iterator[Type]:
+    yield t
+    if type(t) is Array:
+        yield from _parts(t.element)
     elif type(t) is Struct:
         for field in t.fields:
-            yield from _pointer_spaces(field.type)
+            yield from _parts(field.type)
+
+
+def _put_words_first(union: Struct) -> None:
+    """They are as aligned as any member, so that Clang chooses them and the layout stays."""
+    if any(_is_packed(part) for part in _parts(union)):
+        return
+    width = max(size_of(part) for part in _parts(union) if type(part) in (Vector, Pointer))
+    word = ULONG if width == ULONG.size else vector_of(ULONG, width // ULONG.size)
+    name = "words"
+    while any(field.name == name for field in union.fields):
+        name += "_"
+    words = array_of(word, union.size // width)
+    union.fields = [Field(name, words, union.loc, 0, padding=True), *union.fields]
+    union.comment = union.comment or _REASON
+
+
+def _is_packed(t: Type) -> bool:
+    return type(t) is Struct and (t.packed or any(field.packed for field in t.fields))
 
 
 def _has_aligned_address(place: ir.Expr) -> bool:
     part = place
     while (around := outer(part)) is not None:
-        packed = type(around.type) is Struct and around.type.packed
-        if packed or (type(part) is ir.Member and part.field.packed):
+        if _is_packed(around.type):
             return False
         part = around
     return origin(place) is not None

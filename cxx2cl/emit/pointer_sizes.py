@@ -41,7 +41,7 @@ def _causes(module: Module, survey: Survey) -> Iterator[tuple[str, set[str | Non
         if type(cast.type) is Pointer and isinstance(source := cast.operand.type, (Pointer, Array))
     ]
     unions = [t for t in survey.structs() if t.overlaps or (t.union and module.measures_pointers)]
-    views += [[field.type for field in t.fields] for t in unions if t.overlaps or _has_gap(t)]
+    views += [_members(t) for t in unions if t.overlaps or _has_gap(t)]
     for types in views:
         if len(set(types)) > 1 and (module.measures_pointers or any(map(_is_numbers, types))):
             yield "to_read_them_as_bytes", set().union(*map(_stored, types))
@@ -55,10 +55,14 @@ def _stored(t: Type) -> set[str | None]:
     return {t.space} if type(t) is Pointer else set()
 
 
+def _members(union: Struct) -> list[Type]:
+    return [field.type for field in union.fields if not field.padding]
+
+
 def _has_gap(union: Struct) -> bool:
     """Whether a member is kept at its place by a number of bytes."""
-    members = [field.type for field in union.fields]
-    return any(type(t) is Struct and any(field.padding for field in t.fields) for t in members)
+    structs = [t for t in _members(union) if type(t) is Struct and not t.union]
+    return any(field.padding for t in structs for field in t.fields)
 
 
 def _is_numbers(t: Type) -> bool:

@@ -201,4 +201,15 @@ def test_only_a_union_of_pointers_to_two_spaces_is_hidden(second, subscripts):
         Either e; e.second = Second(); e.first = tile; out[0] = e.first[1];"""
     code = output(body, before)
     assert set(re.findall(r"\(&e\)\[(.*?)\]", code)) == subscripts
+    assert ("words[" in code) == bool(subscripts)
     assert run_c(code) == [7]
+
+
+@pytest.mark.parametrize("third", ["char words", "float4 lanes", "Wide wide", "int many[5]"])
+def test_the_numbers_that_start_a_union_keep_its_layout_and_its_braces(third):
+    before = f"""struct alignas(32) Wide {{ int n; }};
+        union Either {{ local int* near; global int* far; {third}; }};"""
+    body = """local int tile[2]; tile[1] = 7; Either pair[2] = {{tile}};
+        out[0] = pair[0].near[1]; out[1] = !pair[1].near;
+        out[2] = (char*)(pair + 1) - (char*)pair == sizeof(Either);"""
+    assert run_c(output(body, before)) == [7, 1, 1]
