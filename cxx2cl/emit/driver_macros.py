@@ -16,6 +16,7 @@ from cxx2cl.opencl.reserved import (
     ON_POCL,
     OPAQUE_TRUE,
     OPAQUE_ZERO,
+    RARELY,
     RELOADS,
     WIDE_LOADS,
 )
@@ -44,6 +45,12 @@ _MACROS: Final = {
         _NVIDIA,
         " ((int)get_work_dim() >> 2)",
         " 0",
+    ),
+    RARELY: (
+        "Intel's CPU compiler runs a branch for all lanes, unless it is told that it is rare.",
+        "#ifdef cl_intel_vec_len_hint",
+        "(c) __builtin_expect(!!(c), 0)",
+        "(c) (c)",
     ),
     RELOADS: (
         "PoCL 7 loads a value again after a barrier, unless its variable stays in memory.",

@@ -16,6 +16,7 @@ from cxx2cl.emit.precedence import ASSIGNMENT, POSTFIX, at_least
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import BOOL, VOID, Type
+from cxx2cl.opencl.reserved import RARELY
 from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
@@ -216,7 +217,11 @@ class Statements:
 
     def _if(self, s: ir.If) -> None:
         page = self._page
-        page.open(f"if ({self._print.condition(s.condition)})", s.loc)
+        condition = self._print.condition(s.condition)
+        if _is_rare(s.then):
+            self._print.macros.add(RARELY)
+            condition = f"{RARELY}({condition})"
+        page.open(f"if ({condition})", s.loc)
         self._body(s.then)
         while s.otherwise and (rest := self._flattened(s.otherwise.body)):
             page.dedent()
@@ -286,6 +291,15 @@ def _pragma_first(statements: list[ir.Stmt]) -> list[ir.Stmt]:
         p for p in pragmas[:1] if p is statements[0]
     ]
     return [*kept[:1], *[s for s in statements if type(s) is not ir.Pragma]]
+
+
+def _is_rare(branch: ir.Block) -> bool:
+    """The standard headers keep their rare paths in functions that are `noinline`."""
+    last = branch.body[-1] if branch.body else None
+    call = last.value if type(last) is ir.Return else None
+    if type(call) is not ir.Call or call.function.kind != "library":
+        return False
+    return any(attribute.name == "noinline" for attribute in call.function.attributes)
 
 
 def _constraint(text: str) -> str:

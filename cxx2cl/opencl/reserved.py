@@ -45,11 +45,13 @@ ON_POCL: Final = "CXX2CL_ON_POCL"
 GOES_ON: Final = "CXX2CL_GOES_ON"
 OPAQUE_TRUE: Final = "CXX2CL_TRUE"
 OPAQUE_ZERO: Final = "CXX2CL_ZERO"
+RARELY: Final = "CXX2CL_RARELY"
 
 _WORDS: Final = IMAGE_TYPES.union(
     _KEYWORDS.split(),
     _MACROS.split(),
     CONSTANTS,
+    [RARELY],
     [WIDE_LOADS, NOT_NULL, KEEP_STORES, RELOADS, GOES_ON, ON_POCL, OPAQUE_TRUE, OPAQUE_ZERO],
 )
 _DECLARED: Final = TYPE_NAMES | {"main", "kernel_exec", "dev_image_t", "dev_sampler_t"}
