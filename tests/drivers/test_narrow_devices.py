@@ -64,7 +64,7 @@ def refusing(code):
 )
 def test_only_a_device_whose_pointer_size_matters_is_refused(body, targets):
     before = "#include <cstring>\nstruct Link { global Link* next; int value; };"
-    assert refusing(output(body, before)) == set(targets.split())
+    assert refusing(output(body, before, "-O0")) == set(targets.split())
 
 
 @needs_clang

@@ -30,4 +30,8 @@ def _apart(code, suffix):
     names = {found[found.lastindex] for found in _DECLARED.finditer(_ATTRIBUTE.sub("", code))}
     names.update(re.findall(r"(\w+) =", "".join(_ENUM.findall(code))))
     code = re.sub(r"\w+", lambda word: word[0] + suffix * (word[0] in names), code)
-    return code + "".join(f"#undef {name}\n" for name in re.findall(r"^#define (\w+)", code, re.M))
+    macros = set(re.findall(r"^#define (\w+)", code, re.M))  # PoCL defines some of them too
+    before, after = (
+        "".join(f'#pragma {op}_macro("{m}")\n' for m in macros) for op in ("push", "pop")
+    )
+    return before + code + after
