@@ -6,7 +6,7 @@ order shows only where it fixes that too. What an algorithm leaves unspecified i
 
 import re
 
-from fuzz.generator.model import FIXED, READS, Lvalue, is_int
+from fuzz.generator.model import FIXED, INTEGERS, READS, Lvalue, is_int
 from fuzz.generator.scope import rule
 from fuzz.generator.standard import of_kind
 from fuzz.generator.statements import block, summary
@@ -151,7 +151,8 @@ def bytes_of_integer(s):
     """One side is a new variable, so the two cannot overlap."""
     place = s.lvalue(lambda type: is_int(type) and type.bits > 1, True)
     name, type = s.name("v"), s.pick([place.type, s.some_int()])
-    start, size = s.value(), min(type.bits, place.type.bits) // 8
+    # A type parameter may stand for a byte.
+    start, size = s.value(), min(t.bits // 8 if t in INTEGERS else 1 for t in (type, place.type))
     ends = s.program.rng.sample([f"&{name}", f"&{place}"], 2)
     s.variables.append(Lvalue(name, type, name=name))
     return f"{type.name} {name} = {start};\nstd::memcpy({ends[0]}, {ends[1]}, {size});"

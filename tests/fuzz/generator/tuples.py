@@ -60,11 +60,11 @@ def from_itself(s):
     parts = [f"std::get<{i}>({whole})" for i in range(len(types))]
     turned = parts[1:] + parts[:1]
     listed = ", ".join(turned)
+    named = f"{type.name}{{{listed}}}"
+    bare = named if "?" in listed else f"{{{listed}}}"  # g++ 13 cannot assign it to a conditional
     if type.kind == "array":
-        # g++ 13 refuses some bare lists whose items come from a conditional.
-        name = s.pick([type.name if "?" in listed else "", type.name])
-        return f"{whole} = {name}{{{listed}}};"
-    forms = [f"{type.name}({listed})", f"std::make_{type.kind}({listed})", f"{{{listed}}}"]
+        return f"{whole} = {s.pick([bare, named])};"
+    forms = [f"{type.name}({listed})", f"std::make_{type.kind}({listed})", bare]
     return f"{whole} = {s.pick(forms)};"
 
 
