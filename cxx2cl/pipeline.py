@@ -172,6 +172,9 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.scalars_beside_vectors"),
     # After every rule that asks which object a place is in.
     Pass("drivers.mixed_pointer_unions"),
+    Pass("drivers.chosen_private_pointers"),
+    # Last, since it hides reads and stores in macros.
+    Pass("drivers.unaligned_local_memory"),
     Stage("output", _emit),
 )
 

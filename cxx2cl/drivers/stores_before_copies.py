@@ -20,7 +20,7 @@ from cxx2cl.ir import places
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.effects import addressed_place, exposed_variables
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.types import BOOL, Array, Pointer, Struct, Type, size_of
+from cxx2cl.ir.types import BOOL, Array, Pointer, Struct, is_padded
 from cxx2cl.ir.walk import Node, children, insert_before, rewrite, walk
 from cxx2cl.opencl.builtins import is_pure
 from cxx2cl.opencl.reserved import KEEP_STORES
@@ -255,7 +255,7 @@ class _Trace:
         spans = [range(min(ats, default=0), max(ats, default=0)) for ats in (plain, stores)]
         for at, (_, copy, _) in accesses:
             # Mesa turns copies into loads and stores, but may leave that of a struct with padding.
-            if copy is not None and at in spans[_is_padded(copy.type)]:
+            if copy is not None and at in spans[is_padded(copy.type)]:
                 self.endangered.add(copy)
 
     def _summary(self) -> list[_Access]:
@@ -283,12 +283,3 @@ def _is_passed_in_place(argument: ir.Expr) -> bool:
     members = [e for e in walk(argument) if type(e) is ir.Member]
     packed = any(e.field.packed or getattr(e.object.type, "packed", False) for e in members)
     return places.space_of(argument) == "private" and not packed
-
-
-def _is_padded(t: Type) -> bool:
-    while type(t) is Array:
-        t = t.element
-    if type(t) is not Struct:
-        return False
-    parts = [field.type for field in t.fields]
-    return sum(map(size_of, parts)) != t.size or any(map(_is_padded, parts))

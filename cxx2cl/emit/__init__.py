@@ -47,6 +47,7 @@ def emit(
         kept = KeptExpressions(names, declarators, module.kept_macros, source.tokens)
     expressions = kept or Expressions(names, declarators)
     expressions.single_constants = SINGLE_CONSTANTS in options.driver_options
+    expressions.volatile_private = module.chooses_private_pointers
 
     guarding = None
     if source and source.guards:

@@ -12,12 +12,14 @@ from cxx2cl.ir.types import CHAR, arithmetic
 from cxx2cl.opencl.reserved import (
     GOES_ON,
     KEEP_STORES,
+    LOAD_BYTES,
     NOT_NULL,
     ON_POCL,
     OPAQUE_TRUE,
     OPAQUE_ZERO,
     RARELY,
     RELOADS,
+    STORE_BYTES,
     WIDE_LOADS,
 )
 
@@ -91,6 +93,11 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_second_exits(page)
     if KEEP_STORES in used or module.copies_in_loops:
         _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
+    if module.chooses_private_pointers:
+        reason = "Mesa 25 may read an old value through a pointer to a variable that has changed."
+        _write_choice(page, reason, f"#if {_IS_MESA}", ["__private __private volatile"], [])
+    if used & {LOAD_BYTES, STORE_BYTES}:
+        _write_bytewise_access(page)
 
 
 def _write_global_id(page: Page) -> None:
@@ -108,7 +115,8 @@ def _write_choice(page: Page, reason: str, test: str, there: list[str], other: l
         if definitions:
             page.verbatim(directive)
         for definition in definitions:
-            page.verbatim(f"#define {definition}")
+            for line in f"#define {definition}".split("\n"):
+                page.verbatim(line)
     page.verbatim("#endif")
 
 
@@ -144,6 +152,33 @@ def _write_kept_stores(page: Page, marked: bool, in_loops: bool) -> None:
         f"#if {_IS_MESA}",
         [f"{KEEP_STORES} {branch}", *loops * in_loops],
         [f"{KEEP_STORES} ((void)0)"] * marked,
+    )
+
+
+def _write_bytewise_access(page: Page) -> None:
+    """See `drivers/unaligned_local_memory.py`. An unknown zero keeps Mesa from seeing the type."""
+    at, held = "cxx2cl_at", "cxx2cl_copy"
+    each = f"for (uint i = 0; i < sizeof {held}; ++i)"
+    byte = "cxx2cl_bytes[i]"
+    fetch = [
+        f"CXX2CL_FETCH(x) __typeof__((void)0, x) {held};",
+        f"volatile uchar *cxx2cl_bytes = (uchar *)&{held};",
+        f"__local uchar *{at} = (__local uchar *)&(x) + (get_work_dim() >> 2);",
+        f"{each} {byte} = {at}[i]",
+    ]
+    store = [
+        f"{STORE_BYTES}(x, change) ({{ CXX2CL_FETCH(x);",
+        f"__auto_type cxx2cl_result = ({held} change);",
+        f"{each} {at}[i] = {byte};",
+        "cxx2cl_result; })",
+    ]
+    load = [f"{LOAD_BYTES}(x) ({{ CXX2CL_FETCH(x); {held}; }})"]
+    _write_choice(
+        page,
+        "Mesa 25 reaches local memory that is not aligned only as bytes.",
+        f"#if {_IS_MESA}",
+        [" \\\n    ".join(lines) for lines in (fetch, load, store)],
+        [f"{LOAD_BYTES}(x) (x)", f"{STORE_BYTES}(x, change) ((x) change)"],
     )
 
 

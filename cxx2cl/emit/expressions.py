@@ -38,6 +38,8 @@ from cxx2cl.emit.precedence import (
     prefix,
 )
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import places
+from cxx2cl.ir.effects import addressed_place
 from cxx2cl.ir.types import (
     BOOL,
     DOUBLE,
@@ -51,7 +53,7 @@ from cxx2cl.ir.types import (
     Vector,
     arithmetic,
 )
-from cxx2cl.opencl.reserved import NOT_NULL
+from cxx2cl.opencl.reserved import LOAD_BYTES, NOT_NULL, STORE_BYTES
 
 # C gives these the type that the IR does, even a narrow one.
 _TYPED_ALIKE: Final = frozenset(
@@ -63,6 +65,7 @@ class Expressions:
     def __init__(self, names: dict[Named, str], declarators: Declarators) -> None:
         self.constant = False  # at program scope, where only constant expressions will do
         self.single_constants = False  # the driver rounds each double literal to a float
+        self.volatile_private = False  # on Mesa, `__private` is a macro that adds `volatile`
         self.macros: set[str] = set()  # those of the output's own that have been printed
         self._names = names
         self._types = declarators
@@ -325,8 +328,22 @@ class Expressions:
         return self._invoke(self._names[e.function], e.args, deciding)
 
     def _builtin(self, e: ir.Builtin) -> Text:
+        if e.name in (LOAD_BYTES, STORE_BYTES):
+            self.macros.add(e.name)
+            return f"{e.name}({self._by_bytes(e.args[0])})", POSTFIX
         deciding = builtin_calls.deciding(e.name, len(e.args))
         return self._invoke(e.name, e.args, deciding)
+
+    def _by_bytes(self, e: ir.Expr) -> str:
+        """A macro's arguments: the place, and then what is done to it."""
+        if not isinstance(e, (ir.Assign, ir.Step)):
+            return self.value(e)[0]
+        place, change = e.target, e.op
+        if type(e) is ir.Assign:
+            change += f" {at_least(ASSIGNMENT, self._assigned_value(e))}"
+        while type(place) is ir.Swizzle:
+            place, change = place.vector, f".{place.text} {change}"
+        return f"{self.value(place)[0]}, {change}"
 
     def _invoke(self, name: str, args: list[ir.Expr], deciding: list[bool]) -> Text:
         texts = [
@@ -339,6 +356,9 @@ class Expressions:
     def _overloaded(self, e: ir.Expr) -> str:
         if type(e) is ir.Cast and not e.explicit and _only_qualifies(e):
             e = e.operand
+        if self.volatile_private and _may_become_volatile(e):
+            plain = self._types.name(e.type).replace("__private", "private")
+            return f"({plain}){at_least(UNARY, self.value(e))}"
         scalar = arithmetic(e.type)
         if scalar and scalar.size == 8 and scalar is not DOUBLE and builtin_calls.is_size(e):
             return self._cast_to(scalar, self.value(e))[0]
@@ -349,6 +369,14 @@ class Expressions:
         if type(e) is ir.Cast and not e.explicit and e.type is DOUBLE and e.operand.type is FLOAT:
             e = e.operand
         return at_least(CONDITIONAL, self.value(e))
+
+
+def _may_become_volatile(e: ir.Expr) -> bool:
+    """No overload takes such a pointer, so it is cast to the spelling that is no macro."""
+    if type(e.type) is not Pointer or e.type.space != "private":
+        return False
+    place = addressed_place(e)
+    return place is None or type(places.origin(place)) is not ir.Variable
 
 
 def _is_splat(e: ir.Expr) -> bool:

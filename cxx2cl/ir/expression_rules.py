@@ -12,6 +12,7 @@ from cxx2cl.ir.signatures import signature_of
 from cxx2cl.ir.types import BOOL, VOID, Array, Enum, Opaque, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.ir.walk import Node, children
 from cxx2cl.opencl.builtins import SIZE_TEST, pointer_spaces
+from cxx2cl.opencl.reserved import LOAD_BYTES, STORE_BYTES
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
 
@@ -280,6 +281,9 @@ class ExpressionRules:
     def _builtin(self, e: ir.Builtin) -> None:
         if e.name in ("to_global", "to_local", "to_private", SIZE_TEST):
             require(not self.resolved, e, f"{e.name} is left after the spaces stage")
+            return
+        if e.name in (LOAD_BYTES, STORE_BYTES):
+            self._expect(e, e.type, e.args[0].type, e.name)
             return
         signature = signature_of(e)
         if signature is None:

@@ -162,6 +162,15 @@ def is_empty(t: Type) -> bool:
     return type(t) is Struct and bool(t.fields) and all(field.padding for field in t.fields)
 
 
+def is_padded(t: Type) -> bool:
+    while type(t) is Array:
+        t = t.element
+    if type(t) is not Struct:
+        return False
+    parts = [field.type for field in t.fields]
+    return sum(map(size_of, parts)) != t.size or any(map(is_padded, parts))
+
+
 def size_of(t: Type) -> int:
     """With 64-bit pointers."""
     if isinstance(t, (Scalar, Struct)):

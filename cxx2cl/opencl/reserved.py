@@ -40,6 +40,8 @@ _CLAIMED: Final = """
 WIDE_LOADS: Final = "CXX2CL_WIDE_LOADS"
 NOT_NULL: Final = "CXX2CL_NOT_NULL"
 KEEP_STORES: Final = "CXX2CL_KEEP_STORES"
+LOAD_BYTES: Final = "CXX2CL_LOAD"
+STORE_BYTES: Final = "CXX2CL_STORE"
 RELOADS: Final = "CXX2CL_RELOADS"
 ON_POCL: Final = "CXX2CL_ON_POCL"
 GOES_ON: Final = "CXX2CL_GOES_ON"
@@ -51,7 +53,7 @@ _WORDS: Final = IMAGE_TYPES.union(
     _KEYWORDS.split(),
     _MACROS.split(),
     CONSTANTS,
-    [RARELY],
+    [LOAD_BYTES, STORE_BYTES, RARELY],
     [WIDE_LOADS, NOT_NULL, KEEP_STORES, RELOADS, GOES_ON, ON_POCL, OPAQUE_TRUE, OPAQUE_ZERO],
 )
 _DECLARED: Final = TYPE_NAMES | {"main", "kernel_exec", "dev_image_t", "dev_sampler_t"}
