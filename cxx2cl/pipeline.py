@@ -160,12 +160,11 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.negated_extremes"),
     Pass("drivers.chars_beside_constants"),
     Pass("drivers.narrow_sizes"),
-    Pass("drivers.skipped_loop_exits"),
     Pass("drivers.nulls_in_braces"),
     Pass("drivers.nulls_in_constants"),
     # After every rule that may copy a struct or store into one.
     Pass("drivers.stores_before_copies"),
-    Pass("drivers.loads_across_barriers"),
+    Pass("drivers.work_item_loops"),
     # After every rule that may declare a struct.
     Pass("drivers.objects_after_labels"),
     Pass("drivers.char_to_ushort"),

@@ -12,16 +12,13 @@ pointer that it may not follow, a macro makes every private pointer's target vol
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Final
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir import places
 from cxx2cl.ir.context import Context
+from cxx2cl.ir.effects import addressed_place
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import Array, Pointer, Type
-from cxx2cl.ir.walk import walk
-
-_SURELY_INLINED: Final = 12  # nodes of a function that is one plain return
-_NOT_PLAIN: Final = (ir.Call, ir.Builtin, ir.Conditional)
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -48,16 +45,21 @@ def _unfollowed(function: ir.Function, index: Index) -> Iterator[Type]:
     for cast in index.of(function, ir.Cast):
         if not _is_private(cast.operand.type) and type(cast.operand.type) is not Array:
             yield cast.type
-    if _is_private(function.result) and not _is_surely_inlined(function):
-        yield function.result
+    calls = [e for e in index.of(function, ir.Call) if _is_private(e.type)]
+    if calls:  # Mesa inlines few functions
+        spent = _spent_at_once(function, index)
+        yield from (e.type for e in calls if e not in spent)
 
 
-def _is_surely_inlined(function: ir.Function) -> bool:
-    if function.body is None or len(function.body.body) != 1:
-        return False
-    nodes = list(walk(function.body.body[0]))
-    plain = type(nodes[0]) is ir.Return and not any(type(node) in _NOT_PLAIN for node in nodes)
-    return plain and len(nodes) <= _SURELY_INLINED
+def _spent_at_once(function: ir.Function, index: Index) -> set[ir.Expr]:
+    """The values that are dropped, and the pointers that serve for one read or store."""
+    takers = (*index.of(function, ir.AddressOf), *index.of(function, ir.Cast))
+    kept = {places.root(place) for e in takers if (place := addressed_place(e))}
+    return {
+        *(s.value for s in index.of(function, ir.Evaluate)),
+        *(e.pointer for e in index.of(function, ir.Deref) if e not in kept),
+        *(e.base for e in index.of(function, ir.Index) if e not in kept),
+    }
 
 
 def _spelled(pointer: ir.Expr) -> ir.Expr:

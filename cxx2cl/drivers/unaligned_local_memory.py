@@ -64,7 +64,11 @@ def _visit_finders(place: ir.Expr) -> None:
     around = places.outer(place)
     if around is not None:
         _visit_finders(around)
-    map_children(place, lambda part: part if part is around else _visit(part))
+
+    def visit(part: Node) -> Node:
+        return part if part is around else _visit(part)
+
+    map_children(place, visit)
 
 
 def _with_operator_last(e: ir.Assign | ir.Step) -> ir.Expr:

@@ -10,22 +10,20 @@ from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Function, Module
 from cxx2cl.ir.types import CHAR, arithmetic
 from cxx2cl.opencl.reserved import (
-    GOES_ON,
     KEEP_STORES,
     LOAD_BYTES,
     NOT_NULL,
-    ON_POCL,
-    OPAQUE_TRUE,
     OPAQUE_ZERO,
     RARELY,
-    RELOADS,
+    START,
     STORE_BYTES,
     WIDE_LOADS,
 )
 
 _NVIDIA: Final = "#ifdef __NV_CL_C_VERSION"
 _IS_POCL: Final = "defined(POCL_DEVICE_ADDRESS_BITS)"
-_POCL_7: Final = f"#if {_IS_POCL} && __clang_major__ >= 16"  # PoCL names no version of its own
+# PoCL names no version, but its header has had this guard since 7.0.
+_POCL_7: Final = f"#if {_IS_POCL} && defined(_CLANG_OPENCL_H)"
 _IS_MESA: Final = "defined(__SPIRV64__) && !defined(__SPIRV__)"  # only Mesa removes the second
 
 # Each macro with its reason, the driver's test, its definition there, and its definition elsewhere.
@@ -54,23 +52,12 @@ _MACROS: Final = {
         "(c) __builtin_expect(!!(c), 0)",
         "(c) (c)",
     ),
-    RELOADS: (
-        "PoCL 7 loads a value again after a barrier, unless its variable stays in memory.",
+    START: (
+        "PoCL 7 miscompiles loops and barriers, unless this idle loop makes it use another method.",
         _POCL_7,
-        " 1",
-        " 0",
-    ),
-    ON_POCL: (
-        "PoCL 7 miscomputes a kernel with barriers unless its ways out meet at a last one.",
-        f"#if {_IS_POCL}",
-        " true",
-        " false",
-    ),
-    OPAQUE_TRUE: (
-        "PoCL 7 miscompiles a loop if some rounds pass by its only exit.",
-        _POCL_7,
-        " ((volatile bool){true})",
-        " true",
+        " if (!get_local_size(0)) \\\n"  # PoCL learns the size late, and then drops the loop
+        "    for (volatile bool idle = false; idle;) { barrier(1); if (idle) break; }",
+        "",
     ),
 }
 
@@ -80,8 +67,6 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_oclgrind_guard(page, module)
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
-    if module.has_checks:
-        _write_global_id(page)
     for name, (reason, test, there, elsewhere) in _MACROS.items():
         if name in used:
             _write_choice(page, reason, test, [name + there], [name + elsewhere])
@@ -89,8 +74,6 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         reason = "Mesa 25 crashes if it chooses between a constant and a plainly widened char."
         hidden = "convert_int(x) (convert_int(x) ^ (int)(get_work_dim() >> 2))"
         _write_choice(page, reason, f"#if {_IS_MESA}", [hidden], [])
-    if survey.loops and not any(e.name.endswith("barrier") for e in survey.builtins):
-        _write_second_exits(page)
     if KEEP_STORES in used or module.copies_in_loops:
         _write_kept_stores(page, marked=KEEP_STORES in used, in_loops=module.copies_in_loops)
     if module.chooses_private_pointers:
@@ -98,14 +81,6 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_choice(page, reason, f"#if {_IS_MESA}", ["__private __private volatile"], [])
     if used & {LOAD_BYTES, STORE_BYTES}:
         _write_bytewise_access(page)
-
-
-def _write_global_id(page: Page) -> None:
-    reason = "PoCL 7 may give a group's first work-item a wrong id in code with several ways out."
-    n = "cxx2cl_axis"
-    parts = f"get_group_id({n}) * get_local_size({n}) + get_local_id({n}) + get_global_offset({n})"
-    computed = f"get_global_id(n) ({{ uint {n} = (n); {parts}; }})"
-    _write_choice(page, reason, _POCL_7, [computed], [])
 
 
 def _write_choice(page: Page, reason: str, test: str, there: list[str], other: list[str]) -> None:
@@ -118,24 +93,6 @@ def _write_choice(page: Page, reason: str, test: str, there: list[str], other: l
             for line in f"#define {definition}".split("\n"):
                 page.verbatim(line)
     page.verbatim("#endif")
-
-
-def _write_second_exits(page: Page) -> None:
-    """PoCL 7.1 puts barriers of its own in a loop with one exit, and mishandles them in a branch.
-
-    The second exit folds away once PoCL knows that the group is larger.
-    """
-    _write_choice(
-        page,
-        "In a work-group of one, PoCL 7 may miscompile a loop that has only one exit.",
-        _POCL_7,
-        [
-            f"{GOES_ON} (get_local_size(0) > 1 || (volatile bool){{true}})",
-            f"for(...) for (__VA_ARGS__) if (!{GOES_ON}) break; else",
-            f"while(...) while ({GOES_ON} && (__VA_ARGS__))",
-        ],
-        [],
-    )
 
 
 def _write_kept_stores(page: Page, marked: bool, in_loops: bool) -> None:

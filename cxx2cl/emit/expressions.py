@@ -342,7 +342,8 @@ class Expressions:
         if type(e) is ir.Assign:
             change += f" {at_least(ASSIGNMENT, self._assigned_value(e))}"
         while type(place) is ir.Swizzle:
-            place, change = place.vector, f".{place.text} {change}"
+            change = f".{place.text} {change}"
+            place = place.vector
         return f"{self.value(place)[0]}, {change}"
 
     def _invoke(self, name: str, args: list[ir.Expr], deciding: list[bool]) -> Text:

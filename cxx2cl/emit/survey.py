@@ -38,7 +38,6 @@ class Survey:
         # Whether the code only moves and sums values, so that an optimiser invents nothing.
         self.plain = True
         self.local_memory = False  # whether a kernel declares any
-        self.loops = False
         self.symbols: set[str] = set()
         self.half_values = False  # a pointer to half needs no extension
         self._entered: set[Type] = set()
@@ -136,7 +135,6 @@ class Survey:
             self._visit(child)
 
     def _scope(self, node: ir.Block | ir.Loop) -> None:
-        self.loops |= type(node) is ir.Loop
         self._body.scopes.enter()
         self._children(node)
         self._body.scopes.leave()

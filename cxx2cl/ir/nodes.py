@@ -355,4 +355,3 @@ class Module:
     has_tags: bool = False  # they are kept in the spare bits of 64-bit `__global` pointers
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for
     chooses_private_pointers: bool = False  # likewise
-    has_checks: bool = False  # a work-item may fail, which gives kernels more ways out

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import run_c, run_on_host, transpile
+from harness.drivers import platforms
 from harness.snippets import output, program
 from harness.tools import require
 
@@ -12,12 +13,19 @@ LIBRARY = "#include <algorithm>\n#include <functional>\n#include <utility>\n"
 NEARLY_EQUAL = "const float a = 4097.0f + heap[0], c = -16785408.0f + heap[0];"
 
 
-def checked(body, before=""):
+# Others, such as NVIDIA's, also fuse a product with a sum in a later statement.
+FUSING_WITHIN_EXPRESSIONS = [p for p in platforms() if p in ("Oclgrind", "Portable", "pocl7")]
+needs_rounded_products = pytest.mark.skipif(
+    not FUSING_WITHIN_EXPRESSIONS, reason="these drivers may fuse across statements"
+)
+
+
+def checked(body, before="", on=None):
     """The output, once it has computed what g++ does."""
     require("g++")
     source = program(body, before)
     code = transpile(source)
-    assert run_c(code) in (run_on_host(source), None)
+    assert run_c(code, on=on) in (run_on_host(source), None)
     return code
 
 
@@ -38,6 +46,7 @@ def test_an_argument_is_evaluated_once_and_before_the_body():
     assert code.count("lambda") <= 2  # only the call that && guards may stay
 
 
+@needs_rounded_products
 def test_a_product_stays_apart_from_a_sum():
     code = checked(
         f"""
@@ -51,8 +60,27 @@ def test_a_product_stays_apart_from_a_sum():
         out[4] = 5 + sum;
         """,
         LIBRARY,
+        on=FUSING_WITHIN_EXPRESSIONS,
     )
     assert "std_" not in code
+
+
+@needs_rounded_products
+@pytest.mark.parametrize(
+    "total",
+    [
+        "std::move(a * a) + c",
+        "static_cast<const float&>(a * a) + c",
+        "std::forward<float>(-(a * a)) - c",
+        "[](bool use, float x) { return use ? x : 0.0f; }(true, a * a) + c",
+        "[](bool use, float x, float y) { return (use ? x : 0.0f) + y; }(true, a * a, c)",
+        "std::optional<float>(a * a).value_or(0.0f) + c",
+        "[](bool use, float x) { return use ? x * x : 0.0f; }(wanted, a) + c",
+    ],
+)
+def test_a_temporary_or_a_known_choice_rounds_its_product(total):
+    body = f"{NEARLY_EQUAL} const bool wanted = true; out[0] = 5 + ({total});"
+    checked(body, LIBRARY + "#include <optional>\n", on=FUSING_WITHIN_EXPRESSIONS)
 
 
 def test_an_object_is_not_read_before_the_program_would():

@@ -20,7 +20,7 @@ from cxx2cl.support.record import replace
 
 
 def remove_failures(module: ir.Module, context: Context) -> None:
-    index, module.has_checks = context.index, True
+    index = context.index
     _wrap_exported(module, index)
     collectives = Collectives(module, index)
     checks: dict[ir.Stmt, ir.Call] = {}  # the Fail that stands after each call that may fail
@@ -36,7 +36,7 @@ def remove_failures(module: ir.Module, context: Context) -> None:
         if not (waits or is_root) and (guard := take_guard(function, checks)):
             guards[function] = guard
         else:
-            failing[function] = Failing(is_root, gathers=function.kernel and waits)
+            failing[function] = Failing(is_root)
         index.forget(function)
     waiting = [function for function in failing if function in collectives.functions]
     together = reached_together(module, waiting, collectives, index) if waiting else set()

@@ -16,7 +16,6 @@ from cxx2cl.ir import types as it
 from cxx2cl.legalize import control, work_group
 from cxx2cl.legalize.control import bare, store, when
 from cxx2cl.legalize.stopping.sites import STOPPED, Site, Sites, message
-from cxx2cl.opencl.reserved import ON_POCL
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 
@@ -28,7 +27,6 @@ class Failing:
     """What the callers of a function that may fail need to know."""
 
     is_root: bool
-    gathers: bool = False  # a kernel with barriers: each work-item leaves through the report
     sites: dict[Site, None] = fresh(factory=dict)  # those whose numbers it may store
     votes: bool = False  # it takes `votes` and `turn` too, and may store STOPPED
     alone: bool = False  # a work-item may leave it, failed, while the others carry on
@@ -94,8 +92,7 @@ class Exits:
             unharmed = make.negation(make.convert(self.failure(loc), it.BOOL))
             leave.insert(0, when(unharmed, [store(self.failure(loc), STOPPED)]))
         if in_loop:
-            # PoCL crashes without this on some loops that have another way out. Outside a loop,
-            # PoCL 7.1 miscomputes with it.
+            # PoCL crashes without this on some loops that have another way out.
             leave.insert(0, work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)))
         flip = ir.Assign(loc, it.INT, "^=", self._value(loc, self._turn), make.number(loc, 1))
         casting = when(self.failure(loc), [ir.Evaluate(loc, cast)])
@@ -120,7 +117,7 @@ class Exits:
         callee = self._failing[call.function] if call else itself
         seen = {site: site.seen_from(loc, is_root=self.own.is_root) for site in callee.sites}
         only = len(seen) == 1 and not callee.votes
-        if self.own.is_root and only and s not in self.skips and not self.own.gathers:
+        if self.own.is_root and only and s not in self.skips:
             made = [message(loc, *seen.values()), *self._return(loc)]
         else:
             made = []
@@ -136,12 +133,7 @@ class Exits:
                 votes = make.var(loc, self._votes)
                 call.args.append(make.decay(votes) if self.own.is_root else votes)
                 call.args.append(make.address(self._value(loc, self._turn)))
-                # PoCL 7.1 miscomputes once this test is merged with the vote's.
-                seen_as = ir.Variable("failed", it.INT, loc, volatile=True, temporary=True)
-                test = when(make.var(loc, seen_as), made)
-                made = [ir.Declare(loc, seen_as, self.failure(loc)), test]
-            else:
-                made = [when(self.failure(loc), made)]
+            made = [when(self.failure(loc), made)]
         made[0].loc = s.loc
         return made
 
@@ -174,17 +166,10 @@ class Exits:
             for site in self.own.sites:
                 number = make.number(loc, self._sites.number(site))
                 cases += [ir.Case(loc, number), message(loc, site), ir.Break(loc)]
-            if self.own.gathers:
-                returns = [s for s in control.statements_in([body]) if type(s) is ir.Return]
-                control.replace_statements(
-                    body, {s: [ir.Goto(s.loc, self._report)] for s in returns}
-                )
-            elif type(body.body[-1]) is not ir.Return:
+            if type(body.body[-1]) is not ir.Return:
                 body.body += self._return(loc)
             body.body = control.scoped(loc, body.body)
             body.body.append(ir.Label(loc, self._report))
-            if self.own.gathers:
-                body.body.append(_barrier_for_pocl(loc))
             body.body.append(ir.Switch(loc, self.failure(loc), ir.Block(loc, cases)))
             body.body += self._return(loc) if self._function.result is not it.VOID else []
         start: list[ir.Stmt] = []
@@ -199,12 +184,3 @@ class Exits:
                 work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)),
             ]
         control.prepend(body, start)
-
-
-def _barrier_for_pocl(loc: Location) -> ir.Stmt:
-    """After a barrier that may be skipped, PoCL 7.1 miscomputes code with several ways out.
-
-    Other drivers go without: on a GPU, programs get away with returning before a barrier.
-    """
-    wait = work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE))
-    return when(ir.Symbol(loc, it.BOOL, ON_POCL), [wait])
