@@ -7,11 +7,12 @@
 #endif
 #endif
 
-// In a work-group of one, PoCL 7 may miscompile a loop that has only one exit.
-#if defined(POCL_DEVICE_ADDRESS_BITS) && __clang_major__ >= 16
-#define CXX2CL_GOES_ON (get_local_size(0) > 1 || (volatile bool){true})
-#define for(...) for (__VA_ARGS__) if (!CXX2CL_GOES_ON) break; else
-#define while(...) while (CXX2CL_GOES_ON && (__VA_ARGS__))
+// PoCL 7 miscompiles loops and barriers, unless this idle loop makes it use another method.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(_CLANG_OPENCL_H)
+#define CXX2CL_START if (!get_local_size(0)) \
+    for (volatile bool idle = false; idle;) { barrier(1); if (idle) break; }
+#else
+#define CXX2CL_START
 #endif
 
 typedef struct {
@@ -41,6 +42,7 @@ static float _pg_Descriptor_squared_distance(__private const Descriptor *this,
 __kernel void match(__global const Descriptor *queries, ulong queries_size,
                     __global const Descriptor *known, ulong known_size, float ratio,
                     __global Match *matches, __global uint *matches_count, uint matches_capacity) {
+    CXX2CL_START;
     int query = get_global_id(0);
     if (query >= queries_size) {
         return;

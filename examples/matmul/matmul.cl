@@ -7,11 +7,12 @@
 #endif
 #endif
 
-// PoCL 7 loads a value again after a barrier, unless its variable stays in memory.
-#if defined(POCL_DEVICE_ADDRESS_BITS) && __clang_major__ >= 16
-#define CXX2CL_RELOADS 1
+// PoCL 7 miscompiles loops and barriers, unless this idle loop makes it use another method.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(_CLANG_OPENCL_H)
+#define CXX2CL_START if (!get_local_size(0)) \
+    for (volatile bool idle = false; idle;) { barrier(1); if (idle) break; }
 #else
-#define CXX2CL_RELOADS 0
+#define CXX2CL_START
 #endif
 
 typedef struct {
@@ -33,12 +34,6 @@ typedef struct {
 #if defined(POCL_DEVICE_ADDRESS_BITS) || (defined(__SPIRV64__) && !defined(__SPIRV__))
 #define static __attribute__((overloadable, enable_if(333720739, "")))
 #endif
-
-static void keep_over_barriers(__private const void *address) {
-    if (CXX2CL_RELOADS) {
-        __private const void *volatile escaped = address;
-    }
-}
 
 static __global const float *_p_Matrix_operator_call_const_float(
         __private const Matrix_const_float *this, int row, int column) {
@@ -75,6 +70,7 @@ static Matrix_float_global _p_Matrix_block_float(__private const Matrix_float_gl
 __kernel __attribute__((reqd_work_group_size(16, 16, 1)))
 void matmul(__global const float *a_data, __global const float *b_data, __global float *c_data,
             int inner, int columns) {
+    CXX2CL_START;
     __local float a_cache[256] __attribute__((aligned(16)));
     __local float b_cache[256] __attribute__((aligned(16)));
     Matrix_const_float a = {a_data, inner};
@@ -87,7 +83,6 @@ void matmul(__global const float *a_data, __global const float *b_data, __global
     int block_x = get_group_id(0);
     int block_y = get_group_id(1);
     float sum = 0.0f;
-    keep_over_barriers((__private const void *)&sum);
     for (int k = 0; k < inner / 16; k++) {
         Matrix_const_float matrix = _p_Matrix_block_const_float(&a, block_y, k);
         *_p_Matrix_operator_call_float_local(&a_tile, y, x) =

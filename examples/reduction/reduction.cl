@@ -7,6 +7,14 @@
 #endif
 #endif
 
+// PoCL 7 miscompiles loops and barriers, unless this idle loop makes it use another method.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(_CLANG_OPENCL_H)
+#define CXX2CL_START if (!get_local_size(0)) \
+    for (volatile bool idle = false; idle;) { barrier(1); if (idle) break; }
+#else
+#define CXX2CL_START
+#endif
+
 // Some static functions are miscompiled by PoCL.
 #if defined(POCL_DEVICE_ADDRESS_BITS)
 #define static __attribute__((overloadable, enable_if(2806497327, "")))
@@ -17,6 +25,7 @@ static float Sum_identity(void) {
 }
 
 __kernel void sum_float(__global const float *values, int count, __global float *results) {
+    CXX2CL_START;
     __local float partial[64] __attribute__((aligned(16)));
     int me = get_local_id(0);
     float mine = Sum_identity();
@@ -40,6 +49,7 @@ static int Largest_identity(void) {
 }
 
 __kernel void largest_int(__global const int *values, int count, __global int *results) {
+    CXX2CL_START;
     __local int partial[64] __attribute__((aligned(16)));
     int me = get_local_id(0);
     int mine = Largest_identity();

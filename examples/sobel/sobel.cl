@@ -7,11 +7,12 @@
 #endif
 #endif
 
-// In a work-group of one, PoCL 7 may miscompile a loop that has only one exit.
-#if defined(POCL_DEVICE_ADDRESS_BITS) && __clang_major__ >= 16
-#define CXX2CL_GOES_ON (get_local_size(0) > 1 || (volatile bool){true})
-#define for(...) for (__VA_ARGS__) if (!CXX2CL_GOES_ON) break; else
-#define while(...) while (CXX2CL_GOES_ON && (__VA_ARGS__))
+// PoCL 7 miscompiles loops and barriers, unless this idle loop makes it use another method.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(_CLANG_OPENCL_H)
+#define CXX2CL_START if (!get_local_size(0)) \
+    for (volatile bool idle = false; idle;) { barrier(1); if (idle) break; }
+#else
+#define CXX2CL_START
 #endif
 
 // The 3 x 3 pixels around a point.
@@ -58,6 +59,7 @@ static float4 _p_Window_row(__private const Window *this, int y) {
 
 // The strength of the edge at each pixel, in each channel.
 __kernel void sobel(__read_only image2d_t image, __write_only image2d_t edges) {
+    CXX2CL_START;
     int2 p = (int2)((int)get_global_id(0), (int)get_global_id(1));
     Window window;
     _p_Window_Window(&window, image, p);
@@ -76,6 +78,7 @@ static void _p_Nearest_consider(__private Nearest *this, float4 colour, int2 off
 
 // For each pixel, the step to the neighbour whose colour is most like its own.
 __kernel void most_alike(__read_only image2d_t image, __global int2 *steps) {
+    CXX2CL_START;
     int2 p = (int2)((int)get_global_id(0), (int)get_global_id(1));
     Window window;
     _p_Window_Window(&window, image, p);

@@ -106,3 +106,15 @@ def test_a_cxx_caller_passes_structs(platform):
 
 def test_a_caller_cannot_pass_another_space_than_the_library_takes():
     assert "__private" in errors('extern "C" void f(int*); kernel void k(global int* p) { f(p); }')
+
+
+@pytest.mark.parametrize("platform", platforms())
+def test_two_outputs_link_where_their_helpers_are_made_external(platform):
+    """A helper that prints is external on PoCL, and here each file has its own `next`."""
+    helper = 'static int next(int i) { if (i < 0) printf("%d", i); return i + STEP; }'
+    library = 'extern "C" int twice(int i) { return next(next(i)); }'
+    caller = """extern "C" int twice(int);
+    kernel void test(global int* out) { out[0] = twice(1); out[1] = next(1); }"""
+    codes = transpile(helper + library, "-DSTEP=10"), transpile(helper + caller, "-DSTEP=100")
+    assert all("#define static" in code for code in codes)
+    assert linked(platform, *codes) == [21, 101, 0, 0]
