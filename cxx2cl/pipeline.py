@@ -203,10 +203,15 @@ def _advance(run: Run, steps: Sequence[Stage | Pass], last: str) -> None:
                 return
             if run.reporter.errors:
                 return
-            if step.makes_ir and os.environ.get("CXX2CL_CHECK"):
+            if _is_checked(step):
                 _check(run, step.name)
         if step.name == last:
             return
+
+
+def _is_checked(step: Stage | Pass) -> bool:
+    wanted = os.environ.get("CXX2CL_CHECK")
+    return step is STEPS[-2] if wanted == "last" else bool(wanted) and step.makes_ir
 
 
 def _refuses(diagnostics: list[Diagnostic]) -> bool:

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-os.environ["CXX2CL_CHECK"] = "1"
+os.environ["CXX2CL_CHECK"] = "last"
 
 # Every property test gives the same examples on every run, however slow the machine.
 settings.register_profile(
@@ -35,6 +35,12 @@ def folder(tmp_path, monkeypatch):
     path.mkdir()
     monkeypatch.chdir(path)
     return path
+
+
+@pytest.fixture
+def check_each_pass(monkeypatch):
+    """It makes a translation several times slower, so most tests check only the last pass."""
+    monkeypatch.setenv("CXX2CL_CHECK", "1")
 
 
 @pytest.fixture(autouse=True)

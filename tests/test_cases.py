@@ -5,5 +5,5 @@ from harness import cases
 
 
 @pytest.mark.parametrize("case", cases.find(), ids=lambda case: case.name)
-def test_case(case):
+def test_case(case, check_each_pass):
     case.check()

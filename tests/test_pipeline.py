@@ -43,6 +43,7 @@ def test_a_drivers_rule_can_be_skipped():
 @pytest.mark.parametrize(
     ("added", "complaint"), [(ir.Break, "nothing to leave"), (None, "index of 'test' is out")]
 )
+@pytest.mark.usefixtures("check_each_pass")
 def test_the_checker_names_the_pass_that_broke_a_rule(monkeypatch, added, complaint):
     def broken(module, context):
         (kernel,) = module.functions

@@ -43,7 +43,7 @@ class Translator:
                 [sys.executable, "-P", __file__, self.root],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"CXX2CL_CHECK": "1"},
+                env={"CXX2CL_CHECK": "last", **os.environ},
             )
         pickle.dump((data, tuple(flags), str(folder)), self.child.stdin)
         self.child.stdin.flush()

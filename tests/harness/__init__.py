@@ -25,7 +25,7 @@ __all__ = [
     "transpile",
 ]
 
-os.environ.setdefault("CXX2CL_CHECK", "1")
+os.environ.setdefault("CXX2CL_CHECK", "last")
 
 
 def stages(source, flags="", last="output", name="test.clpp"):
