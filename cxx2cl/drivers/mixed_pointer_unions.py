@@ -7,6 +7,7 @@
 It returns a union as its first widest member, and may then lose another member's pointer. So plain
 numbers come first. If it knows what one member holds, it cannot build a read of another, even in a
 branch that is never taken. So each member has a subscript of its own, which hides where it is.
+Mesa's compiler never ends on such a read, so the subscripts hide it there too.
 """
 
 from __future__ import annotations
@@ -47,6 +48,7 @@ def run(module: ir.Module, context: Context) -> None:
     unions = {t for t in {e.type for e in (*braces, *owners)} if type(t) is Struct and _mixed(t)}
     if not unions:
         return
+    module.hides_unions = True
     for listed in braces:
         if type(listed.type) is Struct and listed.type in unions:
             listed.field = listed.field or listed.type.fields[0]

@@ -60,6 +60,11 @@ _MACROS: Final = {
         "",
     ),
 }
+_ZERO_FOR_UNIONS: Final = (
+    "NVIDIA and Mesa miscompile some unions and negations, unless a zero hides them.",
+    f"#if defined(__NV_CL_C_VERSION) || ({_IS_MESA})",
+    *_MACROS[OPAQUE_ZERO][2:],
+)
 
 
 def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> None:
@@ -67,7 +72,8 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_oclgrind_guard(page, module)
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
-    for name, (reason, test, there, elsewhere) in _MACROS.items():
+    macros = _MACROS | {OPAQUE_ZERO: _ZERO_FOR_UNIONS} if module.hides_unions else _MACROS
+    for name, (reason, test, there, elsewhere) in macros.items():
         if name in used:
             _write_choice(page, reason, test, [name + there], [name + elsewhere])
     if any(e.name == "convert_int" and arithmetic(e.args[0].type) is CHAR for e in survey.builtins):

@@ -355,3 +355,4 @@ class Module:
     has_tags: bool = False  # they are kept in the spare bits of 64-bit `__global` pointers
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for
     chooses_private_pointers: bool = False  # likewise
+    hides_unions: bool = False  # of pointers to two spaces, which Mesa must not see through
