@@ -32,7 +32,7 @@ def run(module: ir.Module, context: Context) -> None:
     for join in (*choices, *flows.joins()):
         values = reached_from([join], lambda value: [] if _widens(value) else flows.copied(value))
         chars = [e for e in values if type(e) is ir.Cast and e in widenings]
-        if chars and any(isinstance(e, ir.Expr) and flows.may_fold(e) for e in values):
+        if chars and any(_may_be_constant(e, flows) for e in values):
             found.update(chars)
 
     def change(node: Node) -> Node:
@@ -44,6 +44,13 @@ def run(module: ir.Module, context: Context) -> None:
         assert function.body is not None
         rewrite(function.body, change)
         index.forget(function)
+
+
+def _may_be_constant(e: Value, flows: Flows) -> bool:
+    """A widened char is one too, if it is read from where a constant was put."""
+    if type(e) is ir.Cast and _widens(e):
+        return bool(flows.constants(e.operand))
+    return isinstance(e, ir.Expr) and flows.may_fold(e)
 
 
 def _is_promoted(e: ir.Conditional) -> bool:
