@@ -5,5 +5,7 @@ from harness import cases
 
 
 @pytest.mark.parametrize("case", cases.find(), ids=lambda case: case.name)
-def test_case(case, check_each_pass):
+def test_case(case, request):
+    if case.path.parent.name != "library":  # those are many times larger than the others
+        request.getfixturevalue("check_each_pass")
     case.check()

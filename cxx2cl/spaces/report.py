@@ -56,9 +56,10 @@ def build(solution: Solution) -> Report:
     variants = []
     for origin, made in output.variants.made.items():
         for variant, struct in made:
+            fields = {field.name: field for field in struct.fields}  # a later pass may add some
             members = [
-                (field, pointer)
-                for field, old in zip(struct.fields, origin.fields, strict=True)
+                (fields[old.name], pointer)
+                for old in origin.fields
                 if (pointer := _pointer(old.type, variant.members.get(old)))
             ]
             variants.append(VariantReport(struct, members))

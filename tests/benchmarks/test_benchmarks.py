@@ -37,10 +37,10 @@ ONCE = "--platform", "PoCL", "--quick", "--rounds", "1"
 
 
 @needs_pocl
-@pytest.mark.parametrize("pair", PAIRS)
-def test_both_sides_of_a_pair_agree_with_numpy(pair, tmp_path):
-    run("kernels.py", pair, *ONCE, "--save", tmp_path)
-    assert list(json.loads((tmp_path / "pocl.json").read_text())["pairs"]) == [pair]
+@pytest.mark.parametrize("pairs", [PAIRS[start::4] for start in range(4)], ids=" ".join)
+def test_both_sides_of_a_pair_agree_with_numpy(pairs, tmp_path):
+    run("kernels.py", *pairs, *ONCE, "--save", tmp_path)
+    assert sorted(json.loads((tmp_path / "pocl.json").read_text())["pairs"]) == pairs
 
 
 @needs_pocl

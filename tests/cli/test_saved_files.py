@@ -105,7 +105,8 @@ def test_no_comment_or_file_name_breaks_out(folder, compiled, comment):
         out[0] = [&] {{ assert(out); return seven(); }}();
     }}"""
     code = compiled(source.encode(), 'a*/"\nint b;??\\')
-    assert not re.search(r"(\\|\?\?/)\s*$|[\r\f]", code, re.M)
+    without_own_macros = re.sub(r"^#define CXX2CL_(.*\\\n)*", "", code, flags=re.M)
+    assert not re.search(r"(\\|\?\?/)\s*$|[\r\f]", without_own_macros, re.M)
     assert harness.run_c(code) == [7]
 
 

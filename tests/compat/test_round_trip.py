@@ -16,7 +16,10 @@ CASES = cases.accepted()[::STEP]
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_the_output_is_valid_input(case):
     expected = [int(word) for word in case.header("expect").split()]
-    first = case.transpile()
+    run = case.stages()
+    if run.module.hides_unions:
+        pytest.skip("only a variant may hold pointers to two spaces, and its C is a plain union")
+    first = run.output.code
     for language in ("-cl-std=CLC++", "-cl-std=CL1.2"):
         second = harness.transpile(first, language)
         assert harness.run_c(second, case.group, case.kernel, on=["Oclgrind"]) == expected
