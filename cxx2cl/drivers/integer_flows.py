@@ -28,6 +28,7 @@ class Flows:
     """Where each integer comes from, whatever the order of the statements."""
 
     def __init__(self, module: ir.Module, index: Index) -> None:
+        self.steps = 0  # of all searches so far
         self._given: dict[Value, list[Value]] = defaultdict(list)
         self._exposed = {v for f in module.functions for v in exposed_variables(f, index)}
         self._known: dict[Value, bool] = {}
@@ -89,6 +90,7 @@ class Flows:
         return bool(self._given.get(holder)) and type(holder) is not tuple
 
     def copied(self, value: Value) -> list[Value]:
+        self.steps += 1
         if not isinstance(value, ir.Expr):
             return self._given.get(value, [])
         if type(value) in _PLACES:

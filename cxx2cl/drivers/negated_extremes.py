@@ -23,6 +23,8 @@ from cxx2cl.opencl.reserved import OPAQUE_ZERO
 
 _ORDERINGS: Final = ("<", "<=", ">", ">=")
 _EXTREMES: Final = ("min", "max", "clamp")
+_SIGNS: Final = ("-", "~", "*", "/", "^")  # the operators that can change a sign
+_MOST_STEPS: Final = 500_000
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -38,7 +40,7 @@ def run(module: ir.Module, context: Context) -> None:
     ends = [side for e in bounds if type(e) is ir.Binary for side in (e.left, e.right)]
     feeding = flows.computing([*_arguments(calls), *compared, *ends])
     tested = {v for v in flows.copied_to(_tested(module, index)) if type(v) is ir.Variable}
-    reversals = {e for e in feeding if _reverses(e, flows, tested)}
+    reversals = _reversals(feeding, flows, tested)
     if not reversals:
         return
     chained = _chained(calls, [*compared, *ends], reversals, flows)
@@ -74,6 +76,22 @@ def _tested(module: ir.Module, index: Index) -> Iterator[ir.Expr]:
             yield from (e.left, e.right)
     yield from (e.operand for _, e in index.everywhere(module, ir.Cast) if e.type is BOOL)
     yield from (s.value for _, s in index.everywhere(module, ir.Switch))
+
+
+def _reversals(feeding: set[Value], flows: Flows, tested: set[ir.Variable]) -> set[Value]:
+    """Each answer may search the whole module, so in a huge one the operator alone decides."""
+    limit, found = flows.steps + _MOST_STEPS, set()
+    for e in feeding:
+        if _reverses(e, flows, tested):
+            found.add(e)
+        if flows.steps > limit:
+            return set(filter(_may_reverse, feeding))
+    return found
+
+
+def _may_reverse(e: Value) -> bool:
+    operates = isinstance(e, (ir.Unary, ir.Binary, ir.Assign)) and e.op.removesuffix("=") in _SIGNS
+    return operates and not all(map(is_literal, operands_of(e)))
 
 
 def _reverses(e: Value, flows: Flows, tested: set[ir.Variable]) -> bool:
