@@ -29,6 +29,7 @@ from cxx2cl.ir.types import (
     Type,
     Vector,
     array_of,
+    has_packed_fields,
     pointer_to,
     size_of,
     vector_of,
@@ -89,7 +90,7 @@ def _parts(t: Type) -> Iterator[Type]:
 
 def _put_words_first(union: Struct) -> None:
     """They are as aligned as any member, so that Clang chooses them and the layout stays."""
-    if any(_is_packed(part) for part in _parts(union)):
+    if any(has_packed_fields(part) for part in _parts(union)):
         return
     width = max(size_of(part) for part in _parts(union) if type(part) in (Vector, Pointer))
     word = ULONG if width == ULONG.size else vector_of(ULONG, width // ULONG.size)
@@ -101,14 +102,10 @@ def _put_words_first(union: Struct) -> None:
     union.comment = union.comment or _REASON
 
 
-def _is_packed(t: Type) -> bool:
-    return type(t) is Struct and (t.packed or any(field.packed for field in t.fields))
-
-
 def _has_aligned_address(place: ir.Expr) -> bool:
     part = place
     while (around := outer(part)) is not None:
-        if _is_packed(around.type):
+        if has_packed_fields(around.type):
             return False
         part = around
     return origin(place) is not None

@@ -171,6 +171,10 @@ def is_padded(t: Type) -> bool:
     return sum(map(size_of, parts)) != t.size or any(map(is_padded, parts))
 
 
+def has_packed_fields(t: Type) -> bool:
+    return type(t) is Struct and (t.packed or any(field.packed for field in t.fields))
+
+
 def size_of(t: Type) -> int:
     """With 64-bit pointers."""
     if isinstance(t, (Scalar, Struct)):

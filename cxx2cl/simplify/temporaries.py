@@ -64,8 +64,7 @@ def can_stand_for(editor: Editor, value: ir.Expr, use: ir.Var) -> bool:
 
 def _is_in_packed_braces(editor: Editor, e: ir.Expr) -> bool:
     types = [parent.type for _, parent in editor.ancestry(e) if type(parent) is ir.Braces]
-    structs = [t for t in types if type(t) is it.Struct]
-    return any(t.packed or any(field.packed for field in t.fields) for t in structs)
+    return any(map(it.has_packed_fields, types))
 
 
 def forward(editor: Editor, s: ir.Declare) -> bool:
