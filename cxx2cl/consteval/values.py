@@ -283,4 +283,5 @@ RULES: dict[type, Callable[[Compiler, Any], Run]] = {
     tree.VectorLiteral: _vector,
     tree.StatementExpr: _statement_expr,
     tree.New: _new,
+    tree.Unavailable: lambda c, e: c.fail(Failure(e.loc, e.message, e.way_out)),
 }

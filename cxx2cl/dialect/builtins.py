@@ -8,7 +8,7 @@ PREFIX: Final = "__builtin_"
 
 # Each has a rule of its own.
 OBEYED: Final = frozenset(
-    {"offsetof", "bit_cast", "astype", "convertvector", "addressof", "expect"}
+    {"offsetof", "bit_cast", "astype", "convertvector", "addressof", "expect", "abort", "trap"}
     | {"memcpy", "memmove", "memset", "inff", "huge_valf", "nanf"}
 )
 HARMLESS: Final = frozenset({"assume", "unreachable"})  # promises, which evaluate nothing

@@ -21,6 +21,7 @@ from cxx2cl.lower import order, references, refusals
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.opencl.builtins import is_pure
+from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Class
@@ -44,6 +45,15 @@ def does_nothing(b: Builder, e: tree.Call) -> bool:
         return False
     assert isinstance(e.function.parent, Class)
     return e.function.parent.destructor is None or b.unit.callee(e.function, e.loc).idle
+
+
+def end_program(b: Builder, e: tree.Call) -> None:
+    """The failure that is the callee's body, here, where C can see that nothing follows it."""
+    assert e.function.body is not None
+    (only,) = e.function.body.body
+    assert type(only) is tree.Evaluate
+    for step in (*e.args, replace(only.value, loc=e.loc)):
+        b.discard(step)
 
 
 def builtin(b: Builder, e: tree.BuiltinCall) -> ir.Expr:

@@ -5,9 +5,11 @@ int (*op)(int) = fast ? half : twice;    // error: a function pointer at run tim
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
-from cxx2cl.typed import describe
+from cxx2cl.typed import describe, tree
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Base, Class, Field, Function
 
@@ -35,6 +37,10 @@ def function_pointer(loc: Location, t: st.Type) -> SourceError:
         "pass a lambda or a function object, make the function a template argument, "
         "or choose between direct calls with a switch",
     )
+
+
+def unavailable(_: object, e: tree.Unavailable) -> NoReturn:
+    raise SourceError(e.loc, e.message, e.way_out)
 
 
 def handle_address(loc: Location, t: st.Type) -> SourceError:

@@ -17,6 +17,7 @@ from cxx2cl.lower import (
     operators,
     order,
     references,
+    refusals,
     statements,
     temporaries,
     vectors,
@@ -53,6 +54,7 @@ _VALUES: Final[dict[type, _Rule]] = {
     tree.StatementExpr: statements.value_of_statements,
     tree.Construct: temporaries.construct,
     tree.New: initialisers.new,
+    tree.Unavailable: refusals.unavailable,
     **dict.fromkeys(_RECIPES, temporaries.named),
 }
 

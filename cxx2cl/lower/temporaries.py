@@ -117,6 +117,8 @@ def discard_recipe(b: Builder, e: tree.Expr) -> None:
 def discard_call(b: Builder, e: tree.Call) -> None:
     if e.object is not None and calls.does_nothing(b, e):
         b.discard(e.object)
+    elif e.function.ends_program:
+        calls.end_program(b, e)
     elif e.category == tree.PRVALUE and is_pinned(e.type):
         named(b, e)
     else:

@@ -14,12 +14,16 @@ from cxx2cl.typed.types import Array, FunctionType, Pointer, Reference, Type
 
 _EFFECTS = (
     *(tree.Call, tree.Construct, tree.BuiltinCall, tree.New, tree.StatementExpr),
-    *(tree.Assign, tree.CompoundAssign, tree.Step),
+    *(tree.Assign, tree.CompoundAssign, tree.Step, tree.Unavailable),
 )
 
 
 def literal(loc: Location, t: Type, number: int) -> tree.Literal:
     return tree.Literal(loc, t, PRVALUE, number)
+
+
+def unavailable(loc: Location, message: str, way_out: str) -> Expr:
+    return tree.Unavailable(loc, ty.VOID, PRVALUE, message, way_out)
 
 
 def variable(loc: Location, named: Variable) -> Expr:

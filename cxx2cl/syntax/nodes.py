@@ -369,9 +369,14 @@ class StatementExpr(Expr):
 
 @record
 class Refused(Expr):
-    """Parsed so that it can be refused by name: throw, try, typeid or delete."""
+    """Parsed so that it can be refused by name: typeid or delete."""
 
     what: str
+
+
+@record
+class Throw(Expr):
+    operand: Expr | None
 
 
 # Statements
@@ -380,6 +385,13 @@ class Refused(Expr):
 @record
 class Block(Stmt):
     body: list[Stmt]
+
+
+@record
+class Try(Stmt):
+    """Its handlers are dropped, since no kernel may reach it."""
+
+    body: Block
 
 
 @record

@@ -203,6 +203,7 @@ class Function(Entity):
     constexpr: bool = False
     inline: bool = False
     kernel: bool = False
+    ends_program: bool = False  # as `abort` does. Its body is one failure, made at each call
     c_linkage: bool = False  # and it is not static
     kernel_name: str | None = None  # set for the kernels that the output holds
     requested: Location | None = None  # where such a kernel is defined or instantiated

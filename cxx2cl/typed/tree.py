@@ -309,6 +309,14 @@ class BuiltinCall(Expr):
 
 
 @record
+class Unavailable(Expr):
+    """Stands where a device lacks something. It is an error only if a kernel reaches it."""
+
+    message: str
+    way_out: str
+
+
+@record
 class VectorLiteral(Expr):
     parts: list[Expr]  # scalars and vectors of the element type, which fill every lane
 

@@ -22,7 +22,7 @@ def test_a_header_may_print_and_throw_in_functions_that_are_not_used():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("Pair p{}; out[0] = p.at(1);", "exceptions are not supported"),
+        ("try { Pair{}.at(1); } catch (...) {}", "no 'try'"),
         ("std::cout << 1;", "use printf"),
     ],
 )
@@ -46,7 +46,7 @@ def test_a_header_gets_the_device_part_of_a_host_header(tmp_path, header, call, 
 
 
 def test_the_main_file_is_still_checked_whole():
-    before = '#include "shared.h"\nvoid unused() { throw 1; }'
+    before = '#include "shared.h"\nvoid unused() { missing(); }'
     assert "test.clpp:2:" in harness.errors(kernel("", before), SHARED)
 
 

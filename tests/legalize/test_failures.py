@@ -76,6 +76,32 @@ def test_each_check(expression, value, cause):
     assert fails_alone(f"out[id] = {expression}; /*!*/", before, cause) == value
 
 
+def test_what_ends_a_program_on_a_host(tmp_path):
+    (tmp_path / "host.h").write_text("#include <cstdlib>\n#include <exception>")
+    before = """#include "host.h"
+    constexpr const int& checked(const int& k) { return k != 1 ? k : throw std::range_error("1%"); }
+    int twice(int k) { if (k != 2) return 2 * k; throw k + 1; }
+    int unreached() try { delete new int; return 1; } catch (const std::exception&) { throw; }
+    static_assert(checked(3) == 3 && !noexcept(throw 1));"""
+    body = """out[id] = -1;
+      if (id == 3) std::abort();
+      if (id == 4) return exit(out[id] = 9);
+      if (id == 5) std::terminate();
+      id == 6 ? __builtin_trap() : void();
+      out[id] = checked(id) + twice(id);"""
+    code = harness.transpile(program(body, before), [f"-I{tmp_path}"])
+    out, messages = launch(code, NOBODY)
+    assert out == [0, -1, -1, -1, 9, -1, -1, 21]
+    assert {message.partition(" [")[0] for message in messages} == {
+        'test.clpp:2: uncaught exception: std::range_error("1%")',
+        "test.clpp:3: uncaught exception: k + 1",
+        "test.clpp:10: abort was called",
+        "test.clpp:11: exit was called",
+        "test.clpp:12: terminate was called",
+        "test.clpp:13: __builtin_trap was called",
+    }
+
+
 AT = "a.at(i) /*!*/"
 CHAIN = "".join(f"int f{k + 1}(A a, int i) {{ return f{k}(a, i) + 1; }}\n" for k in range(10))
 

@@ -16,6 +16,8 @@ REFUSED = [
     ("int f(...); int g() { return f(1); } int f(...) { return 1; }", "g();", "before its calls"),
     ("struct S { void f(...) {} };", "S s[2]; int i = 0; s[i++].f(i++);", "side effects"),
     ("", "int* p = new int[4];", "no heap"),
+    ("void end(int* p) { delete p; }", "end(out);", "no 'delete'"),
+    ("constexpr int f(int n) { return n ? n : throw 1; } int a[f(0)];", "", "uncaught exception"),
     ("struct P { int a, b; };", "local auto [a, b] = P();", "binding cannot be '__local'"),
     ("struct P { int a, b; };", "static auto [a, b] = P();", "binding cannot be 'static'"),
     ("struct P { int a, b; };", "static const auto [a, b] = P{*out};", "cannot be 'static'"),

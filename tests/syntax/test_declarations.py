@@ -187,7 +187,7 @@ def test_prints_back_as_written(source):
         ("void f() { end: }", "void f() { end: ; }"),
         (
             "void f() try { g(); } catch (int) {} int a;",
-            "void f() { try {} catch (...) {} } int a;",
+            "void f() { try { g(); } catch (...) {} } int a;",
         ),
         ("typeof(1) a; __typeof__(int) b;", "__typeof__(1) a; __typeof__(int()) b;"),
         ("enum E { A [[deprecated]] = 1, };", "enum E {A = 1};"),

@@ -119,7 +119,8 @@ OTHER_FORMS = [
     ),
     ("[x(a), y{b}] constexpr {}", "[x = a, y = b]() constexpr {}"),
     ("({ a; })", "StatementExpr(Block(ExprStmt(a)))"),
-    ("a ? throw 1 : typeid(T)", "Conditional(a Refused(throw) Refused(typeid))"),
+    ("a ? throw 1 : typeid(T)", "Conditional(a Throw(1) Refused(typeid))"),
+    ("a ? b : throw c ? a : b", "Conditional(a b Throw(Conditional(c a b)))"),
     ("delete[] (a)", "Refused(delete)"),
 ]
 

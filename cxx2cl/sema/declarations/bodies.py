@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.dialect.pragmas import CONTRACT_OFF
 from cxx2cl.sema.declarations import classes
-from cxx2cl.sema.device import call_specialization, kernels
+from cxx2cl.sema.device import call_specialization, failures, kernels
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.names import access
 from cxx2cl.sema.state import Scope
@@ -43,6 +43,8 @@ def check_used(unit: Unit) -> None:
         if not (deep and unit.reporter.errors):  # there, more checking only repeats the error
             with unit.entering(trace=trace):
                 check_body(function, loc)
+        if function.body is None:
+            failures.define_if_ending(function)
 
 
 def check_body(function: Function, loc: Location) -> None:

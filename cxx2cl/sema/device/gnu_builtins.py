@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.dialect import builtins as table
 from cxx2cl.sema import places
-from cxx2cl.sema.device import builtins
+from cxx2cl.sema.device import builtins, failures
 from cxx2cl.sema.expressions import arithmetic, expressions, members
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.state import Scope
@@ -25,6 +25,8 @@ def call(scope: Scope, loc: Location, written: str, args: list[Expr]) -> Expr:
         return places.convert(places.literal(loc, ty.INT, 0), ty.VOID)
     if found := table.split(name):
         return _as_opencl(scope, loc, *found, args)
+    if name in ("abort", "trap") and not args:
+        return failures.stop(loc, f"{written} was called")
     if name == "addressof" and len(args) == 1:
         return arithmetic.unary(scope, loc, "&", args[0])
     if name == "expect" and len(args) == 2:

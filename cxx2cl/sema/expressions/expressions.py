@@ -7,7 +7,7 @@ from typing import Any
 
 from cxx2cl.sema import advice, constants, places
 from cxx2cl.sema.declarations import classes, variables
-from cxx2cl.sema.device import builtins, fence_flag_arguments, reserved_types
+from cxx2cl.sema.device import builtins, failures, fence_flag_arguments, reserved_types
 from cxx2cl.sema.expressions import (
     calls,
     casts,
@@ -370,15 +370,15 @@ def _sizeof_pack(scope: Scope, node: nodes.SizeofPack) -> Expr:
 
 
 _REFUSALS = {
-    "throw": ("exceptions are not supported, so nothing can 'throw'", "return an error code"),
-    "try": ("exceptions are not supported, so there is no 'try'", "check error codes instead"),
     "typeid": ("'typeid' needs run-time type information (RTTI)", "store a tag in the object"),
     "delete": ("a device has no heap, so there is no 'delete'", "call the destructor: p->~T()"),
 }
 
 
 def _refused(scope: Scope, node: nodes.Refused) -> Expr:
-    message, way_out = _REFUSALS.get(node.what, (f"'{node.what}' is not supported", "remove it"))
+    message, way_out = _REFUSALS[node.what]
+    if node.what == "delete" and not scope.unit.mode.unevaluated:
+        return places.unavailable(node.loc, message, way_out)
     raise scope.unit.unsupported(node.loc, message, way_out)
 
 
@@ -430,4 +430,5 @@ _HANDLERS: dict[type, Callable[[Scope, Any], Expr]] = {
     nodes.Lambda: lambda scope, node: lambdas.check_lambda(scope, node),
     nodes.StatementExpr: lambda scope, node: statements.check_statement_expression(scope, node),
     nodes.Refused: _refused,
+    nodes.Throw: lambda scope, node: failures.check_throw(node),
 }

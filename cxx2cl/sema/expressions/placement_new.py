@@ -27,12 +27,6 @@ from cxx2cl.typed.types import Array, Pointer, Reference, Type
 def check_new(scope: Scope, node: nodes.New) -> Expr:
     loc, written = node.loc, node.type
     placement = expressions.check_list(scope, node.placement)
-    if not placement and not scope.unit.mode.unevaluated:
-        raise SourceError(
-            loc,
-            "a device has no heap, so 'new' cannot allocate",
-            "declare a variable, or construct in memory that you have: new (pointer) T(...)",
-        )
     declarator, count = written.declarator, None
     if declarator.ops and isinstance(last := declarator.ops[-1], nodes.ArrayOp) and last.size:
         count = expressions.integral(scope, last.size)
@@ -92,6 +86,13 @@ def _memory(scope: Scope, loc: Location, placement: list[Expr]) -> Expr:
     if placement:
         return places.value(placement[0])
     result = ty.pointer_to(ty.VOID)
+    if not scope.unit.mode.unevaluated:
+        refusal = places.unavailable(
+            loc,
+            "a device has no heap, so 'new' cannot allocate",
+            "declare a variable, or construct in memory that you have: new (pointer) T(...)",
+        )
+        return tree.Comma(loc, result, PRVALUE, refusal, tree.Zero(loc, result, PRVALUE))
     heap = calls.stand_in(scope, loc, ty.function_type(result, ()))
     return tree.Call(loc, result, PRVALUE, heap, None, [])
 

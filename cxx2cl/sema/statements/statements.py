@@ -109,6 +109,12 @@ def _expression(scope: Scope, node: nodes.ExprStmt) -> list[Stmt]:
     return [tree.Evaluate(node.loc, expressions.discarded(scope, node.expr))] if node.expr else []
 
 
+def _try(scope: Scope, node: nodes.Try) -> list[Stmt]:
+    message = "a device cannot catch an exception, so there is no 'try'"
+    refusal = places.unavailable(node.loc, message, "check error codes instead")
+    return [tree.Evaluate(node.loc, refusal), block(scope, node.body)]
+
+
 def _head(
     scope: Scope, init: nodes.Stmt | None, test: nodes.Expr | nodes.SimpleDecl
 ) -> tuple[list[Stmt], Expr]:
@@ -338,6 +344,7 @@ def check_statement_expression(outer: Scope, node: nodes.StatementExpr) -> Expr:
 _HANDLERS: dict[type, Callable[[Scope, Any], list[Stmt]]] = {
     nodes.Block: lambda scope, node: [block(scope, node)],
     nodes.ExprStmt: _expression,
+    nodes.Try: _try,
     nodes.If: _if,
     nodes.Switch: _switch,
     nodes.Case: _case,

@@ -39,6 +39,7 @@ from cxx2cl.syntax.nodes import (
     StatementExpr,
     StringLiteral,
     This,
+    Throw,
     TypeId,
     Unary,
 )
@@ -133,6 +134,10 @@ def intrinsic(children: Children) -> Expr:
 def refused(children: Children) -> Expr:
     keyword = children[0] if children[0] and children[0].type != "ROOT" else children[1]
     return Refused(keyword, keyword.text)
+
+
+def throw(children: Children) -> Expr:
+    return Throw(children[0], children[1])
 
 
 def call(children: Children) -> Expr:
@@ -250,10 +255,14 @@ class Expressions:
     def by_precedence(self, children: Children) -> Expr:
         """Turn operands and operators, alternating, into a tree."""
         chain = children[0]
-        if len(chain) == 3:
+        if len(chain) == 3 and type(chain[0]) is not Throw:
             return _operation(*chain)
         if len(chain) > 2 * self._state.max_nesting + 1:
             raise too_deep(chain[0].loc, self._state.max_nesting)
+        for i in range(len(chain) - 3, -1, -2):
+            if type(thrown := chain[i]) is Throw:  # it takes all that follows it
+                thrown.operand = self.by_precedence([[thrown.operand, *chain[i + 1 :]]])
+                del chain[i + 1 :]
         waiting: list[tuple[int, Expr, Token | _Question]] = []
         operand: Expr = chain[0]
         for i in range(1, len(chain), 2):

@@ -26,11 +26,12 @@ from cxx2cl.syntax.nodes import (
     MemberInit,
     Pragma,
     RangeFor,
-    Refused,
     Return,
     SimpleDecl,
     Stmt,
     Switch,
+    Throw,
+    Try,
     While,
 )
 from cxx2cl.syntax.scopes import LOCAL
@@ -77,8 +78,8 @@ class Statements:
         return Body(inits[0].loc if inits else block.loc, inits or [], block)
 
     def function_try_block(self, children: Children) -> Body:
-        keyword = children[0]
-        return Body(keyword, [], Block(keyword, [self.refused_statement(children)]))
+        keyword, inits, block = children[:3]
+        return Body(keyword, inits or [], Block(keyword, [Try(keyword, block)]))
 
     def member_initializer(self, children: Children) -> MemberInit:
         name, value, dots = children
@@ -163,9 +164,11 @@ class Statements:
     def return_statement(self, children: Children) -> Stmt:
         return Return(children[0], children[1])
 
-    def refused_statement(self, children: Children) -> Stmt:
-        keyword = children[0]
-        return ExprStmt(keyword, Refused(keyword, keyword.text))
+    def try_statement(self, children: Children) -> Stmt:
+        return Try(children[0], children[1])
+
+    def rethrow(self, children: Children) -> Stmt:
+        return ExprStmt(children[0], Throw(children[0], None))
 
     def attributed_statement(self, children: Children) -> Stmt:
         marker, body = children

@@ -12,7 +12,7 @@ _CAST = max(PRECEDENCE.values()) + 1
 _PREFIX = _CAST + 1
 _POSTFIX = _PREFIX + 1
 _PREFIXED = (n.Unary, n.SizeQuery, n.SizeofPack, n.Noexcept, n.New, n.Refused)
-_REFUSED = {"throw": "throw 0", "delete": "delete nullptr", "typeid": "typeid(0)"}
+_REFUSED = {"delete": "delete nullptr", "typeid": "typeid(0)"}
 
 
 class Enclosing(Protocol):
@@ -29,7 +29,7 @@ def words(*texts: object) -> str:
 def _level(expr: n.Node) -> int:
     if isinstance(expr, n.Binary):
         return PRECEDENCE[expr.op]
-    if isinstance(expr, n.Conditional):
+    if isinstance(expr, (n.Conditional, n.Throw)):
         return ASSIGNMENT
     if isinstance(expr, n.Cast) and expr.kind == "c" and not isinstance(expr.operand, n.BraceList):
         return _CAST
@@ -290,5 +290,6 @@ _PRINTERS: dict[type, Callable[[ExpressionPrinter, Any], str]] = {
     n.Lambda: _P._lambda,
     n.New: _P._new,
     n.StatementExpr: _P._statement_expression,
-    n.Refused: lambda p, e: _REFUSED.get(e.what, e.what),
+    n.Refused: lambda p, e: _REFUSED[e.what],
+    n.Throw: lambda p, e: words("throw", e.operand and p.text(e.operand, ASSIGNMENT)),
 }

@@ -32,8 +32,6 @@ class StatementPrinter:
     # Statements
 
     def _expression(self, node: n.ExprStmt) -> str:
-        if isinstance(node.expr, n.Refused) and node.expr.what == "try":
-            return "try {} catch (...) {}"
         return (self._expr(node.expr) if node.expr else "") + ";"
 
     def _clause(self, node: n.Node | None) -> str:
@@ -134,6 +132,7 @@ class StatementPrinter:
 _P = StatementPrinter
 _PRINTERS: dict[type, Callable[[StatementPrinter, Any], str]] = {
     n.Block: lambda p, s: p.braced(s.body),
+    n.Try: lambda p, s: f"try {p.text(s.body)} catch (...) {{}}",
     n.ExprStmt: _P._expression,
     n.If: _P._if,
     n.Switch: _P._switch,
