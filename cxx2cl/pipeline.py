@@ -61,15 +61,17 @@ class Pass:
 
     makes_ir = True
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, needed: Callable[[Module], object] = lambda _: True) -> None:
         self.path = path
+        self.needed = needed  # a program that lacks a feature does not import its pass
         folder, _, file = path.partition(".")
         self.name = file.replace("_", "-")
         self.simplifies = folder == "simplify"
         self.optional = folder != "legalize"  # the output is valid without it
 
     def apply(self, run: Run) -> None:
-        importlib.import_module(f"cxx2cl.{self.path}").run(run.module, run.context)
+        if self.needed(run.module):
+            importlib.import_module(f"cxx2cl.{self.path}").run(run.module, run.context)
 
 
 # A step is imported when it is reached, so a run that ends early does not pay for the rest.
@@ -121,7 +123,9 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Stage("syntax", _parse),
     Stage("typed", _analyze),
     Stage("ir", _lower, makes_ir=True),
-    # First, because it adds barriers, and moves constructors that may fail.
+    # First: every other pass meets a callee before its callers.
+    Pass("legalize.recursion", needed=lambda module: module.recursive),
+    # Early, because it adds barriers, and moves constructors that may fail.
     Pass("legalize.local_objects"),
     # Before local memory is hoisted, since a work-group's vote needs some.
     Pass("legalize.failures"),

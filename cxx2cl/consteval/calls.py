@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Final
 from cxx2cl.consteval.failure import Failure
 from cxx2cl.consteval.memory import Place, Storage, Value
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
-from cxx2cl.typed.entities import Function
+from cxx2cl.typed.entities import Class, Function, base_paths
 from cxx2cl.typed.types import VOID, Type, class_of, innermost
 
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def _not_constexpr(function: Function, loc: Location) -> Failure:
 
 def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
     """A closure that takes a frame and, to build a class, its place. It gives the result."""
+    if isinstance(expr, tree.Call) and expr.through is not None:
+        return _indirect(c, expr, expr.through)
     function, loc, machine = expr.function, expr.loc, c.machine
     # A body is compiled once for every evaluation, so inside one this test waits for the call.
     if not function.constexpr and c.function is None and not machine.start_up:
@@ -69,6 +72,37 @@ def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
         return items[RESULT]
 
     return run
+
+
+def _indirect(c: Compiler, expr: tree.Call, through: tree.Expr) -> Callable[..., Value]:
+    pointer = c.value(through)
+    calls: dict[Function, Callable[..., Value]] = {}
+
+    def run(frame: Storage, place: Place | None = None) -> Value:
+        function = pointer(frame)
+        if not isinstance(function, Function):
+            raise Failure(expr.loc, "a constant expression cannot call through a null pointer")
+        if function.type is not expr.function.type:
+            raise Failure(
+                expr.loc, f"'{function.name}' is called through a pointer of another type"
+            )
+        if function not in calls:
+            on = expr.object and _as_owner(expr.object, function)
+            calls[function] = call(c, replace(expr, function=function, object=on, through=None))
+        return calls[function](frame, place)
+
+    return run
+
+
+def _as_owner(on: tree.Expr, method: Function) -> tree.Expr:
+    have, wanted = class_of(on.type), method.parent
+    assert have is not None and isinstance(wanted, Class)
+    paths = base_paths(have, wanted)
+    if len(paths) != 1:
+        raise Failure(on.loc, f"a constant expression cannot call '{method.name}' on this object")
+    for base in paths[0]:
+        on = tree.BaseOf(on.loc, base.decl.type, on.category, on, base)
+    return on
 
 
 def _arguments(c: Compiler, expr: tree.Call | tree.Construct) -> list[tuple[Init, int]]:

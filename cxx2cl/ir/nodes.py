@@ -329,6 +329,7 @@ class Function:
     # compiler wrote, `implicit`; or any function of a system header, `library`.
     kind: str = "named"
     returns_reference: bool = False
+    dispatcher: bool = False  # it stands for an indirect call, and calls all that may arrive
     # Set by the spaces stage: the letters between the underscores of `_gl_`, and the original.
     letters: str = ""
     origin: Function | None = None
@@ -341,7 +342,7 @@ class Function:
 
 @record
 class Module:
-    functions: list[Function]  # callees before their callers
+    functions: list[Function]  # callees before their callers, unless it is `recursive`
     constants: list[Variable]  # at program scope, each after those that it mentions
     # What to emit though no kernel calls it: a method gets its g, l and p clones.
     exported: list[Function] = fresh(factory=list)
@@ -352,6 +353,7 @@ class Module:
     # spaces of the pointers in the classes that it measured. The output checks what rests on them.
     measures_pointers: bool = False
     measured_spaces: set[Space] = fresh(factory=set)
+    recursive: bool = False  # until `legalize/recursion` has run
     has_tags: bool = False  # they are kept in the spare bits of 64-bit `__global` pointers
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for
     chooses_private_pointers: bool = False  # likewise

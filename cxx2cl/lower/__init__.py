@@ -8,7 +8,7 @@ from cxx2cl.lower.functions import Lowered
 from cxx2cl.lower.unit import Unit
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import Reporter
-from cxx2cl.support.reach import reached_from
+from cxx2cl.support.reach import components, reached_from
 from cxx2cl.typed.entities import Class, Entity, Function, Program
 
 __all__ = ["lower"]
@@ -19,11 +19,15 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
     unit = Unit(program, options)
     everything = options.all_spaces or not program.kernels
     kernels = [unit.kernel(function) for function in program.kernels]
-    exported = _exported(unit, program.functions) if everything else []
+    offered = {f: unit.callee(f, f.loc) for f in program.functions} if everything else {}
     if not program.kernels:
         _keep_c_linkage(unit, program.functions)
-    reached = reached_from([*kernels, *exported], lambda lowered: lowered.callees)
+    unit.finish()
+    exported = _exported(offered)
+    reached = reached_from([*kernels, *exported], _callees)
     functions = [lowered for lowered in unit.lowered.values() if lowered in reached]
+    groups = [] if unit.in_order else components(functions, _callees)
+    functions = [lowered for group in groups for lowered in group] or functions
     shapes = unit.types.shapes
     for error in (*shapes.errors, *(error for lowered in functions for error in lowered.errors)):
         reporter.report(error)
@@ -36,20 +40,21 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
         unit.kept_macros,
         program.pointer_size_observed or shapes.needs_wide_pointers,
         set(program.measured_spaces),
+        recursive=any(len(group) > 1 or group[0] in group[0].callees for group in groups),
     )
 
 
-def _exported(unit: Unit, functions: list[Function]) -> list[Lowered]:
+def _callees(lowered: Lowered) -> list[Lowered]:
+    return lowered.callees
+
+
+def _exported(offered: dict[Function, Lowered]) -> list[Lowered]:
     """A constexpr function that cannot run on a device is for the compiler alone."""
-    all_lowered = [unit.callee(function, function.loc) for function in functions]
     failed: set[Lowered] = set()
-    for lowered in unit.lowered.values():
-        if lowered.errors or not failed.isdisjoint(lowered.callees):
-            failed.add(lowered)
-    pairs = zip(functions, all_lowered, strict=True)
-    return [
-        lowered for function, lowered in pairs if not (function.constexpr and lowered in failed)
-    ]
+    for group in components(offered.values(), _callees):
+        if any(lowered.errors or not failed.isdisjoint(lowered.callees) for lowered in group):
+            failed.update(group)
+    return [made for f, made in offered.items() if not (f.constexpr and made in failed)]
 
 
 def _keep_c_linkage(unit: Unit, functions: list[Function]) -> None:

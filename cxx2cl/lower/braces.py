@@ -25,7 +25,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.typed import tree, walk
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Base, Field
+from cxx2cl.typed.entities import Base, Field, Function
 
 Part = tuple[Base | Field, tree.Expr]
 _NOTHING = (tree.Zero, tree.Uninitialized)
@@ -96,6 +96,8 @@ def initialiser(b: Builder, e: tree.Expr) -> ir.Expr:
         return _array(b, e)
     if type(e) in _NOTHING:
         return make.zero(e.loc, b.types.of(e.type, e.loc))
+    if type(e) is tree.EntityRef and isinstance(e.entity, Function):
+        return b.unit.code_pointers.address(e, e.entity)
     if type(e) is tree.Comma and type(e.type) in (st.ClassType, st.Array):
         b.discard(e.left)
         return initialiser(b, e.right)

@@ -37,7 +37,7 @@ def read_conditional(b: Builder, e: tree.Conditional) -> ir.Expr:
 
 
 def conditional_place(b: Builder, e: tree.Conditional) -> ir.Expr:
-    if st.is_handle(e.type):
+    if st.is_handle(e.type) or st.is_function(e.type):
         return read_conditional(b, e)
     t = b.types.pointer(e.type, e.loc)
     return make.deref(_choose(b, e, t, lambda branch: make.address(b.place(branch))))

@@ -17,7 +17,7 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy
-from cxx2cl.lower import order, references, refusals
+from cxx2cl.lower import order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.opencl.builtins import is_pure
@@ -29,14 +29,18 @@ from cxx2cl.typed.entities import Class
 
 def call(b: Builder, e: tree.Call, result: ir.Expr | None = None) -> ir.Expr:
     """`result` is where a pinned result is built."""
-    args = _arguments(b, e.object, e.args, e.order)
+    ahead = [part for part in (e.object, e.through) if part is not None]
+    args = _arguments(b, ahead, e.args, e.order)
     if result is not None:
-        args.insert(int(e.object is not None), make.address(copy(result)))
+        args.insert(len(ahead), make.address(copy(result)))
+    if e.through is not None:
+        return b.call(e.loc, b.unit.code_pointers.dispatcher(e, e.through.type), args)
     return b.call(e.loc, b.unit.callee(e.function, e.loc), args)
 
 
 def place(b: Builder, e: tree.Call) -> ir.Expr:
-    return call(b, e) if st.is_handle(e.type) else make.deref(call(b, e))
+    has_no_address = st.is_handle(e.type) or st.is_function(e.type)
+    return call(b, e) if has_no_address else make.deref(call(b, e))
 
 
 def does_nothing(b: Builder, e: tree.Call) -> bool:
@@ -69,7 +73,6 @@ def builtin(b: Builder, e: tree.BuiltinCall) -> ir.Expr:
 
 def constructs_value(b: Builder, e: tree.Construct) -> bool:
     """Whether `e` can be a call that returns the object."""
-    _refuse_code_addresses(e.args)
     maker = None if e.zeroed else b.unit.maker(e.function, e.loc)
     return maker is not None and not maker.idle
 
@@ -77,11 +80,11 @@ def constructs_value(b: Builder, e: tree.Construct) -> bool:
 def construct_value(b: Builder, e: tree.Construct) -> ir.Expr:
     maker = b.unit.maker(e.function, e.loc)
     assert maker is not None
-    return b.call(e.loc, maker, _arguments(b, None, e.args, e.order))
+    return b.call(e.loc, maker, _arguments(b, [], e.args, e.order))
 
 
 def construct_in_place(b: Builder, target: ir.Expr, e: tree.Construct) -> None:
-    args = _arguments(b, None, e.args, e.order)
+    args = _arguments(b, [], e.args, e.order)
     if e.zeroed:
         b.initialise(target, tree.Zero(e.loc, e.type, tree.PRVALUE))
     callee = b.unit.callee(e.function, e.loc)
@@ -93,9 +96,9 @@ def construct_in_place(b: Builder, target: ir.Expr, e: tree.Construct) -> None:
 
 
 def _arguments(
-    b: Builder, owner: tree.Expr | None, args: list[tree.Expr], direction: str | None
+    b: Builder, ahead: list[tree.Expr], args: list[tree.Expr], direction: str | None
 ) -> list[ir.Expr]:
-    _refuse_code_addresses(args)
+    """`ahead` is what names the callee, which comes before the arguments: [expr.call]."""
 
     def lower(arg: tree.Expr) -> ir.Expr:
         if arg.category != tree.PRVALUE:
@@ -104,21 +107,13 @@ def _arguments(
             return make.address(b.place(tree.Materialize(arg.loc, arg.type, tree.XVALUE, arg)))
         return b.value(arg)
 
-    everything = args if owner is None else [owner, *args]
     if direction == "backward":
-        return order.operands(b, everything[::-1], lower, ordered=True)[::-1]
-    if owner is None or direction == "forward":
-        return order.operands(b, everything, lower, ordered=direction == "forward")
+        return order.operands(b, [*ahead, *args][::-1], lower, ordered=True)[::-1]
+    if not ahead or direction == "forward":
+        return order.operands(b, [*ahead, *args], lower, ordered=direction == "forward")
     changes = b.changes
-    this = lower(owner)
+    first = lower(ahead[0])
     mark = len(b.out)
-    values = order.operands(b, args, lower)
+    values = _arguments(b, ahead[1:], args, None)
     later = b.effects.of_all(values) if b.changes != changes else 0
-    return [order.ahead(b, this, mark, later), *values]
-
-
-def _refuse_code_addresses(args: list[tree.Expr]) -> None:
-    """Refuse at the argument, which is in the user's code even if the callee is not."""
-    for arg in args:
-        if refusals.is_code_address(arg.type):
-            raise refusals.function_pointer(arg.loc, arg.type)
+    return [order.ahead(b, first, mark, later), *values]

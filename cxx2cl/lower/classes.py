@@ -82,7 +82,8 @@ class Shapes:
             types = [st.innermost(field.type) for field in decl.fields]
             inner = [base.decl for base in decl.bases]
             inner += [t.decl for t in types if isinstance(t, st.ClassType)]
-            own = any(isinstance(t, (st.Pointer, st.Reference)) for t in types)
+            targets = [t.target for t in types if isinstance(t, (st.Pointer, st.Reference))]
+            own = not all(map(st.is_function, targets))
             self._pointers[decl] = own or True in [self._holds_pointer(part) for part in inner]
         return self._pointers[decl]
 
@@ -127,7 +128,7 @@ class Shapes:
                 name = name if name == field.name else packer.name(name)
                 made = it.Field(name, self._field_type(field), field.loc, field.offset)
                 made.volatile, made.align = field.type.volatile, field.align
-                made.reference = type(field.type) is st.Reference
+                made.reference = type(field.type) is st.Reference and type(made.type) is not it.Enum
                 packer.add(made, layout.align_of(field.type))
                 shape.paths[field] = [*way, made]
             elif field.name:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
-from cxx2cl.lower import braces, names, refusals
+from cxx2cl.lower import braces, names
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.variables import located
 from cxx2cl.source.diagnostics import SourceError
@@ -46,7 +46,7 @@ class Constants:
         return value
 
     def read(self, loc: Location, variable: Variable) -> ir.Expr:
-        if type(variable.type) in _INLINED:
+        if type(variable.type) in _INLINED and not st.is_method_pointer(variable.type):
             return located(self.expression(_constant(loc, variable)), loc)
         return self.place(loc, variable)
 
@@ -81,8 +81,6 @@ class Constants:
 
 
 def _constant(loc: Location, variable: Variable) -> tree.Expr:
-    if refusals.is_code_address(variable.type):
-        raise refusals.function_pointer(loc, variable.type)
     if variable.constant is None:
         error = SourceError(loc, f"'{variable.name}' has no value that is known at compile time")
         error.note(variable.loc, "it is declared here")

@@ -15,7 +15,7 @@ from __future__ import annotations
 from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import initialisers, references, refusals
+from cxx2cl.lower import initialisers, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.lifetimes import Cleanup, destructor_of
 from cxx2cl.source.diagnostics import SourceError
@@ -27,8 +27,8 @@ from cxx2cl.typed.walk import contains, mentions
 
 def declare(b: Builder, s: tree.Declare) -> None:
     variable = s.variable
-    if variable.constant is not None and refusals.is_code_address(variable.type):
-        return  # each use either was resolved or is refused
+    if variable.constant is not None and st.is_code(variable.type):
+        return  # each use is that of a constant
     if variable.type.space == "local":
         _local_memory(b, variable, s.value)
         return

@@ -12,6 +12,9 @@ Any other constructor takes `this` first, as a method does, and builds the objec
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Final, Literal
 
 from cxx2cl.ir import effects, make, places, walk
@@ -48,29 +51,44 @@ class Lowered:
     idle: bool  # it does nothing
 
 
-def lower_function(unit: Unit, function: Function, form: Form) -> Lowered:
+def declare(unit: Unit, function: Function, form: Form) -> tuple[Builder, Lowered]:
+    """The function with no body yet, which is enough to call it."""
     b = Builder(unit, function, kernel=form == "kernel")
     made = ir.Function(_name(function, form), function.loc, it.VOID, [], None)
     made.comment, made.kind = function.comment, _kind(function)
-    made.returns_reference = type(function.type.result) is st.Reference
+    result = function.type.result
+    made.returns_reference = type(result) is st.Reference and not st.is_function(result.target)
     made.variadic = function.type.variadic and function.body is None
-    try:
+    with _noting_errors(b):
         _signature(b, function, made, form)
         made.attributes = _attributes(b, function.attributes, form)
-        if function.body is not None:
-            prologue = len(b.out)
-            made.body = ir.Block(function.body.loc, _body(b, function, function.body))
-            if form == "kernel" and not b.errors:
-                kernels.check_pointers(b, function.params, made.body.body[prologue:])
+    return b, Lowered(made, b.callees, b.errors, idle=False)
+
+
+def define(b: Builder, function: Function, lowered: Lowered) -> None:
+    made, prologue = lowered.function, len(b.out)
+    if function.body is None or b.errors:
+        return
+    with _noting_errors(b):
+        made.body = ir.Block(function.body.loc, _body(b, function, function.body))
+    if made.body is None:
+        return
+    if b.kernel and not b.errors:
+        check = partial(kernels.check_pointers, b, function.params, made.body.body[prologue:])
+        b.unit.checks.append((lowered, check))
+    lowered.idle = not made.body.body and not b.errors
+    if b.constructed is not None:
+        _return_object(made, made.body.body, b.constructed)
+
+
+@contextmanager
+def _noting_errors(b: Builder) -> Iterator[None]:
+    try:
+        yield
     except FatalError:
         raise
     except SourceError as error:
         b.errors.append(error)
-        made.body = None
-    idle = made.body is not None and not made.body.body and not b.errors
-    if made.body is not None and b.constructed is not None:
-        _return_object(made, made.body.body, b.constructed)
-    return Lowered(made, b.callees, b.errors, idle)
 
 
 def may_return_object(constructor: Function) -> bool:

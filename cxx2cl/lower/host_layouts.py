@@ -10,6 +10,12 @@ from cxx2cl.typed.entities import Variable
 
 
 def check(param: Variable) -> None:
+    if st.is_code(param.type):
+        raise SourceError(
+            param.loc,
+            f"a kernel cannot take {quoted(param.type)}: a device's functions have no addresses",
+            "pass a number, and look the function up in a table",
+        )
     reached = reached_from([param.type.bare], _parts)
     if st.LONGDOUBLE in reached:
         raise SourceError(

@@ -85,6 +85,8 @@ def pointer_cast(b: Builder, e: tree.PointerCast) -> ir.Expr:
 
 def deref(b: Builder, e: tree.Deref) -> ir.Expr:
     """A pointer that is dereferenced is not null."""
+    if st.is_function(e.type):
+        return b.value(e.pointer)
     if type(e.pointer) is tree.PointerCast:
         return _follow(b, b.value(e.pointer.pointer), e.pointer)
     place = make.deref(b.value(e.pointer))
@@ -94,14 +96,18 @@ def deref(b: Builder, e: tree.Deref) -> ir.Expr:
 
 
 def _follow(b: Builder, pointer: ir.Expr, e: tree.PointerCast) -> ir.Expr:
-    place = make.deref(pointer)
-    if not e.down:
-        for base in e.path:
+    assert isinstance(e.type, st.Pointer) and isinstance(e.type.target, st.ClassType)
+    return along(b, make.deref(pointer), e.type.target.decl, e.path, down=e.down)
+
+
+def along(b: Builder, place: ir.Expr, to: Class, path: list[Base], down: bool) -> ir.Expr:
+    """The object of class `to` that is a base of `place`, or with `down`, has it as one."""
+    if not down:
+        for base in path:
             place = upward(b, place, base)
         return place
-    assert isinstance(e.type, st.Pointer) and isinstance(e.type.target, st.ClassType)
-    classes = [e.type.target.decl, *(base.decl for base in e.path[:-1])]
-    for derived, base in reversed(list(zip(classes, e.path, strict=True))):
+    classes = [to, *(base.decl for base in path[:-1])]
+    for derived, base in reversed(list(zip(classes, path, strict=True))):
         place = _downward(b, place, derived, base)
     return place
 

@@ -252,6 +252,10 @@ def _argument(arg: TemplateArgument) -> str:
     return _entity(entity) if isinstance(entity, Entity) else words(describe.argument_name(arg))
 
 
+def type_words(t: st.Type) -> str:
+    return _argument(t)
+
+
 def _type(t: st.Type) -> str:
     if isinstance(t, st.Array):
         parts = [_argument(t.element), str(t.length or "")]

@@ -40,6 +40,8 @@ def binary(b: Builder, e: tree.Binary) -> ir.Expr:
     if e.op in ("&&", "||") and type(e.type) is not st.Vector:
         return branches.logical(b, e)
     left, right = order.operands(b, (e.left, e.right), b.value, e.op in ("<<", ">>"))
+    if st.is_method_pointer(e.left.type):
+        left, right = _method_number(left), _method_number(right)
     t = b.types.of(e.type, e.loc)
     if type(t) is it.Pointer:
         t = left.type if type(left.type) is it.Pointer else right.type
@@ -64,9 +66,16 @@ def convert(b: Builder, e: tree.Convert) -> ir.Expr:
         return make.binary("!=", value, make.number(e.loc, field_pointers.NULL, it.LONG))
     if value.type is t:
         return value
+    if t is it.BOOL and st.is_method_pointer(e.operand.type):
+        value = _method_number(value)
     if type(t) is it.Pointer and (not e.explicit or type(value) is ir.Null):
         return make.convert(value, t)
     return ir.Cast(e.loc, t, value, e.explicit)
+
+
+def _method_number(pointer: ir.Expr) -> ir.Expr:
+    assert isinstance(pointer.type, it.Struct)
+    return make.member(pointer, pointer.type.fields[0])
 
 
 def _is_null(e: tree.Expr) -> bool:

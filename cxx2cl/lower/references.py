@@ -12,17 +12,19 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import inheritance, order, refusals
+from cxx2cl.lower import inheritance, order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Class, Field
+from cxx2cl.typed.entities import Class, Field, Function
 
 
 def bind(b: Builder, e: tree.Expr) -> ir.Expr:
     """The value of a reference that is bound to the glvalue `e`."""
+    if st.is_function(e.type):
+        return b.place(e)
     return b.read(e) if st.is_handle(e.type) else make.address(b.place(e))
 
 
@@ -41,8 +43,10 @@ def load(b: Builder, e: tree.Load) -> ir.Expr:
 
 
 def entity(b: Builder, e: tree.EntityRef) -> ir.Expr:
-    if not (isinstance(e.entity, Field) and isinstance(e.type, st.MemberPointer)):
-        raise refusals.function_pointer(e.loc, e.type)
+    if isinstance(e.entity, Function):
+        value = b.unit.code_pointers.address(e, e.entity)
+        return b.temporary(value) if type(value) is ir.Braces else value
+    assert isinstance(e.entity, Field) and isinstance(e.type, st.MemberPointer)
     owner = st.class_of(e.type.owner)
     assert owner is not None
     return make.number(e.loc, _offset(owner, e.entity) or 0, it.LONG)
@@ -71,8 +75,6 @@ def member(b: Builder, e: tree.Member) -> ir.Expr:
 
 
 def field_of(b: Builder, owner: ir.Expr, e: tree.Member) -> ir.Expr:
-    if refusals.is_code_address(e.field.type):
-        raise refusals.function_pointer(e.loc, e.field.type)
     if e.field.overlaps:
         return inheritance.field_place(b, owner, e.field)
     for field in b.types.shapes.of(e.field.parent).paths[e.field]:
@@ -94,7 +96,7 @@ def index(b: Builder, e: tree.Index) -> ir.Expr:
 
 def reinterpret(b: Builder, e: tree.Reinterpret) -> ir.Expr:
     place = b.place(e.object)
-    if st.is_handle(e.type):
+    if st.is_handle(e.type) or st.is_function(e.type):
         return place
     wanted = b.types.pointer(e.type, e.loc)
     const, volatile = make.qualifiers(place)
@@ -113,6 +115,8 @@ def read_reinterpreted(b: Builder, e: tree.Reinterpret) -> ir.Expr:
 
 
 def address_of(b: Builder, e: tree.AddressOf) -> ir.Expr:
+    if st.is_function(e.object.type):
+        return b.place(e.object)
     t = b.types.of(e.type, e.loc)
     pointer = make.address(b.place(e.object))
     if type(pointer) is ir.AddressOf:

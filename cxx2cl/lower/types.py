@@ -17,7 +17,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.lower import names
 from cxx2cl.lower.classes import Shape, Shapes
-from cxx2cl.lower.refusals import function_pointer, handle_address
+from cxx2cl.lower.refusals import handle_address
 from cxx2cl.source.location import Location
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
@@ -25,7 +25,13 @@ from cxx2cl.typed.entities import Class, Enum, Enumerator, Variable
 
 
 class Types:
-    def __init__(self, classes: list[Class], constant: Callable[[tree.Expr], ir.Expr]) -> None:
+    def __init__(
+        self,
+        classes: list[Class],
+        constant: Callable[[tree.Expr], ir.Expr],
+        code: Callable[[st.Type, Location], it.Type],
+    ) -> None:
+        self._code = code
         self.shapes = Shapes(classes, self.of)
         self._constant = constant
         self._known: dict[st.Type, it.Type] = {}
@@ -93,7 +99,7 @@ class Types:
             return it.SCALARS[t.c_name]
         if isinstance(t, st.Reference) and st.is_handle(t.target):
             return self.of(t.target, loc)
-        if isinstance(t, (st.Pointer, st.Reference)):
+        if isinstance(t, (st.Pointer, st.Reference)) and not st.is_function(t.target):
             return self.pointer(t.target, loc)
         if isinstance(t, st.ClassType):
             return self.shapes.of(t.decl).struct
@@ -107,7 +113,7 @@ class Types:
             return it.opaque(t.name, t.access)
         if st.is_field_pointer(t):
             return it.LONG
-        raise function_pointer(loc, t)
+        return self._code(t, loc)
 
     def _bound(self, bound: tree.Expr | None) -> ir.Expr | None:
         if bound is not None and bound not in self._bounds:

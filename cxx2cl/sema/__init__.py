@@ -17,11 +17,23 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
     from cxx2cl.sema.device import kernels, linkage, recursion
     from cxx2cl.sema.unit import Unit
 
-    unit = Unit(options, reporter)
-    declarations.declare_all(unit.top, syntax.decls)
-    kernels.instantiate_requested(unit.top, syntax.parse_name)
-    kernels.export_requested(unit.top)
-    bodies.check_used(unit)
+    varying: set[str] = set()
+    said = len(reporter.diagnostics)
+    while True:
+        unit = Unit(options, reporter, varying)
+        declarations.declare_all(unit.top, syntax.decls)
+        kernels.instantiate_requested(unit.top, syntax.parse_name)
+        kernels.export_requested(unit.top)
+        bodies.check_used(unit)
+        if not unit.indirect_calls and not unit.assumed:
+            break
+        from cxx2cl.sema.device import code_pointers
+
+        code_pointers.define_targets(unit)
+        if not (found := code_pointers.wrongly_assumed(unit) - varying):
+            break
+        varying |= found
+        reporter.take_back(said)
     linkage.check(unit)
     recursion.fold_calls(unit)
     return unit.program

@@ -382,6 +382,7 @@ class Overloads(tree.Expr):
     object: tree.Expr | None = None
     naming: Class | None = None  # the class in which the name was looked up
     address: bool = False  # under `&`
+    through: tree.Expr | None = None  # the pointer to a method that the one entity stands for
 
 
 @record

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cxx2cl.opencl.spaces import Space
@@ -31,6 +31,7 @@ from cxx2cl.typed.entities import (
     Program,
     TemplateArgument,
     Value,
+    Variable,
 )
 from cxx2cl.typed.types import Type
 
@@ -51,7 +52,9 @@ class AlreadyReported(SourceError):
 
 
 class Unit:
-    def __init__(self, options: Options, reporter: Reporter) -> None:
+    def __init__(
+        self, options: Options, reporter: Reporter, varying: Set[str] = frozenset()
+    ) -> None:
         self.options = options
         self.reporter = reporter
         self.cxx = options.cxx
@@ -79,6 +82,12 @@ class Unit:
         self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
         self.friend_names: set[str] = set()
         self.mode = Mode(self, None, used={})
+
+        # See `device/code_pointers.py`.
+        self.indirect_calls: set[Type] = set()
+        self.varying = varying
+        self.assumed: dict[Variable, str] = {}  # each with what stands for it in `varying`
+        self.assuming: list[Function] = []  # those that may name an assumed constant
 
         # Made once, so that equal things are one object.
         self.values: dict[tuple[Type, int | Entity | None], Value] = {}

@@ -232,6 +232,8 @@ class Program:
     # A size that holds only with 64-bit pointers was folded into the program.
     pointer_size_observed: bool = False
     measured_spaces: set[Space] = fresh(factory=set)  # those written in the classes measured
+    # For each built-in that an indirect call may reach, a function that calls it.
+    builtin_callers: dict[Function, Function] = fresh(factory=dict)
 
 
 def base_paths(cls: Class, base: Class) -> list[list[Base]]:

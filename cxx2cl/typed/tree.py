@@ -83,10 +83,7 @@ class VarRef(Expr):
 
 @record
 class EntityRef(Expr):
-    """A function (lvalue), a pointer to a function, or a pointer to a member.
-
-    These exist only at compile time; one that would reach the device is refused by lowering.
-    """
+    """A function (lvalue), a pointer to a function, or a pointer to a member."""
 
     entity: Entity
 
@@ -294,6 +291,9 @@ class Call(Expr):
     # only `object` has to come before the arguments.
     order: str | None = None
     may_throw: bool = False  # through a pointer that is not `noexcept`, whatever the function is
+    # A pointer to a function or a method, known only at run time. It is evaluated between `object`
+    # and the arguments, and `function` only stands for its type.
+    through: Expr | None = None
 
 
 @record

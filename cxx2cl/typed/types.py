@@ -316,3 +316,17 @@ def class_of(t: Type) -> Class | None:
 def holds_mutable(t: Type) -> bool:
     inner = innermost(t)
     return isinstance(inner, ClassType) and inner.decl.holds_mutable
+
+
+def is_function(t: Type) -> bool:
+    return type(t) is FunctionType
+
+
+def is_method_pointer(t: Type) -> bool:
+    return type(t) is MemberPointer and type(t.target) is FunctionType
+
+
+def is_code(t: Type) -> bool:
+    """Whether `t` is a function, a pointer to a function or a method, or a reference to either."""
+    t = non_reference(t)
+    return is_function(t.target if isinstance(t, (Pointer, MemberPointer)) else t)

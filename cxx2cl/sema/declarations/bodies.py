@@ -85,6 +85,8 @@ def _define(function: Function) -> None:
             _check_definition(scope, function)
     except SourceError as error:
         unit.report(error)
+    if unit.assumed:
+        unit.assuming.append(function)
 
 
 def _check_definition(scope: Scope, function: Function) -> None:

@@ -389,7 +389,7 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
     # One that takes a function pointer is checked for each function that it is given.
     file = part.loc.site.file
     waits = file.system or file.has_host_code or function.type.variadic
-    waits = waits or any(map(call_specialization.is_code, function.type.params))
+    waits = waits or any(map(ty.is_code, function.type.params))
     if waits and not function.kernel:
         signature.scope.lookup_point = min(scope.lookup_point, len(unit.order))
         return

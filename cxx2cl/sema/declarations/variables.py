@@ -12,7 +12,7 @@ from cxx2cl.sema.declarations import (
     functions,
 )
 from cxx2cl.sema.device import call_specialization
-from cxx2cl.sema.expressions import calls, expressions
+from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Braced, Live, Part, Scope, VariableState
@@ -395,10 +395,10 @@ def bind(
             return []
         if not isinstance(value, tree.Literal) and not isinstance(t, Reference):
             value = constants.fold(scope, value, "", variable)
-    elif call_specialization.is_code(t) and isinstance(value, tree.Uninitialized):
-        raise calls.run_time_pointer(variable.loc, "function pointer")
-    elif call_specialization.is_code(t) and (folded := constants.try_fold(scope, value)):
-        # It is a constant unless something assigns to it, which lowering then refuses.
+    elif call_specialization.may_assume(scope, variable, value) and (
+        folded := constants.try_fold(scope, value)
+    ):
+        scope.unit.assumed[variable] = str(variable.loc)
         variable.constant, variable.storage, state.status = folded, "static", "done"
         return []
     elif t.const and not t.volatile and not isinstance(t, (ClassType, Array, ty.Pointer)):

@@ -1,7 +1,7 @@
 """Copies of a function, specialised for what a call knows at compile time.
 
-A device has no function pointers, so a function that is given a constant one gets a copy in which
-that parameter is the constant:
+A call through a function pointer costs a `switch`, so a function that is given a constant one gets
+a copy in which that parameter is the constant:
 
     int twice(int (*f)(int), int x) { return f(f(x)); }     twice(inc, 3)
     int twice<inc>(int x) { return inc(inc(x)); }           twice<inc>(3)
@@ -34,18 +34,19 @@ from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Entity, Function, Value, Variable
 from cxx2cl.typed.patterns import Expansion
 from cxx2cl.typed.tree import Expr
-from cxx2cl.typed.types import FunctionType, MemberPointer, Pointer, Reference, Type
+from cxx2cl.typed.types import FunctionType, Pointer, Reference, Type
 
 
-def is_code(t: Type) -> bool:
-    """Whether `t` names a function or a method, which only a compile-time constant may."""
-    t = ty.non_reference(t)
-    return isinstance(t.target if isinstance(t, (Pointer, MemberPointer)) else t, FunctionType)
+def may_assume(scope: Scope, variable: Variable, value: Expr) -> bool:
+    """Whether a pointer to code that starts as a constant may be taken to stay one."""
+    if not ty.is_code(variable.type) or isinstance(value, tree.Uninitialized):
+        return False
+    return str(variable.loc) not in scope.unit.varying
 
 
 def decided(scope: Scope, test: Expr, operand: Type) -> Expr:
-    """A test of pointers to code has to be answered now, since the device will have none."""
-    return (is_code(operand) and constants.try_fold(scope, test)) or test
+    """A test of constant pointers to code is answered now, so that they need no numbers."""
+    return (ty.is_code(operand) and constants.try_fold(scope, test)) or test
 
 
 def note_overloads(scope: Scope, entities: list[Entity], newest: Entity) -> None:
@@ -72,12 +73,12 @@ def call(
     params = function.type.params
     spaces = scope.unit.space_overloads and function.state.template is not None
     # The evaluator can follow only a constant pointer to a field.
-    fixed = [is_code(t) or (function.constexpr and _is_fixed_field(t)) for t in params]
+    fixed = [ty.is_code(t) or (function.constexpr and _is_fixed_field(t)) for t in params]
     if not spaces and not any(fixed):
         return function, converted
     known: list[Value | Space | None] = []
     for index in range(len(params)):
-        if fixed[index]:
+        if fixed[index] and not _varies(scope, function, index):
             known.append(_constant(scope, converted[index]))
         else:
             known.append(
@@ -92,6 +93,15 @@ def call(
     if made is None:
         made = scope.unit.call_specializations[key] = _declare(function, tuple(known))
     return made, [e for e, fact in zip_longest(converted, known) if not isinstance(fact, Value)]
+
+
+def _varies(scope: Scope, function: Function, index: int) -> bool:
+    return _key(function, index) in scope.unit.varying
+
+
+def _key(function: Function, index: int) -> str:
+    """A parameter's own location depends on whether the definition has been seen."""
+    return f"{function.loc}#{index}"
 
 
 def _is_fixed_field(t: Type) -> bool:
@@ -161,6 +171,9 @@ def define(function: Function, specialization: CallSpecialization) -> None:
     function.params = [
         p for p in meaning.values() if isinstance(p, Variable) and p.storage == "param"
     ]
+    for index, made in enumerate(meaning.values()):
+        if isinstance(made, Variable) and made.constant and ty.is_code(made.type):
+            scope.unit.assumed[made] = _key(original, index)
     function.state.signature = Signature(
         function.type, function.params, [], scope, signature.noexcept
     )

@@ -79,9 +79,7 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
         made = operators.member_operator(scope, loc, "()", callee, args)
         if made is not None:
             return made
-        pointers = [
-            t for t in operators.conversion_targets(callee) if call_specialization.is_code(t)
-        ]
+        pointers = [t for t in operators.conversion_targets(callee) if ty.is_code(t)]
         pointers = _fitting_pointers(scope, loc, pointers, args) if len(pointers) > 1 else pointers
         callee = initialize.copy(scope, callee, pointers[0]) if len(pointers) == 1 else callee
     t = places.decayed_type(callee.type)
@@ -96,16 +94,21 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
             if isinstance(made, tree.Call):
                 made.may_throw = not t.target.noexcept
             return made
-        if entity is None and not scope.unit.mode.unevaluated:
-            return _never_called(scope, loc, t.target.result)
+    return _indirect(scope, loc, stand_in(scope, loc, t.target), None, places.value(callee), args)
+
+
+def _indirect(
+    scope: Scope, loc: Location, unknown: Function, on: Expr | None, pointer: Expr, args: list[Expr]
+) -> Expr:
+    """A call through a pointer that is known only at run time."""
+    t, count = unknown.type, len(unknown.type.params)
+    if len(args) < count or (len(args) > count and not t.variadic):
+        raise SourceError(loc, f"{quoted(pointer.type)} takes {count} arguments")
     if not scope.unit.mode.unevaluated:
-        raise run_time_pointer(loc, "function pointer")
-    count = len(t.target.params)
-    if len(args) < count or (len(args) > count and not t.target.variadic):
-        raise SourceError(loc, f"{quoted(t)} takes {count} arguments")
-    unknown = stand_in(scope, loc, t.target)
-    shape = expressions.result_shape(t.target.result, loc, scope)
-    return tree.Call(loc, *shape, unknown, None, convert_arguments(scope, loc, unknown, args))
+        scope.unit.indirect_calls.add(t)
+    converted = convert_arguments(scope, loc, unknown, args)
+    shape = expressions.result_shape(t.result, loc, scope)
+    return without_extras(tree.Call(loc, *shape, unknown, on, converted, through=pointer))
 
 
 def _fitting_pointers(
@@ -121,26 +124,9 @@ def _fitting_pointers(
 
 
 def stand_in(scope: Scope, loc: Location, t: FunctionType) -> Function:
-    """What an unevaluated pointer names: `noexcept` and the traits can know only its type."""
+    """What a pointer names, where only its type is known."""
     state = FunctionState(Signature(t, [], [], scope, None), defaults=[None] * len(t.params))
     return Function("(function)", loc, None, ty.with_noexcept(t, noexcept=False), "function", state)
-
-
-def _never_called(scope: Scope, loc: Location, result: Type) -> Expr:
-    """A call through a null constant, which a correct program guards: `if (f) f(x);`."""
-    if result.bare is ty.VOID:
-        return places.convert(places.literal(loc, ty.INT, 0), ty.VOID)
-    if isinstance(result, Reference):
-        return places.dummy(loc, result)
-    return tree.Zero(loc, *expressions.result_shape(result, loc, scope))
-
-
-def run_time_pointer(loc: Location, what: str) -> SourceError:
-    return SourceError(
-        loc,
-        f"this {what} is not a compile-time constant, and a device cannot follow one",
-        "pass a lambda or a function object to a template, or choose with if or switch",
-    )
 
 
 def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
@@ -163,6 +149,9 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
             resolution.add(fallback)
     function = resolution.best(f"the call to '{callee.name}'").function
     assert function is not None
+    if callee.through is not None and on is not None and isinstance(function.parent, Class):
+        on = members.as_owner(on, None, function.parent, loc)
+        return _indirect(scope, loc, function, on, callee.through, args)
     if function.this is None:
         made = finish(scope, loc, function, None, args, callee.naming)
         return members.after_evaluating(callee.object, made) if callee.object else made
@@ -262,7 +251,8 @@ def without_extras(made: tree.Call | tree.Construct) -> Expr:
     function, count = made.function, len(made.function.type.params)
     if len(made.args) == count:
         return made
-    if function.state.definition is None and library.is_native(function):
+    direct = isinstance(made, tree.Construct) or made.through is None
+    if direct and function.state.definition is None and library.is_native(function):
         function.state.passed_extras |= function.state.status != "declared"
         return made
     made.args, extras = made.args[:count], made.args[count:]

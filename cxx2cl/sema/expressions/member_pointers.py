@@ -52,6 +52,8 @@ def in_derived(scope: Scope, e: Expr, t: MemberPointer, checked: bool) -> Expr:
     if not isinstance(e.type, MemberPointer) or e.type.owner is t.owner:
         return e
     _check_base(scope, t.owner, e.type.owner, e.loc, checked=checked)
+    if ty.is_method_pointer(t):
+        return e
     if scope.unit.mode.unevaluated and constants.try_fold(scope, e) is None:
         return places.dummy(e.loc, t)
     return constants.fold(scope, e, "a pointer to a member that changes its class")
@@ -76,6 +78,8 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
         kind == "const_cast" and not (alike and source.owner is t.owner)
     ):
         return None
+    if ty.is_method_pointer(t):
+        return places.convert(e, t, explicit=True)
     if not scope.unit.mode.unevaluated:
         raise scope.unit.unsupported(
             loc,
@@ -101,22 +105,26 @@ def apply(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
     )
     if isinstance(entity, Field):
         return members.field_of(on, entity, None, loc)
-    if entity is None:
-        if known and not scope.unit.mode.unevaluated:
-            raise SourceError(loc, "this pointer to a member is null")
-        if ty.is_field_pointer(t):
-            return _at_offset(loc, on, pointer, t)
-        if not scope.unit.mode.unevaluated:
-            raise calls.run_time_pointer(loc, "pointer to a method")
-        entity = _unknown_method(scope, loc, t)
-    return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)
+    if (
+        entity is not None
+        and isinstance(entity.parent, Class)
+        and not _unrelated(on, entity.parent.type, loc)
+    ):
+        return Overloads(loc, UNTYPED, LVALUE, entity.name, [entity], None, on)
+    if ty.is_method_pointer(t):
+        unknown = _unknown_method(scope, loc, t)
+        return Overloads(loc, UNTYPED, LVALUE, unknown.name, [unknown], None, on, through=pointer)
+    if known and not scope.unit.mode.unevaluated:
+        raise SourceError(loc, "this pointer to a member is null")
+    return _at_offset(loc, on, pointer, t)
 
 
 def _unknown_method(scope: Scope, loc: Location, t: MemberPointer) -> Function:
     assert isinstance(t.owner, ClassType) and isinstance(t.target, FunctionType)
     method = calls.stand_in(scope, loc, t.target)
     method.parent = t.owner.decl
-    method.this = Variable("this", loc, method, ty.pointer_to(t.owner), "param")
+    this = ty.qualified(t.owner, const=t.target.this_const, space=t.target.this_space)
+    method.this = Variable("this", loc, method, ty.pointer_to(this), "param")
     return method
 
 
