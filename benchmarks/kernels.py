@@ -72,6 +72,8 @@ class Pair:
         if self.platform == "Intel" and "#include <" not in source:  # it has no library
             return self.opencl, source, ["-cl-std=CLC++2021", folder, *maths]
         if self.platform == "NVIDIA" and importlib.util.find_spec("cupy"):
+            own = self.cxx.with_suffix(".cu")  # where CUDA has a faster way than the standard's
+            source = own.read_text() if own.exists() else source
             return devices.Cuda(self.name, self.work), source, [folder]
         return None
 

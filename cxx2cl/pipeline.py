@@ -127,6 +127,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("legalize.recursion", needed=lambda module: module.recursive),
     # Early, because it adds barriers, and moves constructors that may fail.
     Pass("legalize.local_objects"),
+    # Before calls are written out, so that a call is still where its order was written.
+    Pass("legalize.memory_orders"),
     # Before local memory is hoisted, since a work-group's vote needs some.
     Pass("legalize.failures"),
     # Before inference, which must see the pointers that this adds.

@@ -156,5 +156,16 @@ def warping(gpu):
     return Workload([signal, pattern, np.int32(length)], floats(n), (n,), (256,), table[-1, -1])
 
 
+def histogram(gpu, bins=4096, each=1):
+    n = 1 << 25 if gpu else 1 << 16
+    places, weights = integers(0, bins, n), uniform(n, seed=1)
+    expected = np.bincount(places, weights, bins)
+    return Workload([places, weights], floats(bins), (n // each,), (256,), expected)
+
+
+def local_histogram(gpu):
+    return histogram(gpu, bins=256, each=64)
+
+
 PAIRS = pool, median, shapes, records, inverse, slabs, response, nearest, grading, schedule
-PAIRS += hampel, ranking, words, warping
+PAIRS += hampel, ranking, words, warping, histogram, local_histogram

@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import Final
 
 from cxx2cl.ir.nodes import Binary, Builtin, Expr, Var
-from cxx2cl.ir.signatures import signature_of
+from cxx2cl.ir.signatures import builtin_name, signature_of
 from cxx2cl.ir.types import Pointer
+from cxx2cl.opencl.builtin_table import FENCE, HAS_NATIVE_ADD, NATIVE_ADD
 from cxx2cl.opencl.builtins import overloads
+
+ATOMIC_MACROS: Final = (FENCE, HAS_NATIVE_ADD, NATIVE_ADD)
+
+
+def atomic_macro(call: Builtin) -> str:
+    """The macro of `atomics.py` that stands for a call to one of `ATOMIC_MACROS`."""
+    if call.name == FENCE:
+        return "CXX2CL_FENCE"
+    first = call.args[0].type
+    if isinstance(first, Pointer):
+        return f"CXX2CL_ADD_{first.space}_{builtin_name(first.target)}".upper()
+    return f"CXX2CL_ADDS_{builtin_name(first)}".upper()
 
 
 @cache

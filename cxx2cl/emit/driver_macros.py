@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from typing import Final
 
+from cxx2cl.emit.builtin_calls import ATOMIC_MACROS, atomic_macro
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Function, Module
@@ -87,6 +88,10 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         _write_choice(page, reason, f"#if {_IS_MESA}", ["__private __private volatile"], [])
     if used & {LOAD_BYTES, STORE_BYTES}:
         _write_bytewise_access(page)
+    if atomics := {atomic_macro(e) for e in survey.builtins if e.name in ATOMIC_MACROS}:
+        from cxx2cl.emit.atomics import write_atomics
+
+        write_atomics(page, atomics)
 
 
 def _write_choice(page: Page, reason: str, test: str, there: list[str], other: list[str]) -> None:

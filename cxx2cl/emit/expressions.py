@@ -53,6 +53,7 @@ from cxx2cl.ir.types import (
     Vector,
     arithmetic,
 )
+from cxx2cl.opencl.builtin_table import NATIVE_ADD
 from cxx2cl.opencl.reserved import LOAD_BYTES, NOT_NULL, STORE_BYTES
 
 # C gives these the type that the IR does, even a narrow one.
@@ -332,6 +333,9 @@ class Expressions:
             self.macros.add(e.name)
             return f"{e.name}({self._by_bytes(e.args[0])})", POSTFIX
         deciding = builtin_calls.deciding(e.name, len(e.args))
+        if e.name in builtin_calls.ATOMIC_MACROS:
+            name = builtin_calls.atomic_macro(e)
+            return self._invoke(name, e.args, deciding) if e.name == NATIVE_ADD else (name, POSTFIX)
         return self._invoke(e.name, e.args, deciding)
 
     def _by_bytes(self, e: ir.Expr) -> str:

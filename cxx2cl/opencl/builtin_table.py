@@ -196,11 +196,16 @@ _IMAGES: Final = {"1d": "", "1d_buffer": "", "1d_array": "2", "2d": "2", "2d_arr
 _DEPTH_IMAGES: Final = {"2d_depth": "2", "2d_array_depth": "4"}
 _PIXELS: Final = {"f": "float4", "i": "int4", "ui": "uint4", "h": "half4"}
 
+ORDERS: Final = "cxx2cl_orders"
+FENCE: Final = "cxx2cl_fence"
+HAS_NATIVE_ADD: Final = "cxx2cl_has_native_add"
+NATIVE_ADD: Final = "cxx2cl_native_add"
 
 # How the names of generated rows start.
 GENERATED: Final = (
     "convert_",
     "as_",
+    "cxx2cl_",
     "shuffle",
     "get_image_",
     "read_image",
@@ -226,6 +231,7 @@ def generate(family: str) -> tuple[list[str], bool]:
     if family.startswith("as_"):
         return _reinterpretation(family.removeprefix("as_")), True
     make = {
+        "cxx2cl_": _own,
         "shuffle": _shuffles,
         "get_image_": _image_queries,
         "read_image": _image_accesses,
@@ -253,6 +259,16 @@ def _reinterpretation(target: str) -> list[str]:
     }
     size = 8 if target in ("size_t", "ptrdiff_t", "intptr_t", "uintptr_t") else sizes.get(target)
     return [f"as_{target} : {target}({source})" for source in sizes if sizes[source] == size]
+
+
+def _own() -> list[str]:
+    """What <atomic> is made of. `legalize/memory_orders` and `emit/atomics.py` define them."""
+    return [
+        *[f"{ORDERS} : void(char{', int' * count})" for count in range(3)],
+        f"{FENCE} : void()",
+        f"{HAS_NATIVE_ADD} : int(T) : float double : 1",
+        f"{NATIVE_ADD} : T(volatile T*, T) : float double : 1 : g l",
+    ]
 
 
 def _shuffles() -> list[str]:

@@ -37,9 +37,9 @@ _UNAVAILABLE = (
         "hold objects by value or in a std::array, and take buffers as std::span<T>",
     ),
     (
-        "thread mutex shared_mutex condition_variable future atomic execution",
+        "thread mutex shared_mutex condition_variable future execution",
         "work-items are a kernel's threads",
-        "use barrier() and the built-in atomic_add, atomic_cmpxchg and their like",
+        "use barrier(), and std::atomic_ref (<atomic>)",
     ),
     (
         "exception stdexcept system_error",

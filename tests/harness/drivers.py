@@ -27,7 +27,7 @@ class Failure(AssertionError):
 
 
 class Unfit(Failure):
-    """The output's own check of the device refused it, and named the cause."""
+    """The device lacks something that the output needs, and its build said what."""
 
 
 class Local(int):
@@ -77,7 +77,8 @@ class Driver:
         if isinstance(answer, str):
             if "OUT_OF_RESOURCES" in answer:  # after a bad address, NVIDIA's context is lost
                 self.stop()
-            return Failure(f"{self.platform}: {answer}\n{self.printed}")
+            lacking = "unsupported OpenCL extension 'cl_khr_int64_" in answer  # as Mesa is
+            return (Unfit if lacking else Failure)(f"{self.platform}: {answer}\n{self.printed}")
         return answer
 
     def stop(self):

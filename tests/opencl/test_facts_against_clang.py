@@ -87,7 +87,7 @@ def test_every_builtin_of_version_1_2_is_listed():
 def test_every_listed_signature_is_one_of_clangs():
     theirs = declared(*VERSION_3)
     names = set(_written()) | {name for name in theirs if is_builtin(name)}
-    for family in builtin_table.GENERATED[2:]:
+    for family in builtin_table.GENERATED[3:]:
         assert any(name.startswith(family) for name in names)
     wrong = []
     for name in sorted(names - {"printf"}):
