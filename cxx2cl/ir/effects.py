@@ -201,7 +201,7 @@ class Summaries:
     def of(self, function: ir.Function) -> int:
         effect = self._known.get(function)
         if effect is None:
-            effect = _CHANGES_MEMORY
+            effect = self._known[function] = _CHANGES_MEMORY  # what a recursive call finds
             if function.body is not None:
                 params = enumerate(function.params)
                 targets = {param: variable_bit(n) for n, param in params if param.reference}

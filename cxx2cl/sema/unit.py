@@ -85,6 +85,7 @@ class Unit:
 
         # See `device/code_pointers.py`.
         self.indirect_calls: set[Type] = set()
+        self.calling_null: list[Function] = []
         self.varying = varying
         self.assumed: dict[Variable, str] = {}  # each with what stands for it in `varying`
         self.assuming: list[Function] = []  # those that may name an assumed constant

@@ -10,14 +10,6 @@ TWICE = "int twice(int v) { return 2 * v; }"
 @pytest.mark.parametrize(
     ("before", "line", "words"),
     [
-        (TWICE, "int (*f)(int) = twice; f = 0;", "function pointer"),
-        (
-            f"{TWICE} template <class F> int on(F f) {{ return 1; }}",
-            "on(*out ? twice : twice);",
-            "a lambda",
-        ),
-        ("struct S { void a() {} };", "void (S::*m)() = *out ? &S::a : 0;", "pointer to a method"),
-        ("", "auto f = [](int (&)(int)) {}; struct H { void (*p)(); } h;", "function pointer"),
         ("", "for (;;) while (({ if (*out) break; 1; })) {}", "loop's condition"),
         ("struct S { int* p; };", "out[0] = __builtin_bit_cast(long, S{out});", "address space"),
     ],

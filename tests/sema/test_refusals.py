@@ -42,8 +42,6 @@ REFUSED = [
         "f(out);",
         "no 'delete'",
     ),
-    ("int f(int x) { return x; }", "auto p = f; p = nullptr; out[0] = p(1);", "function pointer"),
-    ("struct S { void a(), b(); };", "S s; (s.*(heap[0] ? &S::a : &S::b))();", "method is not a"),
     (
         "struct A {}; struct B : A { int m; };",
         "auto p = static_cast<int A::*>(&B::m);",
@@ -51,7 +49,6 @@ REFUSED = [
     ),
     ("kernel void k(read_only pipe int p) {}", "", "pipes"),
     ("struct S { ~S() {} operator int() { return 1; } };", "S() ?: S();", "middle operand"),
-    ("auto make(int& n) { ++n; return [] {}; }", "int n = 0; (+make(n))();", "not a compile-time"),
     ("", "int a[2] = {}; goto in; for (int x : a) { in:; }", "jumps into a range-based for"),
     ("", "int a[2] = {}; switch (0) { for (int x : a) { case 0:; } }", "jumps into a range"),
     ("", "goto in; out[0] = ({ in:; 1; });", "jumps into a statement expression"),

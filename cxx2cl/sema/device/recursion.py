@@ -19,6 +19,8 @@ from cxx2cl.typed.types import BOOL
 def fold_calls(unit: Unit) -> None:
     if unit.reporter.errors:
         return
+    for function in unit.calling_null:  # `if (f) f(x);` with a constant null must cost no failure
+        _fold_in(unit, set(), [function.inits, function.body])
     cyclic = _reaching_cycles(unit)
     used = [f for uses in list(unit.uses.values()) for f in uses if isinstance(f, Function)]
     for function in dict.fromkeys(unit.program.kernels + unit.program.functions + used):

@@ -94,6 +94,8 @@ def call(scope: Scope, loc: Location, callee: Expr, args: list[Expr]) -> Expr:
             if isinstance(made, tree.Call):
                 made.may_throw = not t.target.noexcept
             return made
+        if isinstance(scope.owner, Function):
+            scope.unit.calling_null.append(scope.owner)
     return _indirect(scope, loc, stand_in(scope, loc, t.target), None, places.value(callee), args)
 
 
