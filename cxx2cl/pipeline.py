@@ -164,6 +164,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.mixed_pointer_results"),
     Pass("drivers.narrow_products"),
     Pass("drivers.negated_extremes"),
+    Pass("drivers.chosen_zeros"),
     Pass("drivers.chars_beside_constants"),
     Pass("drivers.narrow_sizes"),
     Pass("drivers.nulls_in_braces"),
