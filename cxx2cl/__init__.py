@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cxx2cl.host.api import transpile
-    from cxx2cl.host.arguments import AppendBuffer, span
+    from cxx2cl.host.arguments import AppendBuffer, LocalArray, span
     from cxx2cl.host.programs import build
-    from cxx2cl.host.results import CompileError, Diagnostic, Kernel, Parameter, Translation
+    from cxx2cl.host.results import (
+        CompileError,
+        Diagnostic,
+        Kernel,
+        KernelError,
+        Parameter,
+        Translation,
+    )
 
 __version__ = "0.1.0"
 
@@ -18,6 +25,8 @@ __all__ = [
     "CompileError",
     "Diagnostic",
     "Kernel",
+    "KernelError",
+    "LocalArray",
     "Parameter",
     "Translation",
     "build",
@@ -30,6 +39,7 @@ _MODULES = {
     "transpile": "api",
     "build": "programs",
     "AppendBuffer": "arguments",
+    "LocalArray": "arguments",
     "span": "arguments",
 }
 

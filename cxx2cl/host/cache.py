@@ -11,26 +11,22 @@ import functools
 import hashlib
 import json
 import os
+import pickle
 from pathlib import Path
+from typing import cast
 
 import platformdirs
 
 import cxx2cl
+from cxx2cl.host.signatures import Compiled
 from cxx2cl.options import Options
 from cxx2cl.preprocess.tokens import Preprocessed
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.files import read_source
 from cxx2cl.source.location import SourceFile
-from cxx2cl.support.record import fields, record
+from cxx2cl.support.record import fields
 
 _MOST_ENTRIES = 1000
-
-
-@record
-class Entry:
-    code: str
-    needs: list[str]
-    warnings: list[str]
 
 
 def key(main: SourceFile, options: Options, devices: list[str]) -> str:
@@ -39,31 +35,32 @@ def key(main: SourceFile, options: Options, devices: list[str]) -> str:
     return _digest(text.encode())
 
 
-def load(key: str, charset: str) -> Entry | None:
+def load(key: str, charset: str) -> Compiled | None:
     if _is_off():
         return None
     with contextlib.suppress(OSError, SourceError):
         checksum, _, payload = (_folder() / key).read_bytes().partition(b"\n")
         if checksum != _digest(key.encode() + payload).encode():
             return None
-        data = json.loads(payload)
+        data = pickle.loads(payload)
         if any(os.path.isfile(path) != found for path, found in data["probed"].items()):
             return None
         read = {path: _content(read_source(path, 1 << 31, None, charset)) for path in data["read"]}
         if read == data["read"]:
-            return Entry(*data["entry"])
+            return cast(Compiled, data["entry"])
     return None
 
 
-def store(key: str, entry: Entry, sources: Preprocessed) -> None:
+def store(key: str, entry: Compiled, sources: Preprocessed) -> None:
     if _is_off():
         return
     data = {
-        "entry": [entry.code, entry.needs, entry.warnings],
+        "layouts": entry.classes,  # first, so that pickling meets inner classes before outer ones
+        "entry": entry,
         "read": {path: _content(file) for path, file in sources.headers.items()},
         "probed": dict.fromkeys(sources.absent, False) | dict.fromkeys(sources.present, True),
     }
-    payload = json.dumps(data).encode()
+    payload = pickle.dumps(data)
     # The checksum makes a half-written entry a miss, so it needs neither a lock nor a rename.
     with contextlib.suppress(OSError):
         folder = _folder()

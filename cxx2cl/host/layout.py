@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 
+from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.support.record import fresh, record
 from cxx2cl.typed import describe
 from cxx2cl.typed import types as st
@@ -29,6 +30,7 @@ class Member:
     lanes: int = 1
     shape: list[int] = fresh(factory=list)
     bits: tuple[int, int] | None = None  # a bit-field's first bit from `offset`, and its width
+    address: bool = False  # a pointer or a reference, which means nothing to the other side
 
 
 @record
@@ -71,18 +73,24 @@ class Layouts:
                 self._visit(param.type)
         return list(self.made.values())
 
-    def named(self, program: Program, name: str) -> Layout:
-        """The class with this name; its namespaces may be left out if no other has it."""
-        wanted = "".join(name.split())
-        names = {c: describe.type_name(c.type).replace(" ", "") for c in program.classes}
-        found = [decl for decl, text in names.items() if text == wanted]
-        found = found or [decl for decl, text in names.items() if text.endswith(f"::{wanted}")]
-        if len(found) == 1:
-            return self.of(found[0])
-        known = found or [c for c in names if c.name and not c.closure and not c.loc.file.system]
-        listed = ", ".join(describe.type_name(decl.type) for decl in known[:20]) or "none"
-        problem = "several classes are" if found else "no class is"
-        raise KeyError(f"{problem} named {name}; the program has {listed}")
+    def value(self, t: st.Type) -> Member:
+        """A `t` on its own, as a member with no name."""
+        member = Member("", describe.type_name(t), 0, size_of(t), "ulong")
+        while isinstance(t, st.Array):
+            member.shape.append(t.length or 0)
+            t = t.element
+        if isinstance(t, st.Vector):
+            member.lanes, t = t.lanes, t.element
+        if isinstance(t, st.EnumType):
+            t = t.decl.underlying
+        if isinstance(t, st.Scalar):
+            member.element = t.c_name
+        elif isinstance(t, st.ClassType):
+            member.element = self.of(t.decl)
+        elif isinstance(t, st.Opaque) and t.name in ATOMIC_TYPES:
+            member.element = ATOMIC_TYPES[t.name]
+        member.address = isinstance(t, st.Pointer | st.Reference | st.MemberPointer)
+        return member
 
     def of(self, decl: Class) -> Layout:
         if decl not in self.made:
@@ -108,19 +116,8 @@ class Layouts:
             self.of(decl)
 
     def _member(self, field: Field, offset: int, name: str) -> Member:
-        t = field.type
-        member = Member(name, describe.type_name(t), offset, size_of(t), "ulong")
-        while isinstance(t, st.Array):
-            member.shape.append(t.length or 0)
-            t = t.element
-        if isinstance(t, st.Vector):
-            member.lanes, t = t.lanes, t.element
-        if isinstance(t, st.EnumType):
-            t = t.decl.underlying
-        if isinstance(t, st.Scalar):
-            member.element = t.c_name
-        elif isinstance(t, st.ClassType):
-            member.element = self.of(t.decl)
+        member = self.value(field.type)
+        member.name, member.offset = name, offset
         if field.bits is not None:
             member.bits = field.bit_offset, field.bits
             member.size = (field.bit_offset + field.bits + 7) // 8

@@ -13,6 +13,7 @@ import pyopencl as cl
 from cxx2cl import flags
 from cxx2cl.host import api, cache, devices
 from cxx2cl.host.driver_log import refusal
+from cxx2cl.host.launcher import Program
 from cxx2cl.host.results import CompileError, publish
 from cxx2cl.options import Options
 
@@ -23,7 +24,7 @@ def build(
     options: api.Flags = (),
     *,
     instantiate: Mapping[str, str] | None = None,
-) -> cl.Program:
+) -> Program:
     """Transpile for the context's device, and build. The arguments are as for `transpile`.
 
     Raises CompileError, also when the driver refuses the output.
@@ -38,15 +39,16 @@ def build(
         key = cache.key(main, settings, [devices.identity(d) for d in context.devices])
         entry = cache.load(key, settings.input_charset)
         if entry is None:
+            from cxx2cl.host import description
+
             run = api.translate(main, _for_devices(settings, context))
-            warned = [str(publish(warning)) for warning in run.diagnostics]
-            entry = cache.Entry(run.output.code, run.output.needs, warned)
+            entry = description.compiled(run)
             cache.store(key, entry, run.tokens)
         for text in entry.warnings:
             warnings.warn(text, cl.CompilerWarning, stacklevel=2)
         device = context.devices[0]
         standard = devices.standard(device, entry.needs)
-        program = cl.Program(context, entry.code)
+        program = Program(context, entry)
         try:
             program.build([standard, *driver_options])
         except cl.Error as error:

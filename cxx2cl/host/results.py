@@ -5,14 +5,18 @@ The command never imports this, so these can be dataclasses, which print and com
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from cxx2cl.pipeline import Run
 from cxx2cl.source import diagnostics as internal
+from cxx2cl.support.guard import guarded
 
 if TYPE_CHECKING:
     import numpy as np
+
+    from cxx2cl.host.signatures import Classes
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,24 @@ class CompileError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
+class KernelError(Exception):
+    """A check failed in a kernel. It tells of the launch's first failure."""
+
+    def __init__(
+        self, message: str, file: str, line: int, work_item: tuple[int, int, int], kernel: str
+    ) -> None:
+        super().__init__(message, file, line, work_item, kernel)
+        self.message = message
+        self.file = file
+        self.line = line
+        self.work_item = work_item  # its global id
+        self.kernel = kernel
+
+    def __str__(self) -> str:
+        who = ", ".join(map(str, self.work_item))
+        return f"{self.file}:{self.line}: {self.message} [work-item {who}] in '{self.kernel}'"
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A kernel's parameter in the output. `space` is where a pointer points."""
@@ -72,7 +94,7 @@ class Translation:
     def __init__(self, run: Run) -> None:
         from cxx2cl.host.interface import kernels
 
-        self._run = run
+        self._run: Run | None = run
         self.code: str = run.output.code
         self.kernels: list[Kernel] = [
             Kernel(kernel["name"], tuple(Parameter(**p) for p in kernel["parameters"]))
@@ -82,15 +104,25 @@ class Translation:
 
     def dtype(self, name: str) -> np.dtype[Any]:
         """A class's layout on the device, by its C++ name: `Particle`, `geo::Pair<int, float>`."""
-        from cxx2cl.host.dtypes import dtype_of
+        return self._classes.dtype(name)
+
+    @functools.cached_property
+    def _classes(self) -> Classes:
+        from cxx2cl.host.description import classes
         from cxx2cl.host.layout import Layouts
 
-        return dtype_of(Layouts().named(self._run.typed, name))
+        run = self._run
+        assert run is not None
+        return guarded(lambda: classes(run.typed, Layouts()))
 
-    def _repr_html_(self) -> str:
+    def __getstate__(self) -> dict[str, Any]:
+        """The compiler's trees stay behind."""
+        return {"_classes": self._classes} | vars(self) | {"_run": None}
+
+    def _repr_html_(self) -> str | None:
         from cxx2cl.explain.page import frame
 
-        return frame(self._run)
+        return None if self._run is None else frame(self._run)
 
     def __repr__(self) -> str:
         return f"<cxx2cl.Translation of {', '.join(k.name for k in self.kernels) or 'no kernel'}>"

@@ -65,25 +65,25 @@ def guarded(work: Callable[[], T]) -> T:
     """Call `work` on a big stack. It raises only SourceError and InternalError."""
     results: list[T] = []
     errors: list[BaseException] = []
+    done = threading.Event()
 
     def call() -> None:
-        with _interpreter:
-            try:
-                results.append(work())
-            except BaseException as error:
-                errors.append(error)
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            done.set()
 
     thread = threading.Thread(target=call, name="cxx2cl", daemon=True)
-    with _interpreter.lock:
-        usual = threading.stack_size(_STACK_BYTES)
+    with _interpreter:
         try:
-            thread.start()
-        except RuntimeError:
-            message = f"out of memory: cannot start a thread with a {_STACK_BYTES >> 20} MiB stack"
-            raise FatalError(None, message) from None
-        finally:
-            threading.stack_size(usual)
-    thread.join()
+            _start(thread)
+            while not done.wait(0.1):  # on Windows, Ctrl-C does not end an endless wait
+                pass
+        except BaseException:
+            _stop(thread)
+            raise
     if not errors:
         return results[0]
     error = errors[0]
@@ -95,6 +95,28 @@ def guarded(work: Callable[[], T]) -> T:
     if isinstance(error, MemoryError):
         raise FatalError(None, "out of memory")
     raise InternalError(error) from error
+
+
+def _start(thread: threading.Thread) -> None:
+    with _interpreter.lock:
+        usual = threading.stack_size(_STACK_BYTES)
+        try:
+            thread.start()
+        except RuntimeError:
+            message = f"out of memory: cannot start a thread with a {_STACK_BYTES >> 20} MiB stack"
+            raise FatalError(None, message) from None
+        finally:
+            threading.stack_size(usual)
+
+
+def _stop(thread: threading.Thread) -> None:
+    """After Ctrl-C, which only the caller's thread gets."""
+    import ctypes
+
+    while thread.ident is not None and thread.is_alive():
+        leave = ctypes.py_object(SystemExit)  # the one exception of which a thread says nothing
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), leave)
+        thread.join(1)
 
 
 def _last_location(traceback: TracebackType | None) -> Location | None:

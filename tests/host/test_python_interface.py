@@ -1,8 +1,11 @@
 """`transpile`, `build`, the container arguments and the cell magic."""
 
 import gc
+import os
 import pickle
+import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import PIPE, Popen
@@ -32,7 +35,7 @@ def stored(context):
         queue = cl.CommandQueue(context)
         out = cla.zeros(queue, 1, np.int32)
         program = cxx2cl.build(context, source, *args, **settings)
-        assert type(program) is cl.Program
+        assert isinstance(program, cl.Program)
         program.store(queue, (1,), None, out.data)
         return out.get()[0]
 
@@ -98,6 +101,32 @@ def test_threads_get_the_same_results_and_leave_the_interpreter_alone():
         together = list(pool.map(lambda case: cxx2cl.transpile(case.path).code, chosen * 2))
     assert together == [cxx2cl.transpile(case.path).code for case in chosen] * 2
     assert (sys.getrecursionlimit(), gc.get_threshold()) == before
+
+
+def test_a_translation_can_be_pickled():
+    source = """#warning look
+    template <int N> struct Nest { Nest<N - 1> inner; };
+    template <> struct Nest<0> { float4 x; };
+    kernel void k(Nest<600>* deep, int* out) { *out = sizeof(*deep); }"""
+    result = cxx2cl.transpile(source)
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.code, copy.kernels) == (result.code, result.kernels)
+    assert str(copy.diagnostics[0]) == str(result.diagnostics[0])
+    assert copy.dtype("Nest<2>") == result.dtype("Nest<2>")
+
+
+def test_ctrl_c_stops_the_compilers_thread():
+    before = threading.active_count(), sys.getrecursionlimit()
+    endless = "constexpr int f() { for (ulong i = 1; i; i++); return 0; }\nconstexpr int x = f();"
+    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        cxx2cl.transpile(endless, "--max-constexpr-steps 1000000000000")
+    signal.signal(signal.SIGINT, usual)
+    timer.join()
+    assert (threading.active_count(), sys.getrecursionlimit()) == before
+    assert "__kernel" in cxx2cl.transpile(KERNEL).code
 
 
 def test_transpile_needs_no_driver():
@@ -190,6 +219,18 @@ class TestCache:
     def test_a_hit_does_not_compile(self, stored, misses):
         assert [stored(self.SOURCE, "-Ilater") for _ in range(2)] == [1, 1]
         assert len(misses) == 1
+
+    def test_a_hit_knows_the_types(self, context, misses):
+        source = "struct P { char c; float2 v; };\nkernel void k(P* p) { assert(p->c); }"
+        first, second = (cxx2cl.build(context, source, "-include cassert") for _ in range(2))
+        assert len(misses) == 1
+        assert second.code == first.code
+        assert second.dtype("P") == first.dtype("P")
+        queue = cl.CommandQueue(context)
+        with pytest.raises(TypeError, match="holds int32"):
+            second.k(queue, (1,), None, cla.empty(queue, 4, np.int32))
+        with pytest.raises(cxx2cl.KernelError, match=":2: assertion"):
+            second.k(queue, (1,), None, cla.to_device(queue, np.zeros(1, first.dtype("P")))).wait()
 
     def test_any_change_is_a_miss(self, stored, folder):
         flags = "-Isooner -Ilater"

@@ -44,6 +44,7 @@ def fit(format: ir.String, args: list[ir.Expr], loc: Location) -> list[ir.Expr]:
         if format.loc.site.line != loc.site.line:
             error.note(format.loc, "the format is here")
         raise
+    text = format.value if text == format.value else text  # a failure's Message stays one
     literal = ir.String(loc, it.array_of(it.CHAR, len(text) + 1), text)
     return [make.decay(literal), *fitter.taken, *fitter.waiting]
 

@@ -37,10 +37,17 @@ class Sites:
         return self._numbers.setdefault(site, len(self._numbers) + 1)
 
 
+class Message(bytes):
+    """A failure's format. `host/reporting.py` knows it by its class, from the user's own."""
+
+    site: Site
+
+
 def message(loc: Location, site: Site) -> ir.Stmt:
     """Only kernels print: PoCL 3.1 crashes on a static function that does, if it is not inlined."""
     text = f"{site.place}: ".encode(errors="surrogateescape") + site.cause
-    text = text.replace(b"%", b"%%") + b" [work-item %lu, %lu, %lu]\n"
+    text = Message(text.replace(b"%", b"%%") + b" [work-item %lu, %lu, %lu]\n")
+    text.site = site
     string = make.decay(ir.String(loc, it.array_of(it.CHAR, len(text) + 1), text))
     ids = [ir.Cast(loc, it.ULONG, one, explicit=True) for one in along(loc, "get_global_id")]
     return ir.Evaluate(loc, ir.Builtin(loc, it.INT, "printf", [string, *ids]))
