@@ -12,14 +12,7 @@ RATIO = 0.6
 
 context = cl.create_some_context(interactive=False)
 queue = cl.CommandQueue(context)
-source = Path(__file__).with_name("matching.clpp")
-program = cxx2cl.build(context, source)
-types = cxx2cl.transpile(source)
-
-
-def descriptors(rows):
-    return cla.to_device(queue, rows.view(types.dtype("Descriptor")).ravel())
-
+program = cxx2cl.build(context, Path(__file__).with_name("matching.clpp"))
 
 # Half of the queries are noisy copies of known descriptors, and the rest are new.
 random = np.random.default_rng(1)
@@ -27,17 +20,10 @@ known = random.random((40, 16), np.float32)
 seen = random.permutation(known)[:12] + 0.05 * random.random((12, 16), np.float32)
 queries = np.concatenate([seen, random.random((12, 16), np.float32)])
 
-on_device = descriptors(queries), descriptors(known)
-matches = cxx2cl.AppendBuffer(queue, types.dtype("Match"), capacity=len(queries))
-program.match(
-    queue,
-    (len(queries),),
-    None,
-    *cxx2cl.span(on_device[0]),
-    *cxx2cl.span(on_device[1]),
-    np.float32(RATIO),
-    *matches.args,
-)
+# A row of 16 floats has the layout of a Descriptor.
+on_device = cla.to_device(queue, queries), cla.to_device(queue, known)
+matches = cxx2cl.AppendBuffer(queue, program.dtype("Match"), capacity=len(queries))
+program.match(queue, (len(queries),), None, *on_device, RATIO, matches)
 found = sorted(matches.get().tolist())
 
 distances = np.linalg.norm(queries[:, None] - known[None], axis=2)

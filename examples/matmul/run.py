@@ -17,9 +17,7 @@ random = np.random.default_rng(1)
 a = cla.to_device(queue, random.random((rows, inner), np.float32))
 b = cla.to_device(queue, random.random((inner, columns), np.float32))
 c = cla.empty(queue, (rows, columns), np.float32)
-program.matmul(
-    queue, (columns, rows), (16, 16), a.data, b.data, c.data, np.int32(inner), np.int32(columns)
-)
+program.matmul(queue, (columns, rows), (16, 16), a, b, c, inner, columns)
 
 np.testing.assert_allclose(c.get(), a.get() @ b.get(), rtol=1e-5)
 print(f"The {rows} x {columns} product agrees with numpy.")

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
-from pyopencl import cltypes
 
 import cxx2cl
 
@@ -18,14 +17,7 @@ image = np.random.default_rng(1).random((24, 40), np.float32)
 source = cla.to_device(queue, image)
 target = cla.zeros(queue, (height, 32), np.float32)
 program.copy_rectangle(
-    queue,
-    (width, height),
-    None,
-    target.data,
-    np.int32(target.strides[0]),
-    source.data,
-    np.int32(source.strides[0]),
-    cltypes.make_int2(left, top),
+    queue, (width, height), None, target, target.strides[0], source, source.strides[0], (left, top)
 )
 
 expected = np.zeros(target.shape, np.float32)

@@ -24,8 +24,7 @@ def reduce(kernel, array):
     values = cla.to_device(queue, array)
     for groups in (GROUPS, 1):
         results = cla.empty(queue, groups, array.dtype)
-        size = (groups * GROUP_SIZE,)
-        kernel(queue, size, (GROUP_SIZE,), values.data, np.int32(values.size), results.data)
+        kernel(queue, (groups * GROUP_SIZE,), (GROUP_SIZE,), values, values.size, results)
         values = results
     return values.get()[0]
 

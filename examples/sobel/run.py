@@ -18,7 +18,7 @@ image = cl.image_from_array(context, pixels, 4)
 edge_image = cl.image_from_array(context, np.zeros_like(pixels), 4, mode="w")
 steps = cla.empty(queue, (height, width, 2), np.int32)
 program.sobel(queue, (width, height), None, image, edge_image)
-program.most_alike(queue, (width, height), None, image, steps.data)
+program.most_alike(queue, (width, height), None, image, steps)
 edges = np.empty_like(pixels)
 cl.enqueue_copy(queue, edges, edge_image, origin=(0, 0), region=(width, height))
 
