@@ -176,6 +176,15 @@ def test_structs_that_branch_exponentially_are_not_expanded():
     assert len(structs(built(source))) == 60
 
 
+def test_lambdas_that_capture_the_two_before_get_one_clone_each():
+    body = "auto f0 = [&](int a) { return out[a]; }; auto f1 = [&](int a) { return shared[a]; };"
+    for n in range(2, 30):
+        body += f"auto f{n} = [&](int a) {{ return a ? f{n - 2}(a) : f{n - 1}(a); }};"
+    source = kernel(body + "out[0] = f29(out[1]);")
+    assert len(helpers(source, "--max-clones 1")) <= 30
+    assert "tagged" not in harness.transpile(source)
+
+
 def test_the_report_says_what_caused_each_decision():
     source = VIEW + "int first(View v) { return v.at(0); }\n"
     source += kernel("int* p = own;\nif (*out)\np = shared;\n*out = first({p}) + first({out});")

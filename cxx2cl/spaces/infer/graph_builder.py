@@ -13,11 +13,17 @@ from cxx2cl.spaces.infer.type_punning import reconcile, unwritten_pointers
 from cxx2cl.spaces.masks import ANY, GLOBAL
 from cxx2cl.support.reach import reached_from
 
+_MANY_POINTERS = 256
+
 
 def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
     """Returns a refusal for each pointer that is read from bytes of unknown origin."""
     kernel = graph.function.kernel
     roots = [root for root in graph.roots() if root]
+    if len(memory.variables) > _MANY_POINTERS and not kernel:
+        from cxx2cl.spaces.infer.shared_objects import merge_repeats
+
+        merge_repeats(memory, roots)
     hidden = reconcile(memory, [] if kernel else roots) if memory.punned else []
     hosted = reachable(roots if kernel and hidden else [])
     errors = []
