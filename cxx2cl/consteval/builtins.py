@@ -1,6 +1,7 @@
 """The OpenCL built-ins whose result is the same on every device.
 
-The approximate ones (sin, exp, mad, dot...) are never folded: the device would disagree.
+The approximate ones (sin, exp, mad, dot...) are no constant expressions: the device would disagree.
+Only the initialiser of a static variable may call some, as it would on a host before `main`.
 """
 
 from __future__ import annotations
@@ -141,6 +142,16 @@ _FLOATING: dict[str, Operation] = {
     "sign": lambda t, a: 0.0 if math.isnan(a) else math.copysign(a != 0, a),
 }
 
+_ELEMENTARY = """acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 hypot
+    lgamma log log10 log1p log2 pow sin sinh tan tanh"""
+_APPROXIMATE: dict[str, Callable[..., float]] = {
+    **{name: getattr(math, name) for name in _ELEMENTARY.split()},
+    "exp10": lambda a: 10.0**a,
+    "pown": math.pow,
+    "rsqrt": lambda a: 1 / math.sqrt(a),
+    "tgamma": math.gamma,
+}
+
 _SMALLEST_NORMAL = {2: 2.0**-14, 4: 2.0**-126, 8: 2.0**-1022}
 _RELATIONS: dict[str, Operation] = {
     "isequal": lambda t, a, b: a == b,
@@ -162,8 +173,12 @@ _RELATIONS: dict[str, Operation] = {
 _ROUNDINGS: dict[str, Operation] = {"rte": round, "rtp": math.ceil, "rtn": math.floor}
 
 
+def is_approximate(name: str) -> bool:
+    return name in _APPROXIMATE
+
+
 def operation(call: tree.BuiltinCall) -> Operation | None:
-    """The built-in as a function of its arguments' values, if it is exact."""
+    """The built-in as a function of its arguments' values, if it can be computed here."""
     for t in (call.type, *[arg.type for arg in call.args]):
         if not call.args or not (isinstance(t, Vector) or arithmetic.is_number(t)):
             return None
@@ -178,7 +193,7 @@ def operation(call: tree.BuiltinCall) -> Operation | None:
     def run(*args: Value) -> Value:
         try:
             return apply(*map(known, args))
-        except (_Undefined, ValueError):
+        except (_Undefined, ValueError, ArithmeticError):
             reason = f"'{call.name}' has no constant result for these arguments"
             raise Failure(call.loc, reason) from None
 
@@ -225,6 +240,8 @@ def _on_one_lane(call: tree.BuiltinCall) -> Operation | None:
         return integer and (lambda *args: wrap(integer(t, *args), 8 * result.size, result.signed))
     if name in _RELATIONS:
         return lambda *args: (-1 if vector else 1) * _RELATIONS[name](t, *args)
+    if name in _APPROXIMATE:
+        return lambda *args: round_float(_APPROXIMATE[name](*args), result.size)
     floating = _FLOATING.get(name)
     return floating and (lambda *args: round_float(floating(t, *args), result.size))
 

@@ -55,6 +55,11 @@ class Evaluator:
             fatal = isinstance(failure, Exhausted) and not optional
             raise _explained(failure, FatalError if fatal else NotConstant) from None
 
+    @property
+    def at_start_up(self) -> bool:
+        """Whether the running evaluation is one that C++ would leave to the program's start."""
+        return self._machine.start_up
+
     def with_defaults(self, expr: tree.Expr) -> int | None:
         """The value of a folded integer when each kept macro has its default, if it has one."""
         try:

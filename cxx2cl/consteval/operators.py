@@ -12,7 +12,17 @@ from cxx2cl.consteval.symbolic import Residual, known
 from cxx2cl.source.location import Location
 from cxx2cl.typed import tree
 from cxx2cl.typed.layout import size_of
-from cxx2cl.typed.types import BOOL, INT, Opaque, Pointer, Scalar, Type, Vector, is_floating
+from cxx2cl.typed.types import (
+    BOOL,
+    INT,
+    Opaque,
+    Pointer,
+    Scalar,
+    Type,
+    Vector,
+    is_field_pointer,
+    is_floating,
+)
 
 
 def is_numeric(t: Type) -> bool:
@@ -75,6 +85,8 @@ def conversion(expr: tree.Convert) -> Unary | None:
     if isinstance(source, Pointer) and isinstance(target, Pointer):
         same = pointers.similar(source, target)
         return None if same else lambda a: pointers.cast(a, source.target, target.target)
+    if is_field_pointer(target):
+        return lambda a: a and pointers.field_in(a, target, loc)
     return None
 
 

@@ -6,9 +6,9 @@ from cxx2cl.consteval.failure import Failure
 from cxx2cl.consteval.memory import Place, Storage, Value
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import record
-from cxx2cl.typed.entities import Base, Field
+from cxx2cl.typed.entities import Base, Field, base_paths, field_path
 from cxx2cl.typed.layout import size_of
-from cxx2cl.typed.types import Array, Pointer, Type
+from cxx2cl.typed.types import Array, ClassType, MemberPointer, Pointer, Type
 
 
 @record
@@ -47,6 +47,14 @@ def cast(pointer: Value, source: Type, target: Type) -> Value:
     if isinstance(pointer, Indirect):
         return pointer.place if not pointer.past and similar(pointer.type, target) else pointer
     return Indirect(pointer, source, past=False) if isinstance(pointer, tuple) else pointer
+
+
+def field_in(field: Field, t: Type, loc: Location) -> Field:
+    """A pointer to a field is just that field, so the class of `t` must have it exactly once."""
+    assert isinstance(t, MemberPointer) and isinstance(t.owner, ClassType)
+    if len(base_paths(t.owner.decl, field_path(field)[0].parent)) != 1:
+        raise Failure(loc, f"as a member of '{t.owner.decl.name}', '{field.name}' is not constant")
+    return field
 
 
 def _in_array(node: Storage) -> bool:

@@ -200,12 +200,22 @@ def _builtin(c: Compiler, expr: tree.BuiltinCall) -> Run:
         return c.fail(Failure(expr.loc, expr.failure.decode(errors="replace")))
     if expr.name == SIZE_TEST:
         return lambda frame: 0
-    apply = builtins.operation(expr)
-    if apply is None:
-        return c.fail(Failure(expr.loc, f"the built-in '{expr.name}' is not constant"))
+    apply, machine = builtins.operation(expr), c.machine
+    reason, approximate = (
+        f"the built-in '{expr.name}' is not constant",
+        builtins.is_approximate(expr.name),
+    )
+    if apply is None or (approximate and c.function is None and not machine.start_up):
+        return c.fail(Failure(expr.loc, reason))
     args = [c.value(arg) for arg in expr.args]
     c.nodes += 16 + 3 * operators.cost(expr.args[0].type)
-    return lambda frame: apply(*[arg(frame) for arg in args])
+
+    def run(frame: Storage) -> Value:
+        if approximate and not machine.start_up:
+            raise Failure(expr.loc, reason)
+        return apply(*[arg(frame) for arg in args])
+
+    return run
 
 
 def _vector(c: Compiler, expr: tree.VectorLiteral) -> Run:

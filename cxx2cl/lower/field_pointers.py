@@ -15,9 +15,26 @@ from typing import Final
 
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Base, Class, Field
+from cxx2cl.typed.entities import Base, Class, Field, base_paths, field_path
 
 NULL: Final = -1
+
+
+def offset_in(owner: Class, field: Field) -> int:
+    path = field_path(field)
+    return _distance(path[0].parent, owner) + sum(step.offset for step in path)
+
+
+def shift(source: st.Type, target: st.Type) -> int:
+    """What a pointer to a field gains when it is converted along a line of bases."""
+    assert isinstance(source, st.MemberPointer) and isinstance(target, st.MemberPointer)
+    assert isinstance(source.owner, st.ClassType) and isinstance(target.owner, st.ClassType)
+    old, new = source.owner.decl, target.owner.decl
+    return _distance(old, new) if base_paths(new, old) else -_distance(new, old)
+
+
+def _distance(base: Class, derived: Class) -> int:
+    return sum(step.offset for step in base_paths(derived, base)[0])
 
 
 def nulls(e: tree.Expr) -> tree.Expr | None:

@@ -12,6 +12,7 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import copy
 from cxx2cl.lower import branches, field_pointers, order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError
@@ -64,6 +65,8 @@ def convert(b: Builder, e: tree.Convert) -> ir.Expr:
     value = b.value(e.operand)
     if t is it.BOOL and st.is_field_pointer(e.operand.type):
         return make.binary("!=", value, make.number(e.loc, field_pointers.NULL, it.LONG))
+    if st.is_field_pointer(e.type) and (shift := field_pointers.shift(e.operand.type, e.type)):
+        return _shifted(b, value, shift)
     if value.type is t:
         return value
     if t is it.BOOL and st.is_method_pointer(e.operand.type):
@@ -76,6 +79,15 @@ def convert(b: Builder, e: tree.Convert) -> ir.Expr:
 def _method_number(pointer: ir.Expr) -> ir.Expr:
     assert isinstance(pointer.type, it.Struct)
     return make.member(pointer, pointer.type.fields[0])
+
+
+def _shifted(b: Builder, field_pointer: ir.Expr, shift: int) -> ir.Expr:
+    """Null stays null."""
+    loc, value = field_pointer.loc, order.repeatable(b, field_pointer)
+    null = make.number(loc, field_pointers.NULL, it.LONG)
+    step = make.number(loc, abs(shift), it.LONG)
+    moved = make.binary("+" if shift > 0 else "-", copy(value), step)
+    return ir.Conditional(loc, it.LONG, make.binary("==", value, null), copy(null), moved)
 
 
 def _is_null(e: tree.Expr) -> bool:

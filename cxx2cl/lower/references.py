@@ -12,13 +12,13 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.lower import inheritance, order
+from cxx2cl.lower import field_pointers, inheritance, order
 from cxx2cl.lower.builder import Builder
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Class, Field, Function
+from cxx2cl.typed.entities import Field, Function
 
 
 def bind(b: Builder, e: tree.Expr) -> ir.Expr:
@@ -49,17 +49,7 @@ def entity(b: Builder, e: tree.EntityRef) -> ir.Expr:
     assert isinstance(e.entity, Field) and isinstance(e.type, st.MemberPointer)
     owner = st.class_of(e.type.owner)
     assert owner is not None
-    return make.number(e.loc, _offset(owner, e.entity) or 0, it.LONG)
-
-
-def _offset(owner: Class, field: Field) -> int | None:
-    """The field's offset in `owner`, if it is there."""
-    if field.parent is owner:
-        return field.offset
-    found = [
-        base.offset + at for base in owner.bases if (at := _offset(base.decl, field)) is not None
-    ]
-    return found[0] if found else None
+    return make.number(e.loc, field_pointers.offset_in(owner, e.entity), it.LONG)
 
 
 def string(b: Builder, e: tree.String) -> ir.Expr:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
-    from cxx2cl.sema.declarations import bodies, declarations
+    from cxx2cl.sema.declarations import bodies, declarations, variables
     from cxx2cl.sema.device import kernels, linkage, recursion
     from cxx2cl.sema.unit import Unit
 
@@ -22,6 +22,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
     while True:
         unit = Unit(options, reporter, varying)
         declarations.declare_all(unit.top, syntax.decls)
+        variables.fold_waiting(unit)
         kernels.instantiate_requested(unit.top, syntax.parse_name)
         kernels.export_requested(unit.top)
         bodies.check_used(unit)

@@ -11,7 +11,7 @@ from cxx2cl.sema.declarations import bodies, variables
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import ConstantKey, Scope
-from cxx2cl.sema.unit import AlreadyReported
+from cxx2cl.sema.unit import AlreadyReported, TooEarly, Unit
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
@@ -32,14 +32,24 @@ def _evaluator(scope: Scope) -> Evaluator:
             variables.require_constant(variable)
             if variable.state and variable.state.status == "failed":
                 raise AlreadyReported
+            if variable.state and variable.state.status in ("declared", "waiting"):
+                _wait(unit)
 
         def require_body(function: Function, loc: Location) -> None:
             bodies.check_body(function, loc)
             if function.state.failed:
                 raise AlreadyReported
+            if function.body is None:
+                _wait(unit)
 
         unit.evaluator = Evaluator(require_body, require_constant, unit.options.limits)
     return unit.evaluator
+
+
+def _wait(unit: Unit) -> None:
+    """What a host would compute at start-up may use any definition of the unit."""
+    if unit.waiting_constants is not None and unit.evaluator and unit.evaluator.at_start_up:
+        raise TooEarly
 
 
 def _folded(scope: Scope, e: tree.Expr, target: Variable | None) -> tree.Expr:

@@ -195,8 +195,8 @@ class FunctionState:
 class VariableState:
     scope: Scope | None = None
     init: nodes.Initializer | None = None  # of a static variable, until it is checked
-    value: tree.Expr | None = None  # of a const local, until someone needs it as a constant
-    status: str = "declared"  # declared, defined, checking, done or failed
+    value: tree.Expr | None = None  # the checked initialiser of a constant, for when it is folded
+    status: str = "declared"  # declared, defined, checking, waiting, done or failed
     space: Space | None = None  # where a reference or `auto` pointer is known to point
 
 

@@ -51,6 +51,10 @@ class AlreadyReported(SourceError):
         super().__init__(None, "an earlier error makes this invalid")
 
 
+class TooEarly(Exception):
+    """A constant's initialiser needs a definition that may yet follow."""
+
+
 class Unit:
     def __init__(
         self, options: Options, reporter: Reporter, varying: Set[str] = frozenset()
@@ -81,6 +85,10 @@ class Unit:
         self.gnu_vectors: set[Type] = set()  # the types that `vector_size` has made
         self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
         self.friend_names: set[str] = set()
+        # The function templates that only a friend declaration defines, by namespace and name.
+        self.hidden_templates: dict[tuple[Scope, str], list[Template]] = {}
+        # The constants that need something which is defined later. None once all is declared.
+        self.waiting_constants: list[Variable] | None = []
         self.mode = Mode(self, None, used={})
 
         # See `device/code_pointers.py`.

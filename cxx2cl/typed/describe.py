@@ -41,7 +41,7 @@ def type_name(t: Type, declarator: str = "", depth: int = DEPTH) -> str:
     if isinstance(t, patterns.Sized):
         return type_name(t.element, f"{declarator}[{argument_name(t.length)}]", depth)
     if isinstance(t, FunctionType):
-        return type_name(t.result, declarator + _parameters(t, depth), depth)
+        return type_name(t.result, declarator + parameters(t, depth), depth)
     return " ".join([*_qualifiers(t), _simple(t, depth)]) + declarator
 
 
@@ -73,7 +73,7 @@ def _simple(t: Type, depth: int) -> str:
     return t.name
 
 
-def _parameters(t: FunctionType, depth: int = DEPTH) -> str:
+def parameters(t: FunctionType, depth: int = DEPTH) -> str:
     listed = [type_name(p, "", depth) for p in t.params] + ["..."] * t.variadic
     after = ["const" * t.this_const, f"__{t.this_space}" if t.this_space else "", t.ref]
     after += ["noexcept"] * bool(t.noexcept)
@@ -131,11 +131,11 @@ def qualified_name(entity: Entity, depth: int = DEPTH) -> str:
 
 def signature(function: Function) -> str:
     """As in `View<float>::at(int) const`."""
-    return qualified_name(function) + _parameters(function.type)
+    return qualified_name(function) + parameters(function.type)
 
 
 def template_signature(name: str, pattern: FunctionType) -> str:
-    return name + _parameters(pattern)
+    return name + parameters(pattern)
 
 
 def quoted(t: Type) -> str:

@@ -241,3 +241,11 @@ def base_paths(cls: Class, base: Class) -> list[list[Base]]:
     if cls is base:
         return [[]]
     return [[step, *rest] for step in cls.bases for rest in base_paths(step.decl, base)]
+
+
+def field_path(field: Field) -> list[Field]:
+    """The anonymous unions and structs around `field`, outermost first, and then `field`."""
+    inner, outer = field.parent, field.parent.parent
+    around = outer.fields if isinstance(outer, Class) and not inner.name else []
+    holder = next((f for f in around if not f.name and f.type.bare is inner.type), None)
+    return [*field_path(holder), field] if holder else [field]

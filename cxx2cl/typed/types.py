@@ -8,7 +8,7 @@ An array's qualifiers are its element's. A space appears only where the user wro
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Self, TypeVar, cast
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import IMAGE_TYPES, TYPE_ALIASES, VECTOR_TYPES
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from cxx2cl.typed.tree import Expr
 
 T = TypeVar("T", bound="Type")
+
+# `__generic T` differs from `T` only where it stands alone, as a template argument. An object, and
+# the target of a pointer or a reference, drop it: there it means what no written space means.
+GENERIC: Final = cast(Space, "generic")
 
 
 class Type:
@@ -157,23 +161,32 @@ def without_space(t: T) -> T:
     return with_qualifiers(t, const=t.const, volatile=t.volatile, space=None) if t.space else t
 
 
+def without_generic(t: T) -> T:
+    return without_space(t) if t.space == GENERIC else t
+
+
 def _intern(owner: Type, key: object, made: T, *parts: Type) -> T:
     interned: T = owner.derived.setdefault(key, new_type(made, owner, *parts))
     return interned
 
 
 def pointer_to(target: Type) -> Pointer:
+    if target.space == GENERIC:
+        target = without_space(target)
     return target.derived.get("*") or _intern(target, "*", Pointer(target))
 
 
 def reference_to(target: Type, rvalue: bool = False) -> Reference:
     if isinstance(target, Reference):
         return reference_to(target.target, rvalue and target.rvalue)
+    if target.space == GENERIC:
+        target = without_space(target)
     key = "&&" if rvalue else "&"
     return target.derived.get(key) or _intern(target, key, Reference(target, rvalue))
 
 
 def member_pointer(owner: Type, target: Type) -> MemberPointer:
+    target = without_generic(target)
     return _intern(owner, ("::*", target), MemberPointer(owner, target), target)
 
 

@@ -121,6 +121,8 @@ TRAITS = [
     "is_image_v<image3d_t> && !is_image_v<int> && image_dimension_v<image2d_array_t> == 2",
     "is_global_v<add_global_t<int>> && !is_local_v<global int> && has_address_space_v<local int>",
     "is_constant_v<remove_pointer_t<constant int*>> && is_generic_v<remove_pointer_t<int*>>",
+    "is_generic_v<add_generic_t<char>> && !is_generic_v<char> && !is_generic_v<global char>",
+    "has_address_space_v<__generic int> && !has_address_space<float4>::value",
     "is_same_v<replace_pointer_address_space_t<local int*, global char*>, global int*>",
     "is_same_v<replace_reference_address_space_t<local int&, char&>, int&>",
     "is_same_v<add_local_pointer_address_space_t<global int*>, local int*>",

@@ -24,7 +24,6 @@ def kernel(headers, body, before=""):
         ("ratio", "out[0] = std::ratio_divide<std::exa, std::ratio<0>>::num;", "cannot be zero"),
         ("", "auto z = 2if;", "include <complex>"),
         ("string_view", 'auto s = "a"sv;', "std::literals"),
-        ("opencl_type_traits", "out[0] = std::has_address_space_v<__generic int>;", "__generic T"),
         ("opencl_type_traits", "out[0] = std::is_image_v<ndrange_t>;", "device-side enqueue"),
     ],
 )

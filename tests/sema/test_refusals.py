@@ -44,8 +44,8 @@ REFUSED = [
     ),
     (
         "struct A {}; struct B : A { int m; };",
-        "auto p = static_cast<int A::*>(&B::m);",
-        "converts only as it does without a cast",
+        "auto p = reinterpret_cast<float B::*>(&B::m);",
+        "converts only to a base or a derived class",
     ),
     ("kernel void k(read_only pipe int p) {}", "", "pipes"),
     ("struct S { ~S() {} operator int() { return 1; } };", "S() ?: S();", "middle operand"),

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.declarations import attributes, declarations, declarators, fitness
+from cxx2cl.sema.declarations import attributes, declarations, declarators, fitness, functions
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.mode import Deferred
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import CONVERSION, ClassState, Indirect, Scope, Template
 from cxx2cl.sema.templates import instantiate as instances
-from cxx2cl.sema.templates import packs
+from cxx2cl.sema.templates import packs, templates
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
@@ -214,6 +216,25 @@ def _members(scope: Scope, cls: Class, node: nodes.ClassSpec) -> None:
             cls.state.level = member.level
         else:
             declarations.declare_all(scope, [member])
+    if any(isinstance(member, nodes.Using) for member in node.members or ()):
+        for entities in scope.names.values():
+            _drop_hidden(scope, entities)
+
+
+def _drop_hidden(scope: Scope, overloads: list[Entity]) -> None:
+    """A class's method hides the like one that `using` brings from a base: [namespace.udecl]."""
+    own = [entity for entity in overloads if entity.parent is scope.owner]
+    for other in [entity for entity in overloads if entity not in own]:
+        if any(scope.unit.attempt(partial(_are_alike, mine, other)) is True for mine in own):
+            overloads.remove(other)
+
+
+def _are_alike(a: Entity, b: Entity) -> bool:
+    if isinstance(a, Function) and isinstance(b, Function) and b.state.signature:
+        return functions.same_signature(a, b.state.signature)
+    if isinstance(a, Template) and isinstance(b, Template) and a.kind == b.kind == "function":
+        return templates.same_function(a, b)
+    return False
 
 
 def note_member(scope: Scope, entity: Entity) -> None:
@@ -272,7 +293,7 @@ def _field_type(t: Type, name: str, specifiers: nodes.Specifiers, loc: Location)
         )
     if t.dependent:
         raise SourceError(loc, f"the member '{name}' needs a written type, not {quoted(t)}")
-    if t.space and t.space != "private" and t.space in specifiers.words:
+    if t.space not in ("private", ty.GENERIC) and t.space in specifiers.words:
         raise SourceError(
             loc,
             f"the member '{name}' lives where its object does, so it cannot be __{t.space}",

@@ -163,8 +163,10 @@ def qualify(t: Type, words: list[str], loc: Location) -> Type:
     if not words:
         return t
     space = space_in(words, loc)
-    if space and t.space and space != t.space:
+    if space and t.space not in (None, space, ty.GENERIC):
         raise SourceError(loc, f"{quoted(t)} cannot also be in __{space}")
+    if "generic" in words and not t.space:
+        space = ty.GENERIC
     return ty.qualified(t, "const" in words, "volatile" in words, space)
 
 
@@ -316,7 +318,7 @@ def parameter_type(scope: Scope, param: nodes.Param) -> Type:
     if t.bare is ty.VOID:
         raise SourceError(param.loc, "a parameter cannot be void")
     written = t.space in param.specifiers.words and not isinstance(t, Opaque)
-    if written and t.space != "private" and not param.declarator.ops:
+    if written and t.space not in ("private", ty.GENERIC) and not param.declarator.ops:
         raise SourceError(
             param.loc,
             f"a parameter is a private copy, so it cannot be __{t.space}",

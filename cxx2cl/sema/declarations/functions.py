@@ -291,6 +291,9 @@ def declare(scope: Scope, syntax: nodes.Decl) -> None:
             return
         function = _create(scope, syntax, signature, home.owner)
         function.c_linkage = _has_c_linkage(scope, specifiers)
+        if function.c_linkage:  # it is one function in every namespace: [dcl.link]
+            anywhere = _identity(scope.unit.top, f'extern "C" {key}', function.type)
+            function = scope.unit.functions.setdefault(anywhere, function)
         _register(home, key, function)
     if inside is None:
         lookup.declare(scope.home, function, key)
@@ -420,5 +423,7 @@ def _declare_friend(scope: Scope, syntax: nodes.Decl) -> None:
         function = _create(scope, syntax, signature, home.owner)
         _register(home, part.text, function)
     # Until it is declared outside the class too, only its arguments lead to it.
-    cls.state.hidden_friends.setdefault(part.text, []).append(function)
+    hidden = cls.state.hidden_friends.setdefault(part.text, [])
+    if function not in hidden:
+        hidden.append(function)
     _redeclare(scope, function, syntax, signature)

@@ -18,7 +18,7 @@ from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Braced, Live, Part, Scope, VariableState
 from cxx2cl.sema.statements import bindings as decomposition
 from cxx2cl.sema.templates import deduce, guides, instantiate
-from cxx2cl.sema.unit import AlreadyReported
+from cxx2cl.sema.unit import AlreadyReported, TooEarly, Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
@@ -51,7 +51,7 @@ def declare(
         )
         classes.add_field(scope, ty.array_of(element, 0), specifiers, item)
         return []
-    t = declarators.declared(scope, base, specifiers, declarator)
+    t = ty.without_generic(declarators.declared(scope, base, specifiers, declarator))
     if isinstance(t, ty.FunctionType):
         functions.declare_with_type(scope, t, specifiers, item)
         return []
@@ -204,7 +204,7 @@ def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument
     item = syntax.declarators[0]
     base = declarators.base_type(scope, syntax.specifiers)
     t = declarators.declared(scope, base, syntax.specifiers, item.declarator)
-    variable = _create(scope, t, syntax, item)
+    variable = _create(scope, ty.without_generic(t), syntax, item)
     assert variable.state is not None
     words = syntax.specifiers.words
     elsewhere = "extern" in words or (scope.cls and "static" in words and "inline" not in words)
@@ -253,7 +253,7 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
 
     def fold() -> None:
         with unit.entering(unevaluated=True):
-            value = initial_value(scope, variable, state.init)
+            value = state.value = state.value or initial_value(scope, variable, state.init)
         t = variable.type
         if not (t.const or t.space == "constant" or isinstance(t, Reference)):
             _refuse_mutable(scope, variable)
@@ -271,9 +271,20 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
         with unit.apart():
             fold()
         state.status = "done"
+    except TooEarly:
+        assert unit.waiting_constants is not None
+        state.status = "waiting"
+        unit.waiting_constants.append(variable)
     except SourceError as error:
         state.status = "failed"
         unit.report(error)
+
+
+def fold_waiting(unit: Unit) -> None:
+    """At the end of the unit, every definition is there that will be."""
+    waiting, unit.waiting_constants = unit.waiting_constants or [], None
+    for variable in waiting:
+        require_constant(variable)
 
 
 def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
@@ -283,7 +294,8 @@ def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
     untyped = t.dependent or (isinstance(t, Array) and t.length is None)
     if state is None or (unit.mode.unevaluated and not untyped):
         return
-    require_constant(variable)
+    if state.status != "waiting":
+        require_constant(variable)
     if state.status == "failed":
         raise AlreadyReported
     if state.status == "declared" and not unit.mode.unevaluated:

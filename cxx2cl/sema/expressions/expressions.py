@@ -46,7 +46,7 @@ from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
-from cxx2cl.typed.entities import Class, Entity, Enumerator, Field, Value, Variable
+from cxx2cl.typed.entities import Class, Entity, Enumerator, Field, Function, Value, Variable
 from cxx2cl.typed.floats import round_float
 from cxx2cl.typed.patterns import UNTYPED
 from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
@@ -199,9 +199,17 @@ def _name(scope: Scope, node: nodes.Name) -> Expr:
     found, part = names.find(scope, node), node.parts[-1]
     if not found.entities:
         if found.inside is None and part.text in _FUNCTION_NAMES and scope.body:
-            return string(part.loc, scope.body.function.name.encode())
+            return string(part.loc, _function_name(scope.body.function, part.text).encode())
         raise advice.undeclared(scope, found.inside, part, types=False)
     return named(scope, found, part)
+
+
+def _function_name(function: Function, variable: str) -> str:
+    if variable != "__PRETTY_FUNCTION__":
+        return function.name
+    from cxx2cl.sema.expressions import pretty_function
+
+    return pretty_function.spelling(function)
 
 
 def named(scope: Scope, found: names.Found, part: nodes.NamePart) -> Expr:

@@ -7,14 +7,14 @@ from cxx2cl.sema.expressions import calls, members
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.overloads import conversions, ranks
-from cxx2cl.sema.state import Overloads, Scope
+from cxx2cl.sema.state import Indirect, Overloads, Scope
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
-from cxx2cl.typed.entities import Class, Entity, Field, Function, Variable, base_paths
+from cxx2cl.typed.entities import Class, Entity, Field, Function, Variable, base_paths, field_path
 from cxx2cl.typed.patterns import UNTYPED
 from cxx2cl.typed.tree import LVALUE, PRVALUE, Expr
 from cxx2cl.typed.types import ClassType, FunctionType, MemberPointer, Type
@@ -26,12 +26,13 @@ def to_field(scope: Scope, node: nodes.Expr, loc: Location) -> Expr | None:
         return None
     found = names.require(scope, node)
     entity = found.entities[0]
-    if not isinstance(entity, Field):
+    if not isinstance(entity, (Field, Indirect)):
         return None
-    if entity.bits is not None or isinstance(entity.type, ty.Reference):
+    field = entity if isinstance(entity, Field) else entity.path[-1]
+    if field.bits is not None or isinstance(field.type, ty.Reference):
         raise SourceError(loc, "no pointer to a member can name a bit-field or a reference")
     check_unique(scope, found.naming, entity.parent, loc)
-    return tree.EntityRef(loc, ty.member_pointer(entity.parent.type, entity.type), PRVALUE, entity)
+    return tree.EntityRef(loc, ty.member_pointer(entity.parent.type, field.type), PRVALUE, field)
 
 
 def check_unique(scope: Scope, naming: Class | None, owner: Class, loc: Location) -> None:
@@ -48,19 +49,18 @@ def _check_base(scope: Scope, derived: Type, base: Type, loc: Location, *, check
 
 
 def in_derived(scope: Scope, e: Expr, t: MemberPointer, checked: bool) -> Expr:
-    """A base's member as a derived class's has another offset, which is worked out only once."""
+    """A base's member as a derived class's has another offset."""
     if not isinstance(e.type, MemberPointer) or e.type.owner is t.owner:
         return e
     _check_base(scope, t.owner, e.type.owner, e.loc, checked=checked)
     if ty.is_method_pointer(t):
         return e
-    if scope.unit.mode.unevaluated and constants.try_fold(scope, e) is None:
-        return places.dummy(e.loc, t)
-    return constants.fold(scope, e, "a pointer to a member that changes its class")
+    moved = places.convert(e, t)
+    return constants.try_fold(scope, moved) or moved
 
 
 def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
-    """From one pointer to a member to another. Only the implicit conversions can be evaluated."""
+    """From one pointer to a member to another."""
     source, loc = e.type, e.loc
     assert isinstance(source, MemberPointer)
     static = kind in ("c", "static_cast")
@@ -74,6 +74,8 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
     alike = source.target.bare is t.target.bare or ty.drops_noexcept(source.target, t.target)
     if static and alike and lookup.derivation(source.owner, t.owner, loc):
         _check_base(scope, source.owner, t.owner, loc, checked=kind != "c")
+        if ty.is_field_pointer(t):
+            return places.convert(e, t, explicit=True)
     elif kind == "static_cast" or (
         kind == "const_cast" and not (alike and source.owner is t.owner)
     ):
@@ -84,7 +86,7 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
         raise scope.unit.unsupported(
             loc,
             f"a cast from {quoted(source)} to {quoted(t)} is not supported:"
-            " a pointer to a member converts only as it does without a cast",
+            " a pointer to a field converts only to a base or a derived class",
             "keep the pointer's type, and cast the object that you apply it to",
         )
     return places.dummy(loc, t)
@@ -104,7 +106,9 @@ def apply(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:
         constants.entity(scope, pointer, "a pointer to a member") if known else None
     )
     if isinstance(entity, Field):
-        return members.field_of(on, entity, None, loc)
+        path = field_path(entity)
+        member = Indirect(entity.name, entity.loc, path[0].parent, path)
+        return members.field_of(on, member, ty.class_of(t.owner), loc)
     if (
         entity is not None
         and isinstance(entity.parent, Class)

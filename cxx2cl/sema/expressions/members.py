@@ -155,14 +155,30 @@ def destructor_call(scope: Scope, node: nodes.Member) -> Expr:
     if isinstance(t, (ty.Array, ty.FunctionType)) or t.bare is ty.VOID:
         scope.unit.overlook(part.loc, f"{quoted(t)} has no destructor")
     if not (isinstance(t, ClassType) and name == t.decl.name):
-        written = names.as_type(
-            scope, nodes.Name(part.loc, [nodes.NamePart(part.loc, name, part.args)])
-        )
+        written = _destroyed_type(scope, t, node.name)
         if lookup.derivation(t, written, part.loc):
             on = places.to_base(on, initialize.base_path(scope, t, written, part.loc))
         elif written.bare is not t.bare:
             raise SourceError(part.loc, f"this object is {quoted(t)}, not {quoted(written)}")
     return destroy(scope, on, part.loc)
+
+
+def _destroyed_type(scope: Scope, of: ty.Type, name: nodes.Name) -> ty.Type:
+    """The name after `~` is sought in its qualifier or the object's class, and then outside.
+
+    See [basic.lookup.classref].
+    """
+    last = name.parts[-1]
+    part = nodes.NamePart(last.loc, last.text[1:], last.args)
+    if isinstance(of, ClassType) and classes.is_complete(of, part.loc):
+        own = of.decl.state.scope
+        inside = names.qualifier(scope, name, own) or own
+        for entity in names.find_part(scope, inside, part, types=True).entities:
+            if named := names.type_named(scope, entity, part):
+                return named
+    if len(name.parts) > 2 and name.parts[-2].text == part.text:  # `space::T::~T()`
+        return names.as_type(scope, nodes.Name(name.loc, name.parts[:-1], name.rooted))
+    return names.as_type(scope, nodes.Name(part.loc, [part]))
 
 
 def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:

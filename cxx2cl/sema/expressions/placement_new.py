@@ -33,7 +33,7 @@ def check_new(scope: Scope, node: nodes.New) -> Expr:
         declarator = replace(declarator, ops=[*declarator.ops[:-1], replace(last, size=None)])
     fitness.check(scope, "type", written.specifiers, declarator)
     base = declarators.base_type(scope, written.specifiers)
-    t = declarators.declared(scope, base, written.specifiers, declarator)
+    t = ty.without_generic(declarators.declared(scope, base, written.specifiers, declarator))
     init = nodes.Initializer(loc, node.init, equals=False) if node.init else None
     args = initialize.written_arguments(scope, init) if init else []
     if isinstance(t, Undeduced):

@@ -6,6 +6,7 @@ See [basic.lookup].
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.device import builtins
@@ -23,6 +24,7 @@ from cxx2cl.sema.state import (
     Scope,
     Template,
 )
+from cxx2cl.sema.templates import instantiate
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
@@ -337,7 +339,7 @@ def for_call(
     types = [arg.type for arg in args if not arg.type.builtin]
     for arg in args:
         if isinstance(arg, Overloads):
-            types += [e.type for e in arg.entities if isinstance(e, Function)]
+            types += _types_in(scope, arg)
     if not types:
         return ordinary
     found = _merged(ordinary, by_arguments(scope, name, types, loc))
@@ -348,6 +350,20 @@ def for_call(
     if len(early) == len(found) or lenient or dependence.any_dependent(scope, written):
         return found
     return early
+
+
+def _types_in(scope: Scope, overloads: Overloads) -> list[Type]:
+    """What leads from a set of functions to namespaces. Of a template, its fixed types do."""
+    types = [t for t in overloads.explicit or () if isinstance(t, Type)]
+    for entity in overloads.entities:
+        if isinstance(entity, Function):
+            types.append(entity.type)
+        elif isinstance(entity, Template):
+            pattern = scope.unit.attempt(partial(instantiate.pattern_of, entity))
+            if not isinstance(pattern, SourceError):
+                parts = pattern.type.result, *pattern.type.params
+                types += [t for t in parts if not t.dependent]
+    return types
 
 
 def declared_in_block(start: Scope, name: str) -> bool:

@@ -25,7 +25,7 @@ from cxx2cl.typed.types import Array, ClassType, Reference, Type
 def declare(scope: Scope, node: nodes.Bindings, value: Expr) -> list[tree.Stmt]:
     loc = node.loc
     fitness.check(scope, "structured binding", node.specifiers)
-    declared = declarators.base_type(scope, node.specifiers)
+    declared = ty.without_generic(declarators.base_type(scope, node.specifiers))
     if not declarators.has_auto(declared):
         raise SourceError(loc, "a structured binding is declared with 'auto'")
     direct = node.init is not None and not node.init.equals

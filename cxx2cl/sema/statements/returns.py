@@ -9,6 +9,7 @@ from cxx2cl.sema import places
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.initialization import initialize
+from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import Body, Braced, Scope
 from cxx2cl.sema.statements import jumps
 from cxx2cl.sema.templates import deduce
@@ -40,8 +41,7 @@ def check_return(scope: Scope, node: nodes.Return) -> tree.Stmt:
         raise SourceError(loc, f"'{function.name}' must return {quoted(t)}")
     local = _named_local(e, function) if isinstance(t, ClassType) else None
     if local is not None:
-        moved = places.moved(e)
-        e = moved if scope.unit.succeeds(lambda: initialize.copy(scope, moved, t)) else e
+        e = _moved_if_possible(scope, e, t)
     made = tree.Return(loc, initialize.copy(scope, e, t))
     if isinstance(t, Reference) and _dangles(made.value):
         scope.unit.warn(
@@ -51,6 +51,18 @@ def check_return(scope: Scope, node: nodes.Return) -> tree.Stmt:
         same = local is not None and local.storage == "auto" and local.type.bare is t.bare
         body.returns.append((made, local if same else None, body.live))
     return made
+
+
+def _moved_if_possible(scope: Scope, local: Expr, t: Type) -> Expr:
+    moved = places.moved(local)
+    made = scope.unit.attempt(lambda: initialize.copy(scope, moved, t))
+    if isinstance(made, SourceError):
+        return local
+    # In C++17 a constructor must take the local itself, and not what an operator makes of it.
+    found = conversions.implicit(scope, moved, t)
+    operator = found.function if found and found.function else None
+    sliced = operator and operator.kind == "conversion" and operator.type.result.bare is not t.bare
+    return local if sliced and conversions.implicit(scope, local, t) else moved
 
 
 def _dangles(e: Expr | None) -> bool:

@@ -21,7 +21,7 @@ from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed.describe import argument_name, quoted
-from cxx2cl.typed.entities import Class, Entity, TemplateArgument, Value
+from cxx2cl.typed.entities import Class, Entity, Field, TemplateArgument, Value, field_path
 from cxx2cl.typed.patterns import (
     DECLTYPE_AUTO,
     Expansion,
@@ -325,8 +325,9 @@ def _convert(
             scope.unit.overlook(loc, "a null pointer as a template argument is 'nullptr'")
         entity = constants.entity(context, converted, "a template argument")
         owner = class_of(target.owner) if isinstance(target, MemberPointer) else None
-        if scope.unit.mode.sfinae and entity and owner and entity.parent is not owner:
-            raise SourceError(loc, f"'{entity.name}' is a member of a base of '{owner.name}'")
+        member = field_path(entity)[0] if isinstance(entity, Field) else entity
+        if scope.unit.mode.sfinae and member and owner and member.parent is not owner:
+            raise SourceError(loc, f"'{member.name}' is a member of a base of '{owner.name}'")
         return scope.unit.value(target, entity)
     if not (is_integer(target) or isinstance(target, EnumType)):
         raise SourceError(

@@ -50,6 +50,7 @@ class Deduction:
         self.keep_spaces = False
         self.ordering = False  # the arguments are another template's patterns
         self.exact = False  # what deduces nothing cannot stand for just any argument
+        self.specializing = False  # the arguments are a class's, so none of them is converted
         self.conflict: str | None = None
 
     def result(self, template: Template) -> list[TemplateArgument | None]:
@@ -83,7 +84,8 @@ class Deduction:
                 same = shape(earlier) == shape(argument)
             if not same and not self.ordering and spaceless(earlier) == spaceless(argument):
                 # Pointers into two spaces: the unwritten pointer holds both.
-                earlier, same = spaceless(earlier), True
+                same = not (self.specializing and _spaces_differ(earlier, argument))
+                earlier = spaceless(earlier) if same else earlier
             if not same:
                 self.conflict = (
                     f"'{placeholder.name}' would be both '{argument_name(earlier)}'"
@@ -301,6 +303,21 @@ class Deduction:
 
 def has_expansion(args: Sequence[TemplateArgument]) -> bool:
     return any(isinstance(a, Expansion) for a in args)
+
+
+def _spaces_differ(a: TemplateArgument, b: TemplateArgument, *, behind: bool = False) -> bool:
+    """For arguments that are otherwise alike. Behind a pointer, no written space fits any."""
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return any(map(_spaces_differ, a, b))
+    if not (isinstance(a, Type) and isinstance(b, Type)):
+        return False
+    if a.space != b.space and not (behind and None in (a.space, b.space)):
+        return True
+    a, b = ty.innermost(a), ty.innermost(b)
+    indirect = (Pointer, Reference)
+    if isinstance(a, indirect) and isinstance(b, indirect):
+        return _spaces_differ(a.target, b.target, behind=True)
+    return False
 
 
 def spaceless(argument: TemplateArgument) -> TemplateArgument:

@@ -146,6 +146,7 @@ def choose(template: Template, args: Arguments, loc: Location) -> tuple[Template
 def _fit(primary: Template, partial: Template, args: Arguments, loc: Location) -> Arguments | None:
     scope = partial.declared.scope
     deduction = deduce.Deduction(scope, partial.placeholders)
+    deduction.specializing = True
     if not deduction.match_list(flatten(partial.pattern), flatten(args)):
         return None
 

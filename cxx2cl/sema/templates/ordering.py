@@ -30,6 +30,10 @@ def more_specialized(scope: Scope, a: Template, b: Template, count: int | None) 
     """
     left, right = _ordered_types(a, b, count), _ordered_types(b, a, count)
     a_fits, b_fits = _takes(scope, b, right, left), _takes(scope, a, left, right)
+    if not (a_fits or b_fits) and isinstance(a.parent, Class) != isinstance(b.parent, Class):
+        # Between a method and a free function, g++ leaves the object out.
+        left, right = left[1:], right[1:]
+        a_fits, b_fits = _takes(scope, b, right, left), _takes(scope, a, left, right)
     if not (a_fits and b_fits):
         return a_fits
     votes = {_reference_vote(x, y) for x, y in zip(left, right, strict=False)}

@@ -5,6 +5,9 @@ See [temp.decls], [temp.expl.spec], [temp.explicit].
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
+
 from cxx2cl.sema.declarations import classes, declarations, fitness, functions, variables
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.names import lookup, names
@@ -153,6 +156,10 @@ def _primary(
             return other
     if qualified:
         raise SourceError(part.loc, f"no template '{part.text}' like this one was declared there")
+    hidden = home.unit.hidden_templates.get((home.home, key))
+    if hidden and not made.defined and (friend := _same_among(made, hidden, defined=True)):
+        _merge(friend, clause, part)
+        made = friend
     lookup.declare(home.home, made, key)
     classes.note_member(home, made)
     if kind != "function":  # a function template sees itself only from its body
@@ -384,5 +391,24 @@ def _befriend(scope: Scope, kind: str, name: nodes.Name, clause: Clause) -> None
     made = create(kind, part.text, part, clause, parent)
     cls.state.friend_functions.setdefault(part.text, []).append(Friend(clause.syntax, scope, made))
     scope.unit.friend_names.add(part.text)
-    if is_definition(clause.syntax):
-        cls.state.hidden_friends.setdefault(part.text, []).append(made)
+    if not is_definition(clause.syntax):
+        return
+    if declared := _same_among(made, namespace.names.get(part.text, []), defined=False):
+        _merge(declared, clause, part)
+    else:
+        scope.unit.hidden_templates.setdefault((namespace, part.text), []).append(made)
+    cls.state.hidden_friends.setdefault(part.text, []).append(declared or made)
+
+
+def _same_among(made: Template, others: Sequence[Entity], *, defined: bool) -> Template | None:
+    """One declaration of a function template may be a friend's, in a class: [temp.friend]."""
+    unit = made.declared.scope.unit
+    for other in others:
+        if not isinstance(other, Template) or other.kind != "function":
+            continue
+        if (
+            bool(other.defined) == defined
+            and unit.attempt(functools.partial(same_function, made, other)) is True
+        ):
+            return other
+    return None
