@@ -171,6 +171,12 @@ def language_flags() -> list[click.Parameter]:
             help="Make a kernel from a template: 'sum_f=sum<float>'.",
         ),
         option("--all-spaces", is_flag=True, help="Emit global, local and private method clones."),
+        option(
+            "--recursion-depth",
+            type=click.IntRange(min=1, max=2**31 - 1),
+            metavar="N",
+            help="How deep a function may recurse on the device. Default: 32.",
+        ),
         _list("-W", "warnings", metavar="NAME", help="-Wdynamic-space, -Wno-NAME, -Werror."),
         option("-w", is_flag=True, help="No warnings.", expose_value=False),
         option("-O", "level", metavar="LEVEL", help="-O0 turns the simplifier off."),
@@ -206,6 +212,7 @@ def to_options(values: dict[str, Any]) -> Options:
         skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),
     )
+    options.recursion_depth = values["recursion_depth"] or options.recursion_depth
     if values["level"] == "0":
         options.skipped_passes += [step.name for step in STEPS if step.simplifies]
     for text in values["instantiate"]:

@@ -41,6 +41,7 @@ class Options:
     driver_options: list[str] = fresh(factory=list)  # the -cl-* flags
     instantiate: dict[str, str] = fresh(factory=dict)  # kernel name to template-id
     all_spaces: bool = False
+    recursion_depth: int = 32
     skipped_passes: list[str] = fresh(factory=list)
     limits: Limits = fresh(factory=Limits)
 

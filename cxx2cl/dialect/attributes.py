@@ -26,6 +26,7 @@ OBEYED: Final[dict[str, tuple[Subject, ...]]] = {
     "vector_size": _TYPED,
     "ext_vector_type": _TYPED,
     "cxx2cl::unpack": ("class",),
+    "cxx2cl::recursion_depth": ("function",),
     "cxx2cl::own_tail": ("class",),  # this and the next are for the standard headers
     "cxx2cl::overlap": ("field",),
     "mangled_name": ("function",),

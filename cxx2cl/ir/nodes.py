@@ -310,6 +310,15 @@ class Attribute:
 
 
 @record
+class Stack:
+    """What a recursive function keeps in private memory."""
+
+    depth: int  # how many calls may wait
+    frame_size: int
+    size: int
+
+
+@record
 class Function:
     """A function with no body is the driver's own, and keeps its name. No call is to a kernel."""
 
@@ -330,6 +339,8 @@ class Function:
     kind: str = "named"
     returns_reference: bool = False
     dispatcher: bool = False  # it stands for an indirect call, and calls all that may arrive
+    recursion_depth: int | None = None  # as its attribute asks
+    stack: Stack | None = None  # set by `legalize/recursion`
     # Set by the spaces stage: the letters between the underscores of `_gl_`, and the original.
     letters: str = ""
     origin: Function | None = None

@@ -188,6 +188,16 @@ def size_of(t: Type) -> int:
     return t.underlying.size if isinstance(t, Enum) else 8
 
 
+def align_of(t: Type) -> int:
+    """With 64-bit pointers."""
+    if isinstance(t, Array):
+        return align_of(t.element)
+    if not isinstance(t, Struct):
+        return size_of(t)
+    own = [1 if t.packed or field.packed else align_of(field.type) for field in t.fields]
+    return max(t.align or 1, *own, *[field.align or 1 for field in t.fields], 1)
+
+
 VOID = new_type(Scalar("void", 1, "void"))
 BOOL = new_type(Scalar("bool", 1, "bool"))
 CHAR = new_type(Scalar("char", 1, "signed"))

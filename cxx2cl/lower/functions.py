@@ -31,7 +31,15 @@ from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.support.record import record
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Attribute, Base, Class, Function, MemberInit, Variable
+from cxx2cl.typed.entities import (
+    RECURSION_DEPTH,
+    Attribute,
+    Base,
+    Class,
+    Function,
+    MemberInit,
+    Variable,
+)
 
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit
@@ -62,6 +70,9 @@ def declare(unit: Unit, function: Function, form: Form) -> tuple[Builder, Lowere
     with _noting_errors(b):
         _signature(b, function, made, form)
         made.attributes = _attributes(b, function.attributes, form)
+    for attribute in function.attributes:
+        if attribute.name == RECURSION_DEPTH and isinstance(depth := attribute.args[0], tree.Expr):
+            made.recursion_depth = int(tree.number_in(depth) or 0)
     return b, Lowered(made, b.callees, b.errors, idle=False)
 
 
@@ -189,6 +200,7 @@ def _attributes(b: Builder, attributes: list[Attribute], form: Form) -> list[ir.
     return [
         ir.Attribute(attribute.name, [argument(arg) for arg in attribute.args])
         for attribute in attributes
+        if attribute.name != RECURSION_DEPTH
         if form == "kernel" or not attribute.name.startswith(_KERNEL_ATTRIBUTES)
     ]
 

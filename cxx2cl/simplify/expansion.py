@@ -14,6 +14,7 @@ from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.index import Index
+from cxx2cl.ir.returns import flattened, without_returns
 from cxx2cl.ir.walk import Node
 from cxx2cl.simplify import branches, folding, sequencing, temporaries
 from cxx2cl.simplify.editor import READ, Callees, Editor
@@ -36,7 +37,7 @@ class Inlinee:
     def __init__(self, function: ir.Function, callees: Callees) -> None:
         assert function.body is not None
         self.function = function
-        self._statements = _flattened(function.body.body)
+        self._statements = flattened(function.body.body)
         self.expression = _as_expression(self._statements, function.result)
         self._editor: Editor | None = None
         if self.expression is not None:
@@ -109,7 +110,7 @@ class Inlinee:
             return True
         result = ir.Variable("result", call.type, call.loc, temporary=True)
         result.reference = self.function.returns_reference
-        straight = _without_returns(body, result)
+        straight = without_returns(body, result)
         if straight is None or type(call.type) is it.Opaque:
             return False
         if call.type is it.VOID:
@@ -208,17 +209,6 @@ def _replace_void(editor: Editor, call: ir.Call, host: ir.Stmt, body: list[ir.St
     return True
 
 
-def _flattened(statements: list[ir.Stmt]) -> list[ir.Stmt]:
-    """Without inner scopes, which only names need."""
-    flat: list[ir.Stmt] = []
-    for s in statements:
-        inner = _flattened(s.body) if type(s) is ir.Block else [s]
-        if type(s) is ir.Block and inner and (above := comments.before(s.loc)):
-            inner[0].loc = comments.carrying(inner[0].loc, above)
-        flat += inner
-    return flat
-
-
 def _as_expression(statements: list[ir.Stmt], t: it.Type) -> ir.Expr | None:
     """A new expression that does what a body does, if there is a short one."""
     if not statements or comments.before(statements[0].loc):
@@ -233,71 +223,9 @@ def _as_expression(statements: list[ir.Stmt], t: it.Type) -> ir.Expr | None:
     if type(first) is not ir.If or t is it.VOID or not walk.ends_in_jump(first.then.body):
         return None
     after = [*(first.otherwise.body if first.otherwise else ()), *rest]
-    then = _as_expression(_flattened(first.then.body), t)
-    otherwise = _as_expression(_flattened(after), t)
+    then = _as_expression(flattened(first.then.body), t)
+    otherwise = _as_expression(flattened(after), t)
     if then is None or otherwise is None or ir.Null in (type(then), type(otherwise)):
         return None
     choice = ir.Conditional(first.loc, t, walk.copy(first.condition), then, otherwise)
     return choice if walk.size(choice) <= branches.LARGEST_CHOICE else None
-
-
-def _without_returns(statements: list[ir.Stmt], result: ir.Variable) -> list[ir.Stmt] | None:
-    """`statements`, storing what they return and then running on. None if that needs a goto."""
-    statements = _flattened(statements)
-    position = next((n for n, s in enumerate(statements) if _returns(s)), None)
-    if position is None:
-        return statements
-    s, rest = statements[position], statements[position + 1 :]
-    ending: list[ir.Stmt] | None
-    if type(s) is ir.Return:
-        ending = _store(s, result)
-    elif type(s) is ir.If:
-        ending = _branch_without_returns(s, rest, result)
-    else:
-        ending = _switch_without_returns(s, result) if type(s) is ir.Switch and not rest else None
-    return None if ending is None else statements[:position] + ending
-
-
-def _store(s: ir.Return, result: ir.Variable) -> list[ir.Stmt]:
-    if s.value is None:
-        return []
-    void = result.type is it.VOID
-    return [ir.Evaluate(s.loc, s.value if void else make.assign(make.var(s.loc, result), s.value))]
-
-
-def _branch_without_returns(
-    s: ir.If, rest: list[ir.Stmt], result: ir.Variable
-) -> list[ir.Stmt] | None:
-    """What follows the `if` moves into the branch that does not return."""
-    first, second = s.then.body, s.otherwise.body if s.otherwise else []
-    if walk.ends_in_jump(first):
-        second = second + rest
-    elif walk.ends_in_jump(second):
-        first = first + rest
-    elif rest:
-        return None
-    then, otherwise = _without_returns(first, result), _without_returns(second, result)
-    if then is None or otherwise is None:
-        return None
-    if not then:
-        return [ir.If(s.loc, make.negation(s.condition), ir.Block(s.loc, otherwise))]
-    other = ir.Block(s.loc, otherwise) if otherwise else None
-    return [ir.If(s.loc, s.condition, ir.Block(s.loc, then), other)]
-
-
-def _switch_without_returns(s: ir.Switch, result: ir.Variable) -> list[ir.Stmt] | None:
-    """Each `return` becomes a `break`, which must leave just this switch."""
-    nested = [node for node in walk.walk(s.body) if type(node) in (ir.Loop, ir.Switch)]
-    if any(map(_returns, nested)):
-        return None
-
-    def change(node: Node) -> Node:
-        if type(node) is not ir.Return:
-            return node
-        return ir.Block(node.loc, [*_store(node, result), ir.Break(node.loc)])
-
-    return [walk.rewrite(s, change)]
-
-
-def _returns(s: Node) -> bool:
-    return any(type(node) is ir.Return for node in walk.walk(s))

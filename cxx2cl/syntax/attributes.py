@@ -40,7 +40,7 @@ def mark_group(stream: Stream, start: int) -> int:
 def _has_arguments_that_count(stream: Stream, paren: int) -> bool:
     name = bare(stream.tokens[paren - 1].text)
     if name != "optimize":
-        return name in table.OBEYED
+        return name in table.OBEYED or f"cxx2cl::{name}" in table.OBEYED
     inside = stream.tokens[paren : stream.partner[paren]]
     return table.changes_results("".join([t.text for t in inside if t.kind == STRING]))
 

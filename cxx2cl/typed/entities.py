@@ -43,6 +43,9 @@ class Value:
 TemplateArgument: TypeAlias = "Type | Value | Entity | tuple[TemplateArgument, ...]"
 
 
+RECURSION_DEPTH = "cxx2cl::recursion_depth"  # the one attribute that no driver sees
+
+
 @record
 class Attribute:
     """An attribute that goes on to the driver, such as `reqd_work_group_size` or `noinline`."""

@@ -15,7 +15,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import layout, tree
-from cxx2cl.typed.entities import Attribute, Function, Variable
+from cxx2cl.typed.entities import RECURSION_DEPTH, Attribute, Function, Variable
 from cxx2cl.typed.patterns import Lanes, dependent, is_dependent
 from cxx2cl.typed.types import (
     ULONG,
@@ -31,7 +31,7 @@ from cxx2cl.typed.types import (
 )
 
 # Each with its number of arguments.
-FOR_THE_DRIVER = {
+FOR_LATER_STAGES = {
     "reqd_work_group_size": 3,
     "work_group_size_hint": 3,
     "vec_type_hint": 1,
@@ -39,6 +39,7 @@ FOR_THE_DRIVER = {
     "always_inline": 0,
     "noinline": 0,
     "overloadable": 0,
+    RECURSION_DEPTH: 1,
 }
 BARE_ALIGNMENT = 16  # what `aligned` with no number asks for, in GCC and Clang
 
@@ -117,7 +118,7 @@ def raise_alignment(variable: Variable, align: int | None) -> None:
 
 
 def for_function(scope: Scope, attributes: list[nodes.Attribute]) -> list[Attribute]:
-    return [_for_driver(scope, a) for a in attributes if name_of(a) in FOR_THE_DRIVER]
+    return [_passed_on(scope, a) for a in attributes if name_of(a) in FOR_LATER_STAGES]
 
 
 def add_to_function(scope: Scope, function: Function, written: list[nodes.Attribute]) -> None:
@@ -127,31 +128,38 @@ def add_to_function(scope: Scope, function: Function, written: list[nodes.Attrib
     state.mangled_name = find(written, "mangled_name") or state.mangled_name
     state.weak |= bool(find(written, "weak") or find(written, "weak_import"))
     for node in written:
-        if name_of(node) not in FOR_THE_DRIVER:
+        if name_of(node) not in FOR_LATER_STAGES:
             continue
-        new = _for_driver(scope, node)
+        new = _passed_on(scope, node)
         old = next((a for a in function.attributes if a.name == new.name), None)
         if old is None:
             function.attributes.append(new)
-        elif "reqd" in new.name and _keys(old) != _keys(new) and not overrides:
+        elif _must_agree(new) and _keys(old) != _keys(new) and not overrides:
             message = f"'{function.name}' was declared with another '{new.name}'"
             raise SourceError(node.loc, message, "keep one")
+
+
+def _must_agree(attribute: Attribute) -> bool:
+    return "reqd" in attribute.name or attribute.name == RECURSION_DEPTH
 
 
 def _keys(attribute: Attribute) -> list[object]:
     return [constants.key_of(arg) for arg in attribute.args if isinstance(arg, tree.Expr)]
 
 
-def _for_driver(scope: Scope, attribute: nodes.Attribute) -> Attribute:
+def _passed_on(scope: Scope, attribute: nodes.Attribute) -> Attribute:
     name, args = name_of(attribute), [_argument(scope, node) for node in attribute.args]
     if name == "vec_type_hint":
         wanted = "one scalar or vector type"
         t = args[0] if len(args) == 1 else None
         fits = isinstance(t, Vector) or (isinstance(t, Scalar) and t.kind in ("int", "float"))
     else:
-        count = FOR_THE_DRIVER[name]
+        count = FOR_LATER_STAGES[name]
         wanted = {0: "no arguments", 1: "one positive integer", 3: "three positive integers"}[count]
         fits = len(args) == count and all(_is_size(scope, arg) for arg in args)
+    if fits and name == RECURSION_DEPTH:
+        wanted = "a number that no kept macro decides"
+        fits = isinstance(args[0], tree.Expr) and tree.number_in(args[0]) is not None
     if not fits:
         raise SourceError(attribute.loc, f"the attribute '{name}' takes {wanted}")
     return Attribute(name, args)

@@ -1,8 +1,8 @@
 """Folding the calls that lead to recursion.
 
-A device cannot recurse, but `factorial(5)` need not run there: with constant arguments, a call to
-a constexpr function is replaced by its value, and a branch that is never taken is dropped. What
-is left is refused by lowering.
+Recursion needs a stack on a device, and `factorial(5)` need not run there: with constant arguments,
+a call to a constexpr function is replaced by its value, and a branch that is never taken is
+dropped. What is left goes to `legalize/recursion`.
 """
 
 from __future__ import annotations
