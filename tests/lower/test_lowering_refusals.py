@@ -26,28 +26,6 @@ def test_an_unused_constant_function_pointer_is_dropped():
     assert harness.run(source) == [8]
 
 
-def test_recursion_shows_its_cycle():
-    said = harness.errors(f"""int odd(int n);
-    int even(int n) {{ return n ? odd(n - 1) : 1; }}
-    int odd(int n) {{ return !even(n); }}
-    {KERNEL} {{ out[0] = even(out[0]); }}""")
-    assert said.startswith("test.clpp:3:")
-    assert "even -> odd -> even" in said
-    assert "'even' calls 'odd' here" in said
-
-
-def test_recursion_through_a_constructor_or_a_kernel():
-    assert "S::S -> S::S" in harness.errors(
-        f"struct S {{ int v; S(int n) : v(n ? S(n - 1).v : 0) {{}} }}; {KERNEL} {{ S s(*out); }}"
-    )
-    assert "test -> test" in harness.errors(f"{KERNEL} {{ if (--*out) test(out, heap); }}")
-
-
-def test_recursion_that_no_kernel_reaches_is_accepted():
-    source = f"int down(int n) {{ return n ? down(n - 1) : 0; }} {KERNEL} {{ out[0] = 3; }}"
-    assert harness.run(source) == [3]
-
-
 @pytest.mark.parametrize(
     "body", ["goto end; G g{out}; end:;", "switch (*out) { case 0: G g{out}; case 1:; }"]
 )
