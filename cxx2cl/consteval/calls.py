@@ -15,6 +15,7 @@ from cxx2cl.typed.types import VOID, Type, class_of, innermost
 
 if TYPE_CHECKING:
     from cxx2cl.consteval.compiler import Compiler, Init
+    from cxx2cl.consteval.machine import Machine
 
 RESULT: Final = 0  # the value, or for a class the place to build it in
 THIS: Final = 1
@@ -38,6 +39,10 @@ def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
     """A closure that takes a frame and, to build a class, its place. It gives the result."""
     if isinstance(expr, tree.Call) and expr.through is not None:
         return _indirect(c, expr, expr.through)
+    if isinstance(expr, tree.Call) and expr.virtual:
+        from cxx2cl.consteval import virtual_calls
+
+        return virtual_calls.call(c, expr)
     function, loc, machine = expr.function, expr.loc, c.machine
     # A body is compiled once for every evaluation, so inside one this test waits for the call.
     if not function.constexpr and c.function is None and not machine.start_up:
@@ -45,33 +50,39 @@ def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
     for t in function.type.params:
         if failure := needs_destructor(t, loc):
             return c.fail(failure)
-    steps = _arguments(c, expr)
+    steps = arguments(c, expr)
     given = FIRST_PARAMETER + len(function.type.params)
     destination = THIS if isinstance(expr, tree.Construct) else RESULT
 
     def run(frame: Storage, place: Place | None = None) -> Value:
-        if not function.constexpr and not machine.start_up:
-            raise _not_constexpr(function, loc)
         items: list[Value] = [None] * given
         items[destination] = place
         callee = Storage(items)
         for init, slot in steps:
             init(frame, callee, slot)
-        body = machine.body(function, loc)
-        items += [None] * body.locals
-        machine.depth += 1
-        try:
-            if machine.depth > machine.limits.constexpr_depth:
-                machine.too_deep(loc)
-            if not body.run(callee) and function.type.result.bare is not VOID:
-                raise Failure(function.loc, f"'{function.name}' ends without returning a value")
-        except Failure as failure:
-            failure.calls.append((loc, function))
-            raise
-        machine.depth -= 1
-        return items[RESULT]
+        return invoke(machine, function, callee, loc)
 
     return run
+
+
+def invoke(machine: Machine, function: Function, callee: Storage, loc: Location) -> Value:
+    """Run `function` in a frame that holds its arguments."""
+    if not function.constexpr and not machine.start_up:
+        raise _not_constexpr(function, loc)
+    items = callee.items
+    body = machine.body(function, loc)
+    items += [None] * body.locals
+    machine.depth += 1
+    try:
+        if machine.depth > machine.limits.constexpr_depth:
+            machine.too_deep(loc)
+        if not body.run(callee) and function.type.result.bare is not VOID:
+            raise Failure(function.loc, f"'{function.name}' ends without returning a value")
+    except Failure as failure:
+        failure.calls.append((loc, function))
+        raise
+    machine.depth -= 1
+    return items[RESULT]
 
 
 def _indirect(c: Compiler, expr: tree.Call, through: tree.Expr) -> Callable[..., Value]:
@@ -88,7 +99,8 @@ def _indirect(c: Compiler, expr: tree.Call, through: tree.Expr) -> Callable[...,
             )
         if function not in calls:
             on = expr.object and _as_owner(expr.object, function)
-            calls[function] = call(c, replace(expr, function=function, object=on, through=None))
+            direct = replace(expr, function=function, object=on, through=None)
+            calls[function] = call(c, replace(direct, virtual=function.virtual))
         return calls[function](frame, place)
 
     return run
@@ -105,7 +117,7 @@ def _as_owner(on: tree.Expr, method: Function) -> tree.Expr:
     return on
 
 
-def _arguments(c: Compiler, expr: tree.Call | tree.Construct) -> list[tuple[Init, int]]:
+def arguments(c: Compiler, expr: tree.Call | tree.Construct) -> list[tuple[Init, int]]:
     """What initialises each slot of the callee's frame, in the order of evaluation."""
     steps: list[tuple[Init, int]] = []
     if isinstance(expr, tree.Call) and expr.object is not None:

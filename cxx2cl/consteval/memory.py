@@ -92,7 +92,7 @@ def _make_shape(t: Type) -> Shape:
         return Shape(t, [], [], {}, {}, union=False)
     assert isinstance(t, ClassType)
     fields = [f for f in t.decl.fields if f.name or f.bits is None]
-    members: list[Base | Field] = [*t.decl.bases, *fields]
+    members: list[Base | Field] = [*t.decl.bases, *filter(None, [t.decl.vptr]), *fields]
     types = [m.decl.type if isinstance(m, Base) else m.type for m in members]
     slots = {member: slot for slot, member in enumerate(members)}
     bit_fields = {slots[f]: f for f in fields if f.bits is not None}

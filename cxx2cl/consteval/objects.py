@@ -50,6 +50,8 @@ def _call(c: Compiler, expr: tree.Call) -> Init:
 
 
 def _construct(c: Compiler, expr: tree.Construct) -> Init:
+    if isinstance(expr.type, ClassType) and expr.type.decl.virtual_base:
+        return c.fail(Failure(expr.loc, "a class with a virtual base is never constant"))
     call = calls.call(c, expr)
 
     def run(frame: Storage, node: Storage, slot: int) -> None:

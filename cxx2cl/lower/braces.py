@@ -37,7 +37,7 @@ def suffice(b: Builder, e: tree.Expr) -> bool:
         return True
     if type(e) is tree.Aggregate:
         shape = b.types.shape(e.type)
-        if shape.overlaid or walk.mentions(e, e.this):
+        if shape.overlaid or shape.decl.polymorphic or walk.mentions(e, e.this):
             return False
         return all(_part_suffices(b, shape, part, value) for part, value in e.parts)
     if type(e) is tree.ArrayInit:

@@ -62,6 +62,7 @@ class Builder:
         self.lifetimes = Lifetimes(self)
         self.jumps: Jumps = Jumps(self)
         self.kernel = kernel
+        self.stores_numbers = False  # in the vptrs of `this`, whether or not it reads them
         self._rules = unit.rules
 
     def value(self, e: tree.Expr) -> ir.Expr:

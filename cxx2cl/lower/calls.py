@@ -35,6 +35,8 @@ def call(b: Builder, e: tree.Call, result: ir.Expr | None = None) -> ir.Expr:
         args.insert(len(ahead), make.address(copy(result)))
     if e.through is not None:
         return b.call(e.loc, b.unit.code_pointers.dispatcher(e, e.through.type), args)
+    if e.virtual:
+        return b.call(e.loc, b.unit.virtual_calls.dispatcher(e.function), args)
     return b.call(e.loc, b.unit.callee(e.function, e.loc), args)
 
 
@@ -45,7 +47,7 @@ def place(b: Builder, e: tree.Call) -> ir.Expr:
 
 def does_nothing(b: Builder, e: tree.Call) -> bool:
     """Whether `e` calls a destructor that has no work."""
-    if e.function.kind != "destructor":
+    if e.function.kind != "destructor" or e.virtual:
         return False
     assert isinstance(e.function.parent, Class)
     return e.function.parent.destructor is None or b.unit.callee(e.function, e.loc).idle
@@ -83,11 +85,13 @@ def construct_value(b: Builder, e: tree.Construct) -> ir.Expr:
     return b.call(e.loc, maker, _arguments(b, [], e.args, e.order))
 
 
-def construct_in_place(b: Builder, target: ir.Expr, e: tree.Construct) -> None:
+def construct_in_place(
+    b: Builder, target: ir.Expr, e: tree.Construct, as_base: bool = False
+) -> None:
     args = _arguments(b, [], e.args, e.order)
     if e.zeroed:
         b.initialise(target, tree.Zero(e.loc, e.type, tree.PRVALUE))
-    callee = b.unit.callee(e.function, e.loc)
+    callee = b.unit.base_constructor(e.function) if as_base else b.unit.callee(e.function, e.loc)
     if not callee.idle:
         b.evaluate(b.call(e.loc, callee, [make.address(copy(target)), *args]))
         return

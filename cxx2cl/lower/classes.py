@@ -70,6 +70,8 @@ class Shapes:
                 decl, it.new_type(struct), self._holds_pointer(decl), decl in self._lenders
             )
             self._by_class[decl] = self._by_struct[struct] = shape
+            if decl.virtual_base:
+                self.errors.append(layout.virtual_base_refusal(decl))
             if decl.complete:
                 self._fill(shape)
         return shape
@@ -93,7 +95,11 @@ class Shapes:
         members = _inner_struct(struct, "members") if overlaid else struct
         way = [it.Field("members", members, decl.loc, 0)] if overlaid else []
         packer = _Packer(members, decl, show_padding=bool(overlaid) or shape.lends_tail)
-        bases = [base for base in decl.bases if not base.decl.empty]
+        if decl.vptr:
+            number = it.Field(packer.name("class_id"), self._field_type(decl.vptr), decl.loc, 0)
+            packer.add(number, layout.align_of(decl.vptr.type))
+            shape.paths[decl.vptr] = [*way, number]
+        bases = _stored_bases(decl)
         for base in bases:
             wish = "base" if len(bases) == 1 else names.base_name(base)
             field = it.Field(packer.name(wish), self.of(base.decl).struct, decl.loc, base.offset)
@@ -215,9 +221,13 @@ class _Packer:
         self.end = max(self.end, field.offset + it.size_of(field.type))
 
 
+def _stored_bases(decl: Class) -> list[Base]:
+    return sorted([b for b in decl.bases if not b.decl.empty], key=lambda base: base.offset)
+
+
 def _overlaid_bases(decl: Class) -> list[Base]:
     """The bases whose whole size does not fit before the next part, or before the end."""
-    bases = [base for base in decl.bases if not base.decl.empty]
+    bases = _stored_bases(decl)
     if not bases:
         return []
     starts = [base.offset for base in bases[1:]]

@@ -116,18 +116,19 @@ class CodePointers:
 
     def _forward(self, dispatcher: Dispatcher, function: Function, way: Way | None) -> None:
         target = self._unit.program.builtin_callers.get(function, function)
-        callee, loc = self._unit.callee(target, function.loc), dispatcher.function.loc
-        if target.body is None and not target.c_linkage:
+        loc = dispatcher.function.loc
+        if target.virtual:
+            callee = self._unit.virtual_calls.dispatcher(target)
+        elif target.body is None and not target.c_linkage:
             dispatcher.lowered.errors.append(_undefined(loc, function))
             return
+        else:
+            callee = self._unit.callee(target, function.loc)
 
         def forward(b: Builder, args: list[ir.Expr]) -> ir.Expr:
-            for arg, param in zip(args, callee.function.params, strict=False):
-                if type(arg) is ir.Var and arg.variable.name == ir.NAMELESS:
-                    arg.variable.name = param.name
             if way is not None:
                 args[0] = make.address(inheritance.along(b, make.deref(args[0]), *way))
-            return b.call(loc, callee, args)
+            return dispatcher.call(callee, args)
 
         dispatcher.add(self._numbers.of(loc, function), forward)
 

@@ -44,8 +44,9 @@ from cxx2cl.typed.entities import (
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit
 
-# What a C++ function may become: a kernel, a function to call, or a constructor that returns.
-Form = Literal["kernel", "helper", "maker"]
+# What a C++ function may become: a kernel, a function to call, a constructor that returns, or one
+# that leaves the object's vptrs to the constructor of a derived class.
+Form = Literal["kernel", "helper", "maker", "base"]
 
 _LARGEST_RETURNED: Final = 128  # bytes; a larger object is cheaper to build in place
 _KERNEL_ATTRIBUTES: Final = ("reqd_", "work_group_size_hint", "vec_type_hint", "intel_reqd_")
@@ -62,6 +63,7 @@ class Lowered:
 def declare(unit: Unit, function: Function, form: Form) -> tuple[Builder, Lowered]:
     """The function with no body yet, which is enough to call it."""
     b = Builder(unit, function, kernel=form == "kernel")
+    b.stores_numbers = form != "base" and function.kind == "constructor"
     made = ir.Function(_name(function, form), function.loc, it.VOID, [], None)
     made.comment, made.kind = function.comment, _kind(function)
     result = function.type.result
@@ -142,6 +144,8 @@ def _name(function: Function, form: Form) -> it.Name:
         return it.Name(function.name, [], name.display)
     if function.kernel:
         name.base += "_body"
+    if form == "base":
+        name.base += "_as_base"
     return name
 
 
@@ -151,6 +155,10 @@ def _signature(b: Builder, function: Function, made: ir.Function, form: Form) ->
         made.kernel, made.requested = True, function.requested
         for param in function.params:
             made.params += kernels.parameters(b, param)
+            if b.unit.program.foreign_classes:
+                from cxx2cl.lower.virtual_objects import number_parameter
+
+                number_parameter(b, param)
         return
     if function.this is not None and form == "maker":
         assert isinstance(function.parent, Class)
@@ -211,7 +219,8 @@ def _body(b: Builder, function: Function, body: tree.Block) -> list[ir.Stmt]:
         this = b.variables.find(function.loc, function.this)
         assert this is not None
         for init in function.inits:
-            _initialise_member(b, make.deref(this), init)
+            if b.stores_numbers or not init.numbers:
+                _initialise_member(b, make.deref(this), init)
         if function.kind == "destructor":
             _destroy_members_last(b, make.deref(this), function.parent)
     inner = statements.scope(b, body)
@@ -220,6 +229,9 @@ def _body(b: Builder, function: Function, body: tree.Block) -> list[ir.Stmt]:
         b.lifetimes.unwind(body.loc, 0)
     if b.result is not None and b.out and type(b.out[-1]) is ir.Return:
         b.out.pop()
+    if function.kind == "destructor" and function.inits and b.unit.may_dispatch(b.callees):
+        assert this is not None
+        b.out[:0], _ = b.apart(lambda: _initialise_member(b, make.deref(this), function.inits[0]))
     return b.out
 
 
@@ -227,7 +239,7 @@ def _initialise_member(b: Builder, owner: ir.Expr, init: MemberInit) -> None:
     owner = located(owner, init.value.loc)
     b.lifetimes.begin(init.value)
     if init.target is None:
-        b.initialise(owner, init.value)
+        initialisers.initialise_base(b, owner, init.value)
     elif isinstance(init.target, Base):
         initialisers.initialise_part(b, owner, init.target, init.value)
     else:

@@ -75,12 +75,28 @@ def pointer_cast(b: Builder, e: tree.PointerCast) -> ir.Expr:
     pointer, t = b.value(e.pointer), b.types.of(e.type, e.loc)
     if type(pointer) is ir.Null:
         return ir.Null(e.loc, t)
-    if not any(base.offset for base in e.path) or _never_null(pointer):
-        return make.convert(make.address(_follow(b, pointer, e)), t)
-    pointer = order.repeatable(b, pointer)
-    test = make.convert(copy(pointer), b.types.of(st.BOOL, e.loc))
-    moved = make.convert(make.address(_follow(b, pointer, e)), t)
-    return ir.Conditional(e.loc, t, test, moved, ir.Null(e.loc, t))
+    assert isinstance(e.type, st.Pointer) and isinstance(e.type.target, st.ClassType)
+    to, may_be_null = e.type.target.decl, not _never_null(pointer)
+    return moved_pointer(b, pointer, t, to, e.path, down=e.down, may_be_null=may_be_null)
+
+
+def moved_pointer(
+    b: Builder,
+    pointer: ir.Expr,
+    t: it.Type,
+    to: Class,
+    path: list[Base],
+    *,
+    down: bool,
+    may_be_null: bool,
+) -> ir.Expr:
+    """As `along`, for a pointer that becomes a `t`. Null stays null."""
+    test = None
+    if may_be_null and any(base.offset for base in path):
+        pointer = order.repeatable(b, pointer)
+        test = make.convert(copy(pointer), it.BOOL)
+    moved = make.convert(make.address(along(b, make.deref(pointer), to, path, down=down)), t)
+    return ir.Conditional(moved.loc, t, test, moved, ir.Null(moved.loc, t)) if test else moved
 
 
 def deref(b: Builder, e: tree.Deref) -> ir.Expr:
@@ -106,8 +122,8 @@ def along(b: Builder, place: ir.Expr, to: Class, path: list[Base], down: bool) -
         for base in path:
             place = upward(b, place, base)
         return place
-    classes = [to, *(base.decl for base in path[:-1])]
-    for derived, base in reversed(list(zip(classes, path, strict=True))):
+    classes = [to, *(base.decl for base in path)]
+    for derived, base in reversed(list(zip(classes, path, strict=False))):
         place = _downward(b, place, derived, base)
     return place
 

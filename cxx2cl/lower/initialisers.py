@@ -112,7 +112,7 @@ def initialise_part(b: Builder, owner: ir.Expr, part: Base | Field, value: tree.
     if type(value) is tree.Uninitialized:
         return
     if isinstance(part, Base):
-        b.initialise(inheritance.upward(b, copy(owner), part), value)
+        initialise_base(b, inheritance.upward(b, copy(owner), part), value)
     elif part.bits is not None:
         bits = order.ahead(b, b.value(value), len(b.out), b.effects.of(owner))
         bitfields.store(b, bitfields.locate(b, owner, part), bits)
@@ -122,6 +122,14 @@ def initialise_part(b: Builder, owner: ir.Expr, part: Base | Field, value: tree.
             copies.store(b, place, references.bind(b, value))
         else:
             b.initialise(place, value)
+
+
+def initialise_base(b: Builder, place: ir.Expr, value: tree.Expr) -> None:
+    """Also for a constructor that delegates."""
+    if type(value) is tree.Construct and b.types.shape(value.type).decl.polymorphic:
+        calls.construct_in_place(b, place, value, as_base=True)
+    else:
+        b.initialise(place, value)
 
 
 def array(b: Builder, place: ir.Expr, e: tree.ArrayInit) -> None:

@@ -133,7 +133,7 @@ def _receive(b: Builder, place: ir.Expr, first: str, name: str, passed: list[ir.
         raise SourceError(place.loc, "a class with bit-fields cannot be unpacked into parameters")
     for part, path in shape.paths.items():
         inner = b.types.shapes.behind(path[-1].type)
-        if inner is None or not inner.decl.empty:
+        if part is not shape.decl.vptr and (inner is None or not inner.decl.empty):
             own = f"{first}_{part.name.strip('_')}" if isinstance(part, Field) else name
             _receive(b, make.member(copy(place), *path), first, own, passed)
     # A span of fixed extent stores no size, but a host sets the same arguments for every span.

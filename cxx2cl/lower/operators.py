@@ -21,6 +21,8 @@ from cxx2cl.typed import types as st
 
 
 def literal(b: Builder, e: tree.Literal) -> ir.Expr:
+    if e.type is st.CLASS_ID:
+        return b.unit.class_numbers.stored(e.loc, int(e.value))
     t = b.types.of(e.type, e.loc)
     if e.enumerator is not None and e.enumerator.parent.type is e.type.bare:
         return ir.Literal(e.loc, t, e.value, e.text, b.types.enumerator(e.enumerator))

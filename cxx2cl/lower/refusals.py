@@ -11,7 +11,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.typed import describe, tree
 from cxx2cl.typed import types as st
-from cxx2cl.typed.entities import Base, Class, Field
+from cxx2cl.typed.entities import Base, Class, Field, Function
 
 
 def unavailable(_: object, e: tree.Unavailable) -> NoReturn:
@@ -33,6 +33,14 @@ def handle_as_field(field: Field) -> SourceError:
         return SourceError(field.loc, message, "pass it to the lambda as an argument")
     message = f"OpenCL allows no '{what}' in a struct"
     return SourceError(field.loc, message, "pass it as an argument to the functions that use it")
+
+
+def undefined_overrider(cls: Class, overrider: Function) -> SourceError:
+    return SourceError(
+        overrider.loc,
+        f"a virtual call may reach '{describe.signature(overrider)}', which is never defined",
+        f"give it a body, or construct no '{describe.qualified_name(cls)}'",
+    )
 
 
 def base_sticks_out(decl: Class, base: Base) -> SourceError:

@@ -95,6 +95,8 @@ class Types:
         return union
 
     def _convert(self, t: st.Type, loc: Location) -> it.Type:
+        if t is st.CLASS_ID:
+            return self._code(t, loc)
         if isinstance(t, st.Scalar):
             return it.SCALARS[t.c_name]
         if isinstance(t, st.Reference) and st.is_handle(t.target):

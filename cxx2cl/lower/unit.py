@@ -23,12 +23,15 @@ from cxx2cl.lower.types import Types
 from cxx2cl.options import Options
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.reach import reached_from
 from cxx2cl.typed.entities import Function, Program, Variable
-from cxx2cl.typed.types import Type
+from cxx2cl.typed.types import CLASS_ID, Type
 
 if TYPE_CHECKING:
     from cxx2cl.lower.code_pointers import CodePointers
     from cxx2cl.lower.dispatch import Dispatcher
+    from cxx2cl.lower.virtual_calls import VirtualCalls
+    from cxx2cl.lower.virtual_objects import ClassNumbers
 
 
 class Unit:
@@ -56,7 +59,21 @@ class Unit:
 
         return CodePointers(self)
 
+    @cached_property
+    def class_numbers(self) -> ClassNumbers:
+        from cxx2cl.lower.virtual_objects import ClassNumbers
+
+        return ClassNumbers(self)
+
+    @cached_property
+    def virtual_calls(self) -> VirtualCalls:
+        from cxx2cl.lower.virtual_calls import VirtualCalls
+
+        return VirtualCalls(self)
+
     def _code_type(self, t: Type, loc: Location) -> it.Type:
+        if t is CLASS_ID:
+            return self.class_numbers.type(loc)
         return self.code_pointers.type_of(t, loc)
 
     def defer(self, work: Callable[[], object]) -> None:
@@ -89,6 +106,16 @@ class Unit:
             usable = maker is not None and not functions.leaks_object(maker.function)
             self._makers[constructor] = maker if usable else None
         return self._makers[constructor]
+
+    def base_constructor(self, constructor: Function) -> Lowered:
+        """For a polymorphic base. It stores its numbers only if it may read them."""
+        plain = self._lower(constructor, "base")
+        return self._lower(constructor, "helper") if self.may_dispatch([plain]) else plain
+
+    def may_dispatch(self, callees: list[Lowered]) -> bool:
+        unfinished = set(self._open.values())
+        reached = reached_from(callees, lambda lowered: lowered.callees)
+        return any(lowered.function.dispatcher or lowered in unfinished for lowered in reached)
 
     def _lower(self, function: Function, form: Form) -> Lowered:
         key = (function, form)

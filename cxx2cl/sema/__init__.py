@@ -26,11 +26,17 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
         kernels.instantiate_requested(unit.top, syntax.parse_name)
         kernels.export_requested(unit.top)
         bodies.check_used(unit)
-        if not unit.indirect_calls and not unit.assumed:
+        if not (unit.indirect_calls or unit.assumed or unit.dispatches):
             break
         from cxx2cl.sema.device import code_pointers
 
         code_pointers.define_targets(unit)
+        if unit.dispatches:
+            from cxx2cl.sema.device.virtual_targets import Targets
+
+            overriders = Targets(unit)
+            while overriders.define_more():
+                code_pointers.define_targets(unit)
         if not (found := code_pointers.wrongly_assumed(unit) - varying):
             break
         varying |= found

@@ -43,6 +43,7 @@ class Mode:
     destination: Final[Space | None] = "private"  # of the object being constructed
     # Collects the checks that wait until the outermost class is complete: [class.mem].
     deferred: Final[Deferred | None] = None
+    as_base: Final[bool] = False  # the object being constructed is a base, so may be abstract
 
     def __enter__(self) -> None:
         self.unit.mode = self

@@ -184,6 +184,7 @@ class FunctionState:
     builtin: bool = False
     declared_outside: bool = False  # in C: a declaration is `extern`, or lacks `inline`
     weak: bool = False
+    claims: list[str] = fresh(factory=list)  # see `functions.overriding_words`
     mangled_name: nodes.Attribute | None = None  # of its last declaration that has one
     passed_extras: bool = False  # a call took it for the driver's, and kept the arguments for `...`
     # Between deduction guides that tie: written, copying, from a constructor, from a template.
@@ -382,6 +383,7 @@ class Overloads(tree.Expr):
     object: tree.Expr | None = None
     naming: Class | None = None  # the class in which the name was looked up
     address: bool = False  # under `&`
+    qualified: bool = False  # as in `Base::f`, which does not dispatch
     through: tree.Expr | None = None  # the pointer to a method that the one entity stands for
 
 

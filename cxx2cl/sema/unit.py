@@ -84,6 +84,8 @@ class Unit:
         self.c_linkage = not options.cxx  # of what is being declared: [dcl.link]
         self.gnu_vectors: set[Type] = set()  # the types that `vector_size` has made
         self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
+        self.dispatches = False  # something makes a virtual call or a dynamic_cast
+        self.class_numbers: set[int] = set()
         self.friend_names: set[str] = set()
         # The function templates that only a friend declaration defines, by namespace and name.
         self.hidden_templates: dict[tuple[Scope, str], list[Template]] = {}
@@ -142,6 +144,7 @@ class Unit:
         ranking: bool = _SAME,
         destination: Space | None = _SAME,
         deferred: Deferred | None = _SAME,
+        as_base: bool = _SAME,
     ) -> Mode:
         """`with unit.entering(unevaluated=True):` changes the mode for that block."""
         # Spelled out, because a generic copy is too slow for how often this runs.
@@ -157,6 +160,7 @@ class Unit:
             now.ranking if ranking is _SAME else ranking,
             now.destination if destination is _SAME else destination,
             now.deferred if deferred is _SAME else deferred,
+            now.as_base if as_base is _SAME else as_base,
         )
 
     def apart(self, used: Uses | None = None) -> Mode:

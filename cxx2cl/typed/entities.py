@@ -107,6 +107,7 @@ class Base:
     decl: Class
     access: str
     dependent: bool = False  # named through a template parameter
+    virtual: bool = False
     offset: int = 0
 
 
@@ -136,6 +137,17 @@ class Class(Entity):
     # As a kernel parameter, each field is a C parameter of its own ([[cxx2cl::unpack]]).
     unpack: bool = False
 
+    # It has a virtual method. It then has either a vptr, which is not among `fields`, or a primary
+    # base, whose vptr it shares. `polymorphism.py` answers questions about the rest.
+    polymorphic: bool = False
+    vptr: Field | None = None
+    primary: Base | None = None
+    virtuals: list[Function] = fresh(factory=list)  # those that it declares
+    overriders: dict[Function, Function] = fresh(factory=dict)  # its own, for those of its bases
+    unimplemented: list[Function] = fresh(factory=list)  # the pure ones that make it abstract
+    numbers: dict[int, int] = fresh(factory=dict)  # what a whole object's vptrs hold, by offset
+    # Where it, a base or a member inherits virtually. Its layout is then not the host's.
+    virtual_base: Location | None = None
     # What sema asks of the layout...
     pod: bool = True  # a POD in C++03's sense, whose tail padding is never reused
     owns_tail: bool = False  # no POD, but its tail padding is kept too ([[cxx2cl::own_tail]])
@@ -147,6 +159,12 @@ class Class(Entity):
     data_size: int = 0  # without reusable tail padding
     align: int = 1
     empty: bool = False
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether the host gives it a vptr."""
+        shares = self.virtual_base and any(b.virtual or b.decl.is_dynamic for b in self.bases)
+        return self.polymorphic or bool(shares)
 
 
 @record
@@ -181,6 +199,7 @@ class MemberInit:
 
     target: list[Field] | Base | None
     value: tree.Expr
+    numbers: bool = False  # it only sets the object's vptrs, and has no target either
 
 
 @record
@@ -196,7 +215,7 @@ class Function(Entity):
     loc: Location
     parent: Entity | None
     type: FunctionType  # `result` is final once there is a body
-    kind: str  # function, constructor, destructor or conversion
+    kind: str  # function, constructor, destructor, conversion or dynamic_cast
     state: FunctionState  # sema's own
     this: Variable | None = None  # a pointer; set for every non-static member
     params: list[Variable] = fresh(factory=list)
@@ -205,6 +224,9 @@ class Function(Entity):
     args: tuple[TemplateArgument, ...] | None = None
     constexpr: bool = False
     inline: bool = False
+    virtual: bool = False
+    pure: bool = False
+    final: bool = False
     kernel: bool = False
     ends_program: bool = False  # as `abort` does. Its body is one failure, made at each call
     c_linkage: bool = False  # and it is not static
@@ -234,6 +256,8 @@ class Program:
     pragmas: list[str]  # program-scope `OPENCL ...` pragmas, in order
     # A size that holds only with 64-bit pointers was folded into the program.
     pointer_size_observed: bool = False
+    # If anything dispatches: the polymorphic classes of which the host may give it an object.
+    foreign_classes: list[Class] = fresh(factory=list)
     measured_spaces: set[Space] = fresh(factory=set)  # those written in the classes measured
     # For each built-in that an indirect call may reach, a function that calls it.
     builtin_callers: dict[Function, Function] = fresh(factory=dict)

@@ -68,6 +68,14 @@ def _can_pack(field: Field) -> bool:
     return inner.pod or (inner.packed and all(map(_can_pack, inner.fields)))
 
 
+def virtual_base_refusal(cls: Class) -> SourceError:
+    return SourceError(
+        cls.virtual_base,
+        "virtual inheritance is not supported",
+        "inherit plainly, or hold a pointer",
+    )
+
+
 def holds_pointer(t: Type) -> bool:
     """Whether the size of `t` depends on the size of a pointer."""
     t = innermost(t).bare
@@ -86,7 +94,9 @@ def holds_pointer(t: Type) -> bool:
 def lay_out(cls: Class) -> None:
     """Fill in the size and alignment of `cls`, and the offsets of its bases and fields."""
     layout = _Layout(cls)
-    for base in cls.bases:
+    if cls.vptr:
+        layout.place_field(cls.vptr)
+    for base in sorted(cls.bases, key=lambda base: base is not cls.primary):
         base.offset = layout.place_as_base(base.decl)
     for field in cls.fields:
         if overlapping := _overlapping_class(field):
@@ -98,6 +108,7 @@ def lay_out(cls: Class) -> None:
     cls.empty = all(b.decl.empty for b in cls.bases) and all(
         f.bits == 0 or f.overlaps for f in cls.fields
     )
+    cls.empty &= not cls.is_dynamic
     cls.align = layout.align
     cls.size = _round_up(max(layout.size, int(cls.empty)), layout.align)
     cls.data_size = 0 if cls.empty else cls.size if cls.pod or cls.owns_tail else layout.size

@@ -294,6 +294,9 @@ class Call(Expr):
     # A pointer to a function or a method, known only at run time. It is evaluated between `object`
     # and the arguments, and `function` only stands for its type.
     through: Expr | None = None
+    # It goes to the final overrider of `function`. A `dynamic_cast` is such a call too, of a
+    # function of that kind, with no object and one argument.
+    virtual: bool = False
 
 
 @record
@@ -343,7 +346,7 @@ class Construct(Expr):
 @record
 class Aggregate(Expr):
     """A class, part by part in order. Every base and named or anonymous field is listed; a union
-    lists one field, and its other bytes are zero.
+    lists one field, and its other bytes are zero. To set vptrs, parts may come again, or alone.
 
     `this`, if set, points to the object while the parts run: default member initialisers use it.
     """

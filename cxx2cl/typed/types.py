@@ -270,6 +270,8 @@ CHAR16 = _scalar("char16_t", "int", 2, signed=False, rank=3, c_name="ushort")
 CHAR32 = _scalar("char32_t", "int", 4, signed=False, rank=4, c_name="uint")
 WCHAR = _scalar("wchar_t", "int", 4, signed=True, rank=4, c_name="int")
 
+CLASS_ID = _scalar("class_id", "int", 8, signed=False, rank=5, c_name="ulong")  # of a vptr
+
 INTEGERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG)
 SCALARS = {t.name: t for t in (VOID, BOOL, *INTEGERS, HALF, FLOAT, DOUBLE)}
 

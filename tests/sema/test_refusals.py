@@ -10,8 +10,8 @@ KERNEL = "kernel void test(global int* out, global uchar* heap) {{ {} }}"
 # Declarations, statements, and a pattern for the messages.
 REFUSED = [
     # What a device cannot do
-    ("struct A { virtual void f(); };", "", "virtual functions"),
-    ("struct A {}; struct B : virtual A {};", "", "virtual inheritance"),
+    ("struct A {}; struct B : virtual A {};", "B b;", "virtual inheritance"),
+    ("struct A { virtual void f() {} };", "A a; typeid(a);", "run-time type information"),
     ("", "thread_local int x;", "thread_local"),
     ("int f(...); int g() { return f(1); } int f(...) { return 1; }", "g();", "before its calls"),
     ("struct S { void f(...) {} };", "S s[2]; int i = 0; s[i++].f(i++);", "side effects"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cxx2cl.dialect.pragmas import CONTRACT_OFF
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.device import call_specialization, failures, kernels
-from cxx2cl.sema.initialization import special
+from cxx2cl.sema.initialization import constructors, special
 from cxx2cl.sema.names import access
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.statements import statements
@@ -95,6 +95,7 @@ def _check_definition(scope: Scope, function: Function) -> None:
         variable.parent = function
         if not isinstance(variable.type, ty.Reference):
             classes.require_complete(variable.type, variable.loc)
+            classes.require_concrete(variable.type, variable.loc)
             if function.kernel:
                 special.use_destructor(scope, variable.type, variable.loc)
     if function.this is not None:
@@ -113,9 +114,11 @@ def _check_definition(scope: Scope, function: Function) -> None:
         special.define(function)
     if function.body is not None and is_local(function) and scope.forbids_contraction:
         function.body.body.insert(0, tree.Pragma(function.body.loc, CONTRACT_OFF))
-    if function.kind == "destructor":
-        assert isinstance(function.parent, Class)
-        special.use_subobject_destructors(scope, function.parent, function.loc)
+    if isinstance(cls := function.parent, Class) and function.kind in ("constructor", "destructor"):
+        if cls.polymorphic:
+            constructors.add_numbers(function, cls)
+        if function.kind == "destructor":
+            special.use_subobject_destructors(scope, cls, function.loc)
 
 
 def result_of(function: Function, loc: Location) -> Type:

@@ -18,7 +18,7 @@ from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import layout
 from cxx2cl.typed import types as ty
-from cxx2cl.typed.describe import qualified_name, quoted
+from cxx2cl.typed.describe import qualified_name, quoted, signature
 from cxx2cl.typed.entities import Base, Class, Entity, Enum, Field, Function, base_paths
 from cxx2cl.typed.types import Array, ClassType, Opaque, Type
 
@@ -156,6 +156,13 @@ def open_scope(cls: Class, outer: Scope) -> Scope:
 
 
 def finish(cls: Class) -> None:
+    cls.polymorphic |= any(base.decl.polymorphic for base in cls.bases)
+    for part in special.subobjects(cls):
+        cls.virtual_base = cls.virtual_base or part.virtual_base
+    if cls.polymorphic:
+        from cxx2cl.sema.declarations import overriding
+
+        overriding.find_overriders(cls)
     special.classify(cls)
     cls.complete, cls.state.defining = True, False
     outer = cls.state.scope.parent
@@ -164,6 +171,8 @@ def finish(cls: Class) -> None:
     cls.state.lookup_point = cls.state.scope.frozen().lookup_point
     cls.state.scope.unit.program.classes.append(cls)
     layout.lay_out(cls)
+    if cls.polymorphic:
+        overriding.finish(cls)
     if cls.size > LARGEST_OBJECT:
         raise SourceError(cls.loc, f"'{cls.name}' is larger than any device's memory")
     if any(places.is_open_ended(field) for field in cls.fields):
@@ -185,10 +194,6 @@ def _guarded(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
 
 
 def _base(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
-    if node.virtual:
-        raise SourceError(
-            node.loc, "virtual inheritance is not supported", "inherit plainly, or hold a pointer"
-        )
     t = names.as_type(scope, node.name)
     if not isinstance(t, ClassType) or "union" in (t.decl.key, cls.key):
         raise SourceError(node.name.loc, f"{quoted(t)} cannot be a base: it is not a class")
@@ -205,7 +210,9 @@ def _base(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
             f"'{cls.name}' has more than {MOST_BASES} direct and indirect bases",
             "hold some as members",
         )
-    cls.bases.append(Base(t.decl, access, dependence.any_dependent(scope, [node.name])))
+    dependent = dependence.any_dependent(scope, [node.name])
+    cls.bases.append(Base(t.decl, access, dependent, node.virtual))
+    cls.virtual_base = cls.virtual_base or (node.loc if node.virtual else None)
     cls.state.open = cls.state.open and access == "public" and t.decl.state.open
 
 
@@ -305,6 +312,7 @@ def _field_type(t: Type, name: str, specifiers: nodes.Specifiers, loc: Location)
         )
     if not isinstance(t, ty.Reference):
         require_complete(t, loc)
+        require_concrete(t, loc)
     return ty.without_space(t)
 
 
@@ -400,6 +408,18 @@ def require_complete(t: Type, loc: Location) -> None:
     elif isinstance(t, Array):
         error.help("give the array a length")
     raise error
+
+
+def require_concrete(t: Type, loc: Location) -> None:
+    """See [class.abstract]."""
+    cls = ty.class_of(ty.innermost(t))
+    if cls and cls.unimplemented:
+        error = SourceError(loc, f"{quoted(cls.type)} is abstract, so it can only be a base")
+        for method in cls.unimplemented[:3]:
+            error.note(method.loc, f"'{signature(method)}' is pure, and not overridden")
+        raise error.help(
+            "use a pointer or a reference, or a class that overrides every pure method"
+        )
 
 
 def align_typedef(t: Type, align: int, fresh: bool, loc: Location) -> None:

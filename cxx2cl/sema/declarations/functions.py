@@ -95,17 +95,14 @@ def signature_of(
     return declarators.signature(scope, op, result, None if static else scope.cls, kernel)
 
 
-def refuse_virtual(syntax: nodes.Decl) -> None:
-    specifiers, declarator, part = pieces(syntax)
+def overriding_words(syntax: nodes.Decl) -> list[str]:
+    """Those of `virtual`, `override`, `final` and `= 0` that a declaration has."""
+    specifiers, declarator, _ = pieces(syntax)
     op = declarator.ops[-1]
     assert isinstance(op, nodes.FunctionOp)
     pure = isinstance(syntax, nodes.SimpleDecl) and syntax.declarators[0].init is not None
-    if "virtual" in specifiers.words or "override" in op.qualifiers or pure:
-        raise SourceError(
-            part.loc,
-            "virtual functions are not supported: a device cannot call through a pointer",
-            "choose at compile time with a template, or at run time with a switch on a tag",
-        )
+    written = (*specifiers.words, *op.qualifiers)
+    return [word for word in ("virtual", "override", "final") if word in written] + ["= 0"] * pure
 
 
 def _create(
@@ -267,7 +264,9 @@ def from_template(scope: Scope, template: Template, args: tuple[TemplateArgument
 def declare(scope: Scope, syntax: nodes.Decl) -> None:
     specifiers, declarator, part = pieces(syntax)
     assert declarator.name is not None
-    refuse_virtual(syntax)
+    words = overriding_words(syntax)
+    if words and (not scope.cls or "friend" in specifiers.words or len(declarator.name.parts) > 1):
+        raise SourceError(part.loc, f"'{words[0]}' belongs on a method's declaration in its class")
     if "friend" in specifiers.words:
         _declare_friend(scope, syntax)
         return
@@ -295,6 +294,10 @@ def declare(scope: Scope, syntax: nodes.Decl) -> None:
             anywhere = _identity(scope.unit.top, f'extern "C" {key}', function.type)
             function = scope.unit.functions.setdefault(anywhere, function)
         _register(home, key, function)
+    if words:
+        from cxx2cl.sema.declarations import overriding
+
+        overriding.note(function, syntax, words)
     if inside is None:
         lookup.declare(scope.home, function, key)
         if scope.home.kind == "block":

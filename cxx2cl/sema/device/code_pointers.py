@@ -7,11 +7,9 @@ so. Where it is not, the program is checked again, with that variable among thos
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from cxx2cl.sema import places
-from cxx2cl.sema.declarations import bodies, variables
-from cxx2cl.sema.device import builtins
+from cxx2cl.sema.declarations import bodies
+from cxx2cl.sema.device import builtins, used_code
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
@@ -22,14 +20,12 @@ from cxx2cl.typed.entities import Function, Variable
 
 def define_targets(unit: Unit) -> None:
     """A function whose address is taken needs a body once a call of its type may reach it."""
-    seen: set[Function | Variable] = set()
+    seen: used_code.Seen = {}
     waiting: list[tuple[Function, tree.EntityRef]] = []  # each with the function that names it
     while unit.indirect_calls:
-        used = [e for uses in unit.uses.values() for e in uses if isinstance(e, Function)]
-        for function in (*unit.program.kernels, *unit.program.functions, *used):
-            if function not in seen:
-                seen.add(function)
-                waiting += [(function, e) for e in _addresses(_roots(function), seen)]
+        for function, node in used_code.unseen_nodes(unit, seen):
+            if type(node) is tree.EntityRef and isinstance(node.entity, Function):
+                waiting += [] if node.entity.virtual else [(function, node)]  # see virtual_targets
         ready = [pair for pair in waiting if _target(pair[1]).type in unit.indirect_calls]
         waiting = [pair for pair in waiting if _target(pair[1]).type not in unit.indirect_calls]
         if not ready:
@@ -38,24 +34,6 @@ def define_targets(unit: Unit) -> None:
             with unit.apart(used=unit.uses.setdefault(function.state, {})):
                 _use(unit, _target(e), e.loc)
         bodies.check_used(unit)
-
-
-def _roots(function: Function) -> list[walk.Node]:
-    inits: list[walk.Node] = [init.value for init in function.inits]
-    return [*inits, function.body] if function.body else inits
-
-
-def _addresses(roots: list[walk.Node], seen: set[Function | Variable]) -> Iterator[tree.EntityRef]:
-    """Those in `roots`, and in the values of the variables that they lead to."""
-    for root in roots:
-        for node in walk.nodes(root):
-            if type(node) is tree.EntityRef and isinstance(node.entity, Function):
-                yield node
-            elif type(node) is tree.VarRef and (variable := node.variable) not in seen:
-                seen.add(variable)
-                if variable.storage == "static":
-                    variables.require_constant(variable)
-                roots += [variable.constant] if variable.constant else []
 
 
 def _target(e: tree.EntityRef) -> Function:
@@ -82,7 +60,7 @@ def wrongly_assumed(unit: Unit) -> set[str]:
     """The variables that were taken as constants, and are not only read."""
     found: set[str] = set()
     for function in unit.assuming:
-        for root in _roots(function):
+        for root in used_code.roots(function):
             parents = walk.parents(root)
             for node in (root, *parents):
                 variable = _assumed(unit, node)

@@ -162,7 +162,7 @@ def _overloaded(scope: Scope, callee: Overloads, args: list[Expr]) -> Expr:
         if scope.unit.mode.sfinae:  # even unevaluated, a method needs an object
             raise members.needs_object(scope, function, loc)
         on = members.implicit_object(scope, callee.naming, function, loc)
-    return finish(scope, loc, function, on, args, callee.naming)
+    return finish(scope, loc, function, on, args, callee.naming, qualified=callee.qualified)
 
 
 def convert_arguments(
@@ -212,8 +212,9 @@ def finish(
     args: list[Expr],
     naming: Class | None,
     order: str | None = None,
+    qualified: bool = False,
 ) -> Expr:
-    """The call of a function that has been chosen."""
+    """The call of a function that has been chosen. If its name is `qualified`, that is final."""
     if function.state.builtin:
         return builtins.finish(scope, loc, function, args)
     bodies.check_callable(scope, function, naming, loc)
@@ -227,6 +228,16 @@ def finish(
             on = tree.Reinterpret(
                 loc, ty.qualified(on.type, space=function.type.this_space), on.category, on
             )
+        if function.virtual and not qualified:
+            from cxx2cl.sema.expressions import virtual_calls
+
+            known = virtual_calls.known_target(scope, function, on)
+            if known is None:
+                scope.unit.dispatches = True
+                shape = expressions.result_shape(function.type.result, loc, scope)
+                made = tree.Call(loc, *shape, function, on, converted, order, virtual=True)
+                return without_extras(made)
+            function, on = known
         if function.state.trivial:
             return tree.Assign(loc, on.type, LVALUE, on, places.load(converted[0]))
     if not library.is_std(function, *_CASTS):
@@ -281,6 +292,7 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
                 e.loc, f"the method '{e.name}' must be called", f"write '{e.name}(...)'"
             )
         assert isinstance(function.parent, Class)
+        scope.unit.dispatches |= function.virtual
         member_pointers.check_unique(scope, e.naming, function.parent, e.loc)
         t = ty.member_pointer(function.parent.type, exception_specs.type_of(function))
         return tree.EntityRef(e.loc, t, PRVALUE, function)

@@ -25,13 +25,11 @@ from cxx2cl.typed.types import ClassType, EnumType, Pointer, Reference, Type, Ve
 
 
 def check_cast(scope: Scope, node: nodes.Cast) -> Expr:
-    if node.kind == "dynamic_cast":
-        raise SourceError(
-            node.loc,
-            "dynamic_cast needs run-time type information (RTTI), which a device lacks",
-            "keep a tag in the object, and use static_cast",
-        )
     t, operand = declarators.type_id(scope, node.type), node.operand
+    if node.kind == "dynamic_cast":
+        from cxx2cl.sema.expressions import virtual_calls
+
+        return virtual_calls.dynamic_cast(scope, node.loc, expressions.typed(scope, operand), t)
     if isinstance(t, Vector) and node.kind == "c":
         lanes = _lanes_before_postfix(operand)
         if lanes is operand and isinstance(lanes, nodes.Paren):

@@ -216,7 +216,7 @@ def named(scope: Scope, found: names.Found, part: nodes.NamePart) -> Expr:
     """The expression that a name is, outside a member access."""
     entity, loc = found.entities[0], part.loc
     if lookup.is_function(entity):
-        return overloads(scope, found, part, None)
+        return overloads(scope, found, part, None, qualified=found.inside is not None)
     if isinstance(entity, Template) and entity.kind == "variable" and part.args is not None:
         entity = instantiate.variable(entity, arguments.evaluate(scope, part.args), loc)
     elif part.args is not None and not lookup.is_type_like(entity):
@@ -230,12 +230,24 @@ def named(scope: Scope, found: names.Found, part: nodes.NamePart) -> Expr:
     return of_entity(scope, entity, loc)
 
 
-def overloads(scope: Scope, found: names.Found, part: nodes.NamePart, on: Expr | None) -> Overloads:
+def overloads(
+    scope: Scope, found: names.Found, part: nodes.NamePart, on: Expr | None, *, qualified: bool
+) -> Overloads:
     entities = found.entities
     if part.type:
         entities = members.conversions_to(scope, entities, part.type)
     explicit = None if part.args is None else arguments.evaluate(scope, part.args)
-    return Overloads(part.loc, UNTYPED, LVALUE, part.text, entities, explicit, on, found.naming)
+    return Overloads(
+        part.loc,
+        UNTYPED,
+        LVALUE,
+        part.text,
+        entities,
+        explicit,
+        on,
+        found.naming,
+        qualified=qualified,
+    )
 
 
 def of_entity(scope: Scope, entity: Entity, loc: Location) -> Expr:

@@ -129,7 +129,7 @@ def select(scope: Scope, on: Expr, node: nodes.Member) -> Expr:
         access.check_object(scope, t, entity, part.loc)
         return field_of(on, entity, found.naming, part.loc)
     if lookup.is_function(entity):
-        return expressions.overloads(scope, found, part, on)
+        return expressions.overloads(scope, found, part, on, qualified=len(node.name.parts) > 1)
     return after_evaluating(on, expressions.named(scope, found, part))
 
 
@@ -160,7 +160,7 @@ def destructor_call(scope: Scope, node: nodes.Member) -> Expr:
             on = places.to_base(on, initialize.base_path(scope, t, written, part.loc))
         elif written.bare is not t.bare:
             raise SourceError(part.loc, f"this object is {quoted(t)}, not {quoted(written)}")
-    return destroy(scope, on, part.loc)
+    return destroy(scope, on, part.loc, qualified=len(node.name.parts) > 1)
 
 
 def _destroyed_type(scope: Scope, of: ty.Type, name: nodes.Name) -> ty.Type:
@@ -181,7 +181,7 @@ def _destroyed_type(scope: Scope, of: ty.Type, name: nodes.Name) -> ty.Type:
     return names.as_type(scope, nodes.Name(part.loc, [part]))
 
 
-def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
+def destroy(scope: Scope, on: Expr, loc: Location, qualified: bool = False) -> Expr:
     if isinstance(on.type, ClassType):
         classes.require_complete(on.type, loc)
         cls = on.type.decl
@@ -193,6 +193,8 @@ def destroy(scope: Scope, on: Expr, loc: Location) -> Expr:
                 Overloads(loc, UNTYPED, LVALUE, f"~{cls.name}", overloads, None, on, cls),
                 [],
             )
+        if cls.destructor and cls.destructor.virtual:
+            return calls.finish(scope, loc, cls.destructor, on, [], cls, qualified=qualified)
         if cls.state.destructor:
             bodies.check_callable(scope, cls.state.destructor, cls, loc)
         if cls.destructor:

@@ -36,6 +36,7 @@ def _declval(loc: Location, t: Type) -> Expr:
 
 def _construct(scope: Scope, loc: Location, types: list[Type]) -> Expr:
     end = _destroy(scope, loc, types[:1])
+    classes.require_concrete(types[0], loc)
     made = initialize.parenthesized(scope, loc, [_declval(loc, arg) for arg in types[1:]], types[0])
     return tree.Comma(loc, end.type, PRVALUE, made, end)
 
@@ -93,6 +94,7 @@ def _standard_layout(cls: Class) -> bool:
     ]
     return (
         len(holders) < 2
+        and not cls.is_dynamic
         and len({cls.state.access.get(field) for field in cls.fields}) < 2
         and not any(isinstance(field.type, Reference) for field in cls.fields)
         and all(_standard_layout(part) for part in parts)
@@ -156,8 +158,9 @@ _QUESTIONS: dict[str, Callable[[Type], bool]] = {
     "enum": lambda t: isinstance(t, EnumType),
     "empty": _of_class(lambda c: c.empty and c.key != "union"),
     "final": _of_class(lambda c: c.state.final),
-    "polymorphic": lambda t: False,
-    "abstract": lambda t: False,
+    "polymorphic": _of_class(lambda c: c.polymorphic),
+    "abstract": _of_class(lambda c: bool(c.unimplemented)),
+    "__has_virtual_destructor": _of_class(lambda c: bool(c.destructor and c.destructor.virtual)),
     "aggregate": lambda t: (
         isinstance(t, (Array, Vector)) or _of_class(lambda c: c.state.aggregate)(t)
     ),

@@ -65,6 +65,8 @@ def check_size(scope: Scope, node: nodes.SizeQuery) -> Expr:
 
 def _note_measured(scope: Scope, t: Type) -> None:
     """A class with a written space may be one that the host shares, and measures too."""
+    if (cls := ty.class_of(ty.innermost(t))) and cls.virtual_base:
+        raise scope.unit.firmly(layout.virtual_base_refusal(cls))
     if layout.holds_pointer(t):
         scope.unit.program.pointer_size_observed = True
         scope.unit.program.measured_spaces |= layout.written_spaces(t)

@@ -199,7 +199,7 @@ def _complete(
     parts: list[Part],
     given: dict[Part, Expr],
     otherwise: Filler,
-) -> Expr:
+) -> tree.Aggregate:
     this = Variable("self", loc, scope.owner, ty.pointer_to(cls.type), "param")
     made = tree.Aggregate(loc, cls.type, PRVALUE, [])
     for part in parts:
@@ -225,7 +225,13 @@ def around_base(scope: Scope, loc: Location, t: ClassType, built: Expr) -> Expr:
     if step.decl is not inner:
         built = around_base(scope, loc, step.decl.type, built)
     special.use_subobject_destructors(scope, cls, loc)
-    return _complete(scope, loc, cls, _slots(t).parts, {step: built}, initialize.default)
+    with scope.unit.entering(as_base=True):
+        made = _complete(scope, loc, cls, _slots(t).parts, {step: built}, initialize.default)
+    if cls.polymorphic:
+        from cxx2cl.typed.polymorphism import numbering
+
+        made.parts[len(cls.bases) : len(cls.bases)] = numbering(cls, loc).parts
+    return made
 
 
 def _holds_text(t: Array) -> bool:

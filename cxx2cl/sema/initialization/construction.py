@@ -171,6 +171,8 @@ def with_constructor(
 ) -> Expr:
     owner = function.parent
     assert isinstance(owner, Class)
+    if not scope.unit.mode.as_base:
+        classes.require_concrete(t, loc)
     if owner is not t.decl:
         inside = t.decl.state.scope.child("block")
         # The base's own access rules hold, but only a substitution is strict about that.

@@ -19,7 +19,7 @@ from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import qualified_name
-from cxx2cl.typed.entities import Base, Class, Field, MemberInit, Variable
+from cxx2cl.typed.entities import Base, Class, Field, Function, MemberInit, Variable, base_paths
 
 Written = dict[Base | Field | None, tuple[Scope, nodes.MemberInit]]
 
@@ -39,6 +39,14 @@ def member_inits(
     if len(written) > 1:
         raise SourceError(items[0].loc, "a constructor that delegates initialises nothing else")
     return [MemberInit(None, _from_syntax(*written[None], cls.type, base=True))]
+
+
+def add_numbers(function: Function, cls: Class) -> None:
+    """After its bases are built, and again to be destroyed, an object is a `cls`: [class.cdtor]."""
+    from cxx2cl.typed.polymorphism import numbering
+
+    bases = sum(not isinstance(init.target, list) for init in function.inits)
+    function.inits.insert(bases, MemberInit(None, numbering(cls, function.loc), numbers=True))
 
 
 def defaults(scope: Scope, cls: Class, loc: Location, with_initializers: bool) -> list[MemberInit]:
@@ -64,6 +72,11 @@ def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
         for base in cls.bases:
             if base.decl.type is t:
                 return base
+        for path in (
+            base_paths(cls, t.decl) if cls.virtual_base and isinstance(t, ty.ClassType) else ()
+        ):
+            if path[-1].virtual:  # it is left out, since no kernel can reach this
+                return path[-1]
     raise SourceError(
         part.loc, f"'{part.text}' is not a field or a direct base of '{qualified_name(cls)}'"
     )
@@ -74,17 +87,18 @@ def _from_syntax(scope: Scope, item: nodes.MemberInit, t: ty.Type, base: bool = 
     args = initialize.written_arguments(scope, init)
     if base:
         scope.unit.base_arguments.update(*[a.items if isinstance(a, Braced) else [a] for a in args])
-    return _in_place(scope, lambda: initialize.from_arguments(scope, init, args, t))
+    return _in_place(scope, lambda: initialize.from_arguments(scope, init, args, t), base=base)
 
 
-def _default(scope: Scope, t: ty.Type, loc: Location) -> tree.Expr:
-    return _in_place(scope, lambda: initialize.default(scope, t, loc))
+def _default(scope: Scope, t: ty.Type, loc: Location, base: bool = False) -> tree.Expr:
+    return _in_place(scope, lambda: initialize.default(scope, t, loc), base=base)
 
 
-def _in_place(scope: Scope, build: Callable[[], tree.Expr]) -> tree.Expr:
+def _in_place(scope: Scope, build: Callable[[], tree.Expr], *, base: bool) -> tree.Expr:
     """A base or member is in the space of its object."""
     t = scope.this.type if scope.this else None
-    with scope.unit.entering(destination=t.target.space if isinstance(t, ty.Pointer) else None):
+    space = t.target.space if isinstance(t, ty.Pointer) else None
+    with scope.unit.entering(destination=space, as_base=base):
         return build()
 
 
@@ -96,7 +110,7 @@ def _in_order(
         if base in written:
             inits.append(MemberInit(base, _from_syntax(*written[base], base.decl.type, base=True)))
         else:
-            inits.append(MemberInit(base, _default(scope, base.decl.type, loc)))
+            inits.append(MemberInit(base, _default(scope, base.decl.type, loc, base=True)))
 
     def add_fields(holder: Class, prefix: list[Field]) -> None:
         for field in _initialized(holder, written):

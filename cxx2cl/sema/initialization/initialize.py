@@ -205,7 +205,7 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
     """The one way up to a base; it must be accessible from `scope`, if that is given."""
     assert isinstance(derived, ClassType) and isinstance(base, ClassType)
     paths = base_paths(derived.decl, base.decl)
-    if len(paths) > 1:
+    if len(paths) > 1 and len({_past_virtual(path) for path in paths}) > 1:
         raise SourceError(
             loc,
             f"{quoted(base.bare)} is an ambiguous base: {quoted(derived.bare)} has it twice",
@@ -214,6 +214,12 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
     if scope is not None and not derived.decl.state.open:
         access.check_path(scope, derived.decl, paths[0], loc)
     return paths[0]
+
+
+def _past_virtual(path: list[Base]) -> tuple[object, ...]:
+    """Equal for the paths to one subobject, since a virtual base is shared."""
+    last = max([i for i, step in enumerate(path) if step.virtual], default=None)
+    return tuple(path) if last is None else (path[last].decl, *path[last + 1 :])
 
 
 def through(scope: Scope, e: Expr, t: Type, found: Conversion | None) -> Expr:

@@ -60,14 +60,14 @@ def classify(cls: Class) -> None:
     provided = [f for f in constructors_ if _is_provided(f)]
     hidden = any(field in state.access for field in cls.fields)
     state.aggregate = (
-        not (provided or hidden or state.inherited or cls.closure)
+        not (provided or hidden or state.inherited or cls.closure or cls.is_dynamic)
         and not any(isinstance(f, Function) and f.state.explicit for f in constructors_)
         and all(base.access == "public" for base in cls.bases)
     )
     fixed = any(isinstance(f.type, Reference) or f.type.const for f in cls.fields)
     state.plain = (
         not (constructors_ or "operator=" in names or state.destructor or state.inherited)
-        and not (state.initializers or fixed or cls.closure)
+        and not (state.initializers or fixed or cls.closure or cls.is_dynamic)
         and all(part.state.plain for part in parts)
     )
     _settle_destructor(cls, parts)
@@ -78,10 +78,12 @@ def classify(cls: Class) -> None:
         not (provided or hidden or cls.bases or assigns or cls.destructor or state.initializers)
         and not any(isinstance(field.type, Reference) for field in cls.fields)
         and all(part.pod for part in parts)
+        and not cls.polymorphic
     )
     copies = declared.get("copy", []) + declared.get("move", [])
     cls.trivial_for_calls = (
         cls.destructor is None
+        and not cls.is_dynamic
         and not any(f.state.user_provided for f in copies)
         and not (copies and all(f.state.deleted for f in copies))
         and all(part.trivial_for_calls for part in parts)
@@ -103,7 +105,7 @@ def _settle_destructor(cls: Class, parts: list[Class]) -> None:
     if destructor is None:
         return
     if not destructor.state.user_provided:
-        destructor.state.trivial = not needed and not destructor.state.deleted
+        destructor.state.trivial = not (needed or destructor.state.deleted or destructor.virtual)
         blocked = any(_blocks_destruction(part, destructor) for part in parts)
         destructor.state.deleted |= blocked or (needed and cls.key == "union")
     if not destructor.state.trivial:
@@ -189,7 +191,7 @@ def examine(function: Function) -> None:
     ):
         state.deleted = True
         return
-    state.trivial = all(_is_plain(step) for step in steps)
+    state.trivial = not cls.is_dynamic and all(_is_plain(step) for step in steps)
     if state.special == "default" and has_initializers(cls):
         state.trivial = False
     elif cls.key == "union" and not state.trivial:
@@ -207,6 +209,7 @@ def starts_trivially(cls: Class) -> bool:
     defaults = _declared(cls).get("default", [])
     return (
         bool(defaults)
+        and not cls.is_dynamic
         and not (any(f.state.user_provided for f in defaults) or cls.state.initializers)
         and all(map(starts_trivially, subobjects(cls)))
     )
@@ -215,7 +218,8 @@ def starts_trivially(cls: Class) -> bool:
 def ends_trivially(cls: Class) -> bool:
     """Whether its destructor does nothing, even if that is deleted."""
     return cls.destructor is None or (
-        not cls.destructor.state.user_provided and all(map(ends_trivially, subobjects(cls)))
+        not (cls.destructor.state.user_provided or cls.destructor.virtual)
+        and all(map(ends_trivially, subobjects(cls)))
     )
 
 
@@ -246,7 +250,8 @@ def steps_of(function: Function, with_initializers: bool) -> list[MemberInit | t
         if function.kind == "constructor":
             t = part.decl.type if isinstance(part, Base) else part.type
             target = part if isinstance(part, Base) else [part]
-            steps.append(MemberInit(target, initialize.copy_object(scope, source(), t)))
+            with scope.unit.entering(as_base=isinstance(part, Base)):
+                steps.append(MemberInit(target, initialize.copy_object(scope, source(), t)))
         elif isinstance(part, Field) and isinstance(part.type, Reference):
             raise SourceError(part.loc, f"the reference member '{part.name}' cannot be assigned")
         else:

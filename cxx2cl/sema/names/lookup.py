@@ -261,6 +261,8 @@ def member(cls: Class, name: str, loc: Location, dependent_bases: bool = True) -
     for base in cls.bases:
         if dependent_bases or not base.dependent:
             more = member(base.decl, name, loc)
+            if found and more and cls.virtual_base:
+                found, more = _without_hidden(found, more), _without_hidden(more, found)
             if found and more and not _same_meaning(found[0], more[0]):
                 error = SourceError(
                     loc,
@@ -270,6 +272,14 @@ def member(cls: Class, name: str, loc: Location, dependent_bases: bool = True) -
                 raise error.note(found[0].loc, "one is here").note(more[0].loc, "another is here")
             found = found or more
     return found
+
+
+def _without_hidden(found: list[Entity], other: list[Entity]) -> list[Entity]:
+    """A member of a virtual base is hidden on every way to it, if it is on one."""
+    base, derived = found[0].parent, other[0].parent
+    assert isinstance(base, Class) and isinstance(derived, Class)
+    shared = any(step.virtual for path in base_paths(derived, base) for step in path)
+    return NOTHING if shared else found
 
 
 def holder_of(cls: Class, name: str) -> list[Base]:

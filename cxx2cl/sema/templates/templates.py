@@ -148,8 +148,8 @@ def _primary(
     part = name.parts[-1]
     key, shown = functions.names_for(home, part) if kind == "function" else (part.text, part.text)
     made = create(kind, shown, part, clause, home.owner)
-    if kind == "function":
-        functions.refuse_virtual(clause.syntax)
+    if kind == "function" and (words := functions.overriding_words(clause.syntax)):
+        raise SourceError(part.loc, f"a template cannot be '{words[0]}'")
     for other in home.home.names.get(key, []):
         if isinstance(other, Template) and other.kind == kind != "alias" and _same(made, other):
             _merge(other, clause, part)
