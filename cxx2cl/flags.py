@@ -171,6 +171,7 @@ def language_flags() -> list[click.Parameter]:
             help="Make a kernel from a template: 'sum_f=sum<float>'.",
         ),
         option("--all-spaces", is_flag=True, help="Emit global, local and private method clones."),
+        option("--check-headers", is_flag=True, help="Check unused code in -I headers too."),
         option(
             "--recursion-depth",
             type=click.IntRange(min=1, max=2**31 - 1),
@@ -209,6 +210,7 @@ def to_options(values: dict[str, Any]) -> Options:
         warnings=list(values["warnings"]),
         driver_options=list(values["driver_options"]),
         all_spaces=values["all_spaces"],
+        check_headers=values["check_headers"],
         skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),
     )

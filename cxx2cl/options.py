@@ -42,6 +42,7 @@ class Options:
     instantiate: dict[str, str] = fresh(factory=dict)  # kernel name to template-id
     all_spaces: bool = False
     recursion_depth: int = 32
+    check_headers: bool = False  # in full, but for the system headers
     skipped_passes: list[str] = fresh(factory=list)
     limits: Limits = fresh(factory=Limits)
 

@@ -70,6 +70,8 @@ def declare(unit: Unit, function: Function, form: Form) -> tuple[Builder, Lowere
     made.returns_reference = type(result) is st.Reference and not st.is_function(result.target)
     made.variadic = function.type.variadic and function.body is None
     with _noting_errors(b):
+        if function.faults:
+            raise function.faults[0]
         _signature(b, function, made, form)
         made.attributes = _attributes(b, function.attributes, form)
     for attribute in function.attributes:

@@ -11,7 +11,7 @@ from cxx2cl.options import Options
 from cxx2cl.preprocess import builtin_macros, supplied, unknown_bytes
 from cxx2cl.preprocess.device_tests import DeviceTests
 from cxx2cl.preprocess.expansion import Expander, is_defined, new_table, too_many_tokens
-from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name
+from cxx2cl.preprocess.includes import Header, Headers, bundled, header_name, stand_in
 from cxx2cl.preprocess.invalid_tokens import stray_error
 from cxx2cl.preprocess.lexer import end_of, has_more_tokens, scan, without_trigraphs
 from cxx2cl.preprocess.macros import (
@@ -45,12 +45,7 @@ if TYPE_CHECKING:
 
 Handler = Callable[[Token, list[Token]], None]  # takes the directive's name and the rest of it
 
-# A library's header often includes these for a printing operator or a checked accessor, which a
-# kernel need never call.
-_PASSED_OVER = (
-    *("iostream", "ostream", "istream", "iosfwd", "iomanip", "stdexcept", "exception"),
-    *("cstdio", "stdio.h", "cstdlib", "memory"),
-)
+_HOST_CLASSES = "cxx2cl/host/classes"
 
 
 class Preprocessor:
@@ -68,6 +63,7 @@ class Preprocessor:
         self._output: list[Token] = []
         self._predefined: MacroTable = {}
         self._has_unknown_bytes = False  # some file read so far has one
+        self._asks_for_features = False  # most programs do not, and need not wait for <version>
         self._library: Library | None = None  # from the first standard header on
         self._handlers: dict[str, Handler] = {
             "define": self._define,
@@ -129,6 +125,7 @@ class Preprocessor:
         expander = self._expander
         if has_more_tokens(file.text, expander.reserve):
             raise too_many_tokens(file.included_from, self._options.limits)
+        self._asks_for_features |= "__cpp_lib_" in file.text
         groups = scan(file, None if self._options.cxx else without_trigraphs(file.text))
         if unknown_bytes.has_unknown_bytes(file.text):
             self._has_unknown_bytes = True
@@ -285,13 +282,14 @@ class Preprocessor:
         name, quoted = self._header_name(directive, tokens)
         includer = self._readers[-1].header
         header = self._headers.find(name, quoted, includer, directive.text == "include_next")
-        in_library = includer is not self._headers.main and not includer.bundled
-        if name in _PASSED_OVER and in_library and (header is None or header.bundled):
-            directive.file.has_host_code = True
-            header = bundled("cxx2cl/detail/host_only")
+        header = header or stand_in(name)
         if header is None:
             raise self._headers.missing(tokens[0], name, quoted, includer)
         self._enter(header, tokens[0].site)
+        in_library = includer is not self._headers.main and not includer.bundled
+        if in_library and header.bundled and self._options.cxx and "." not in name:
+            # On a host, <memory> has smart pointers, and <complex> brings strings and streams.
+            self._enter(bundled(_HOST_CLASSES), tokens[0].site)
 
     def _force_include(self, name: str) -> None:
         where = Location(SourceFile("<command line>", ""), 1, 1, None, None)
@@ -317,6 +315,9 @@ class Preprocessor:
         if guard := include_guard(groups):
             headers.guards[header.identity] = guard
         self._readers.append(Reader(header, groups))
+        if self._library and self._asks_for_features and self._options.cxx:
+            self._asks_for_features = False
+            self._enter(bundled("version"), where)
 
     def _scan_standard_header(self, file: SourceFile) -> list[list[Token]]:
         from cxx2cl.preprocess.library import Library

@@ -18,7 +18,6 @@ BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)
 _REREAD_FACTOR = 16
 _REREAD_BYTES = 2048
 
-_C_HEADERS = ("assert.h", "limits.h", "math.h", "stdint.h", "stdio.h", "string.h")
 _CLANG_HEADERS = ("opencl_type_traits", "opencl-c.h", "opencl-c-base.h")
 
 
@@ -62,6 +61,7 @@ class Headers:
         self.guards: dict[str, str] = {}  # identity to the macro that empties the file
         self._limit = options.limits.input_bytes
         self._charset = options.input_charset
+        self._check_all = options.check_headers
         self._size = len(main.text)
         self._path = [(folder, False) for folder in options.include_dirs]
         self._path += [(folder, True) for folder in (*options.system_dirs, BUNDLED)]
@@ -105,7 +105,8 @@ class Headers:
             )
         # A standard header's name says nothing of where cxx2cl is installed.
         name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
-        return SourceFile(name, file.text, where, header.system, bundled=header.bundled)
+        on_use = header.system or not self._check_all
+        return SourceFile(name, file.text, where, header.system, on_use, header.bundled)
 
     def note(self, header: Header) -> None:
         """Record a dependency. A header that is skipped counts too: its path may be a link."""
@@ -144,7 +145,19 @@ def _is_foreign(folder: str, name: str) -> bool:
     if name in _CLANG_HEADERS:
         return folder != BUNDLED
     # `-I/usr/include` is given for the libraries there, not for the host's <math.h>.
-    return name in _C_HEADERS and os.path.isfile(os.path.join(folder, "setjmp.h"))
+    if folder == BUNDLED or not name.endswith(".h"):
+        return False
+    if not os.path.isfile(os.path.join(folder, "setjmp.h")):
+        return False
+    return os.path.isfile(os.path.join(BUNDLED, name)) or stand_in(name) is not None
+
+
+def stand_in(name: str) -> Header | None:
+    """What is read in place of a header that needs a host."""
+    from cxx2cl.dialect import host
+
+    found = host.stand_in(name)
+    return bundled(found) if found else None
 
 
 def _identity(path: str) -> str:

@@ -57,7 +57,7 @@ class Reader:
         """Give the line after that of the token `last` this number, and the file this name."""
         file = last.file
         shift = number - last.line - 1 + (self._renumbered.shift if self._renumbered else 0)
-        same = file.text, file.included_from, file.system, file.has_host_code, file.bundled
+        same = file.text, file.included_from, file.system, file.on_use, file.bundled
         self._renumbered = RenumberedFile(name or file.name, *same, shift)
 
 

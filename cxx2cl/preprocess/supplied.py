@@ -7,6 +7,7 @@ may still overload the name, or define it itself.
 
 from __future__ import annotations
 
+from cxx2cl.dialect.builtins import DEFINED, PREFIX
 from cxx2cl.preprocess.tokens import Token
 
 HEADER = "cxx2cl/detail/supplied.h"
@@ -27,9 +28,7 @@ _BUILTINS = frozenset(
     ]
 )
 # Clang predeclares these. They are defined under their own names.
-_CLANG = frozenset(
-    {"__remove_address_space", "__builtin_memcpy", "__builtin_memmove", "__builtin_memset"}
-)
+_CLANG = frozenset({"__remove_address_space", *[PREFIX + name for name in DEFINED]})
 
 
 def needed(program: list[Token], native: bool) -> set[str]:

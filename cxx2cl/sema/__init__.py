@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cxx2cl.source.diagnostics import FatalError
+
 if TYPE_CHECKING:
     from cxx2cl.options import Options
     from cxx2cl.source.diagnostics import Reporter
@@ -14,18 +16,23 @@ if TYPE_CHECKING:
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
     from cxx2cl.sema.declarations import bodies, declarations, variables
-    from cxx2cl.sema.device import kernels, linkage, recursion
+    from cxx2cl.sema.device import kernels, linkage, reach, recursion
     from cxx2cl.sema.unit import Unit
 
     varying: set[str] = set()
     said = len(reporter.diagnostics)
     while True:
         unit = Unit(options, reporter, varying)
-        declarations.declare_all(unit.top, syntax.decls)
-        variables.fold_waiting(unit)
-        kernels.instantiate_requested(unit.top, syntax.parse_name)
-        kernels.export_requested(unit.top)
-        bodies.check_used(unit)
+        try:
+            declarations.declare_all(unit.top, syntax.decls)
+            variables.fold_waiting(unit)
+            kernels.instantiate_requested(unit.top, syntax.parse_name)
+            reach.settle_exports(unit)
+            kernels.export_requested(unit.top)
+            bodies.check_used(unit)
+        except FatalError:  # a fault may be why a limit was reached
+            reach.report_faults(unit)
+            raise
         if not (unit.indirect_calls or unit.assumed or unit.dispatches):
             break
         from cxx2cl.sema.device import code_pointers
@@ -41,6 +48,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
             break
         varying |= found
         reporter.take_back(said)
+    reach.report_faults(unit)
     linkage.check(unit)
     recursion.fold_calls(unit)
     return unit.program

@@ -10,7 +10,9 @@ from cxx2cl.opencl.constants import CONSTANTS
 from cxx2cl.opencl.typenames import TYPE_NAMES
 from cxx2cl.sema.names import lookup
 from cxx2cl.sema.state import Scope
+from cxx2cl.sema.unit import Firm
 from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes, unparse
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
@@ -18,26 +20,9 @@ from cxx2cl.typed.describe import qualified_name, quoted
 from cxx2cl.typed.entities import Class
 
 _HOST = "host code cannot run on a device: do this on the host, and pass the data in a buffer"
-_VECTOR = (
-    "a kernel cannot take or grow a std::vector: pass a pointer and a size, or a std::span<T> "
-    "from <span>; for push_back, use cxx2cl::append_buffer<T> from <cxx2cl/append_buffer>"
-)
-_HOST_NAMES = (
-    r"cv[A-Z]\w*|cv|Cv[A-Z]\w*|IplImage|boost|Eigen|thrust|cl[A-Z]\w*|cl_\w+|cuda[A-Z]\w*|gl[A-Z]\w*"
-    r"|f(open|close|read|write|printf|scanf|gets|puts)|FILE|s(n?printf|scanf)|scanf|puts|exit|abort"
-    r"|time|clock|s?rand|getenv|system|sleep"
-)
+_HOST_NAMES = r"cv[A-Z]\w*|cv|Cv[A-Z]\w*|IplImage|thrust|cl[A-Z]\w*|cl_\w+|cuda[A-Z]\w*|gl[A-Z]\w*"
 _ADVICE = {
-    "vector": _VECTOR,
-    "cout": "use printf",
-    "cerr": "use printf",
-    "string": "a device has no heap: use a char array",
-    **dict.fromkeys(("malloc", "calloc", "realloc", "free"), "a device has no heap: pass a buffer"),
-    **dict.fromkeys(
-        ("unique_ptr", "shared_ptr", "weak_ptr", "make_unique", "make_shared", "allocator"),
-        "a device has no heap: hold the object by value, or in a std::optional",
-    ),
-    **dict.fromkeys(("random_device", "seed_seq"), "seed the engine with a kernel argument"),
+    "seed_seq": "seed the engine with a kernel argument",
     **dict.fromkeys(("bind", "placeholders"), "use a lambda"),
     **dict.fromkeys(("memcpy", "memset", "memmove"), "add #include <cstring>"),
     **dict.fromkeys(
@@ -80,14 +65,34 @@ def undeclared(
             part.loc,
             f"unknown type '{name}'" if types and not whole else f"'{name}' is not declared",
         )
-    if scope.unit.mode.sfinae:
+    in_std = inside is not None and inside.owner is not None and inside.owner.name == "std"
+    error.diagnostic.unsupported = in_std
+    if scope.unit.mode.sfinae and not in_std:
         return error
     if types and inside is None and (other := lookup.unqualified(scope, name, part.loc)[0]):
         return SourceError(part.loc, f"'{name}' is not a type").note(
             other[0].loc, "it is declared here"
         )
+    meant = whole.parts[1].text if whole and name == "std" else name
+    in_std = in_std or meant != name
+    if (inside is None or inside.parent is None or in_std) and (known := _host(meant, in_std)):
+        message = f"'{'std::' * in_std}{meant}' is for the host: {known[0]}"
+        return scope.unit.unsupported(part.loc, message, known[1])
     way_out = _way_out(scope, inside, name, whole)
-    return error.help(way_out) if way_out else error
+    return scope.unit.firmly(error.help(way_out) if way_out else error)
+
+
+def _host(name: str, in_std: bool) -> tuple[str, str] | None:
+    from cxx2cl.dialect import host  # only errors need it
+
+    return host.advice(name, in_std)
+
+
+def host_class(cls: Class, loc: Location) -> SourceError:
+    from cxx2cl.dialect import host
+
+    why, way_out = host.advice(cls.name) or host.UNLISTED
+    return Firm(loc, f"'{qualified_name(cls)}' is for the host: {why}", way_out).unsupported()
 
 
 def _way_out(scope: Scope, inside: Scope | None, name: str, whole: nodes.Name | None) -> str | None:

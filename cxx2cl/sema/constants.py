@@ -11,7 +11,7 @@ from cxx2cl.sema.declarations import bodies, variables
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import ConstantKey, Scope
-from cxx2cl.sema.unit import AlreadyReported, TooEarly, Unit
+from cxx2cl.sema.unit import AlreadyReported, Firm, TooEarly, Unit
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
@@ -30,15 +30,14 @@ def _evaluator(scope: Scope) -> Evaluator:
 
         def require_constant(variable: Variable) -> None:
             variables.require_constant(variable)
-            if variable.state and variable.state.status == "failed":
-                raise AlreadyReported
+            variables.refuse_failed(variable, variable.loc)
             if variable.state and variable.state.status in ("declared", "waiting"):
                 _wait(unit)
 
         def require_body(function: Function, loc: Location) -> None:
             bodies.check_body(function, loc)
             if function.state.failed:
-                raise AlreadyReported
+                raise bodies.failure(function, loc)
             if function.body is None:
                 _wait(unit)
 
@@ -71,6 +70,8 @@ def fold(scope: Scope, e: tree.Expr, what: str, target: Variable | None = None) 
 def try_fold(scope: Scope, e: tree.Expr, target: Variable | None = None) -> tree.Expr | None:
     try:
         return _folded(scope, e, target)
+    except Firm:
+        return None  # it is reported if the code is reached
     except FatalError:
         raise
     except SourceError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import library
+from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fields
 from cxx2cl.typed import tree, walk
@@ -23,6 +24,9 @@ def literal(loc: Location, t: Type, number: int) -> tree.Literal:
 
 
 def unavailable(loc: Location, message: str, way_out: str) -> Expr:
+    """What is refused only if a kernel reaches it. In a header, so is every other fault."""
+    if loc.site.file.on_use:
+        raise SourceError(loc, message, way_out).unsupported()
     return tree.Unavailable(loc, ty.VOID, PRVALUE, message, way_out)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
 from cxx2cl.opencl.spaces import Space
+from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record, replace
 from cxx2cl.syntax import nodes
@@ -191,6 +192,10 @@ class FunctionState:
     guide_rank: int = 0
     status: str = "declared"  # declared, queued, checking or done
 
+    @property
+    def templated(self) -> bool:
+        return self.signature is not None and self.signature.scope.templated
+
 
 @record
 class VariableState:
@@ -199,6 +204,7 @@ class VariableState:
     value: tree.Expr | None = None  # the checked initialiser of a constant, for when it is folded
     status: str = "declared"  # declared, defined, checking, waiting, done or failed
     space: Space | None = None  # where a reference or `auto` pointer is known to point
+    fault: SourceError | None = None  # why a header's variable failed
 
 
 @record
@@ -229,6 +235,13 @@ class ClassState:
     destructor: Function | None = None  # also a trivial one; the private one, if there are several
     captured_this: Field | None = None  # of a closure: a pointer, or a copy of the object
     capture_default: str | None = None  # of a closure: `=` or `&`
+    fault: SourceError | None = None  # why a header's class stays incomplete: see `faults`
+    members_known: bool = False  # only fields are at fault, so `::` can look into it
+    fits_anything: bool = False  # it stands in for a parameter's type that is not known
+
+    def spoil(self, error: SourceError, members_known: bool = False) -> None:
+        self.members_known = members_known and (self.members_known or self.fault is None)
+        self.fault = self.fault or error
 
 
 @record
@@ -272,6 +285,7 @@ class Template(Entity):
     guides: list[Template] = fresh(factory=list)
     members: dict[str, list[OutOfLine]] = fresh(factory=dict)
     adopted: set[OutOfLine] = fresh(factory=set)  # the partials from outside its class
+    fault: SourceError | None = None  # of a specialisation in a header
 
 
 @record
@@ -365,11 +379,12 @@ class FenceFlags(Entity):
 
 @record
 class Invalid(Entity):
-    """A name whose declaration was in error. Its uses report nothing more."""
+    """A name whose declaration was in error. Its uses report nothing more, or else `error`."""
 
     name: str
     loc: Location
     parent: Entity | None
+    error: SourceError | None = None  # in a header, where it has not been reported
 
 
 # Two kinds of expression have no type until they meet a target. Neither leaves sema.

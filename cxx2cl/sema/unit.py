@@ -20,11 +20,13 @@ from cxx2cl.sema.state import (
     Scope,
     Template,
 )
-from cxx2cl.source.diagnostics import FatalError, Note, Reporter, SourceError
+from cxx2cl.source.diagnostics import Diagnostic, FatalError, Note, Reporter, SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.record import record, replace
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import describe, tree
 from cxx2cl.typed.entities import (
+    Class,
     Entity,
     Field,
     Function,
@@ -53,6 +55,34 @@ class AlreadyReported(SourceError):
 
 class TooEarly(Exception):
     """A constant's initialiser needs a definition that may yet follow."""
+
+
+class Firm(FatalError):
+    """No substitution takes this for a mere failure, but the run can go on after it."""
+
+
+@record
+class Holding:
+    """A `with` block in which errors are collected in `errors`; with None, they are reported."""
+
+    unit: Unit
+    errors: list[SourceError] | None
+    trace: Frame | None
+    outer: Holding | None
+
+    def __enter__(self) -> list[SourceError]:
+        self.unit.holding = self
+        return [] if self.errors is None else self.errors
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        """An error that ends the block is one more of them."""
+        assert self.outer is not None
+        try:
+            if isinstance(error, SourceError):
+                self.unit.report(error)
+        finally:
+            self.unit.holding = self.outer
+        return isinstance(error, SourceError)
 
 
 class Unit:
@@ -99,6 +129,11 @@ class Unit:
         self.varying = varying
         self.assumed: dict[Variable, str] = {}  # each with what stands for it in `varying`
         self.assuming: list[Function] = []  # those that may name an assumed constant
+        # For the faults of headers: see `faults` and `device.reach`.
+        self.holding = Holding(self, None, None, None)
+        self.roots: list[Function] = []  # those that are checked whether or not they are used
+        self.faulty = False  # some function has faults
+        self.stand_ins: dict[str, Class] = {}
 
         # Made once, so that equal things are one object.
         self.values: dict[tuple[Type, int | Entity | None], Value] = {}
@@ -191,12 +226,32 @@ class Unit:
     def succeeds(self, action: Callable[[], object]) -> bool:
         return not isinstance(self.attempt(action), SourceError)
 
+    def quietly(self, action: Callable[[], T]) -> T | SourceError:
+        """Like `attempt`, where a firm error is a result too."""
+        try:
+            return self.attempt(action)
+        except Firm as error:
+            return error
+
+    def hold(self, on_use: bool) -> Holding:
+        """`with unit.hold(...) as errors:` checks one construct. A header's keeps its errors."""
+        return Holding(self, [] if on_use else None, self.mode.trace, self.holding)
+
+    @property
+    def errors(self) -> int:
+        """How many there are so far: reported, or held for the construct that is being checked."""
+        return self.reporter.errors + len(self.holding.errors or ())
+
     def report(self, error: SourceError) -> None:
-        if isinstance(error, FatalError):
+        if isinstance(error, FatalError) and not isinstance(error, Firm):
             raise error
-        if isinstance(error, AlreadyReported) and self.reporter.errors:
+        held = self.holding.errors
+        if isinstance(error, AlreadyReported) and (self.reporter.errors if held is None else held):
             return
-        self.reporter.report(_traced(error, self.mode.trace))
+        if held is None:
+            self.reporter.add(_traced(error, self.mode.trace).diagnostic)
+        else:
+            held.append(_traced(error, self.mode.trace, self.holding.trace).with_traceback(None))
 
     def warn(self, flag: str, loc: Location, message: str, *notes: Note) -> None:
         if not self.mode.sfinae:
@@ -216,13 +271,13 @@ class Unit:
 
     def unsupported(self, loc: Location, message: str, way_out: str) -> SourceError:
         """For valid C++. A substitution must not take it for invalid, and go on in silence."""
-        return self.firmly(SourceError(loc, message, way_out))
+        return self.firmly(SourceError(loc, message, way_out).unsupported())
 
     def firmly(self, error: SourceError) -> SourceError:
         """`error`, in a form that no substitution takes for a mere failure."""
         if not self.mode.sfinae:
             return error
-        fatal = FatalError(None, error.diagnostic.message)
+        fatal = Firm(None, error.diagnostic.message)
         fatal.diagnostic = error.diagnostic
         return fatal
 
@@ -248,24 +303,55 @@ class Unit:
         raise _traced(FatalError(frame.loc, message, way_out), frame)
 
 
-def _traced(error: SourceError, frame: Frame | None) -> SourceError:
-    """`error`, with the chain of instantiations that ends at `frame`."""
+def again(fault: SourceError, loc: Location, name: str) -> SourceError:
+    """A fault that a header has kept, now that what has it is used at `loc`."""
+    if isinstance(fault, AlreadyReported):
+        return AlreadyReported()
+    error = Firm(None, fault.diagnostic.message)
+    said = error.diagnostic = replace(fault.diagnostic, notes=[*fault.diagnostic.notes])
+    if said.location is None or not _is_foreign(said, said.location):
+        return error.note(loc, f"'{name}' is used here" if name else "it is needed here")
+    _move(said, loc, f"'{name}' needs it here" if name else "it is needed here")
+    return error
+
+
+def at_statement(error: SourceError, loc: Location) -> SourceError:
+    """For what is checked as a part of the user's statement, such as a default argument."""
+    said = error.diagnostic
+    if said.location and _is_foreign(said, said.location) and not _is_foreign(said, loc):
+        _move(said, loc, "in this library code")
+    return error
+
+
+def _move(diagnostic: Diagnostic, loc: Location, note: str) -> None:
+    diagnostic.notes.insert(0, Note("note", note, diagnostic.location))
+    diagnostic.location = loc
+
+
+def _is_foreign(diagnostic: Diagnostic, loc: Location) -> bool:
+    """Whether the user can only mend this elsewhere: it is a library's code, or a host's."""
+    file = loc.site.file
+    return file.system or (file.on_use and diagnostic.unsupported)
+
+
+def _traced(error: SourceError, frame: Frame | None, outer: Frame | None = None) -> SourceError:
+    """`error`, with the chain of instantiations and calls from `outer` to `frame`."""
     frames: list[Frame] = []
-    while frame:
+    while frame and frame is not outer:
         frames.append(frame)
         frame = frame.outer
     diagnostic = error.diagnostic
-    # A fault inside a standard header is the caller's, so point at the user's line.
-    if diagnostic.location and diagnostic.location.site.file.system:
-        mine = next((f.loc for f in frames if not f.loc.site.file.system), None)
+    if diagnostic.location and _is_foreign(diagnostic, diagnostic.location):
+        mine = next((f.loc for f in frames if not _is_foreign(diagnostic, f.loc)), None)
         if mine:
-            diagnostic.notes.insert(0, Note("note", "in this library code", diagnostic.location))
-            diagnostic.location = mine
+            _move(diagnostic, mine, "in this library code")
     half = SHOWN_FRAMES // 2
     for index, frame in enumerate(frames):
         if index < half or index >= len(frames) - half:
             name = describe.qualified_name(frame.entity) + describe.arguments(frame.args)
-            error.note(frame.loc, f"in the instantiation of '{name}', needed here")
+            plain = isinstance(frame.entity, Function) and not frame.entity.state.templated
+            step = f"'{name}', called" if plain else f"the instantiation of '{name}', needed"
+            error.note(frame.loc, f"in {step} here")
         elif index == half:
-            error.note(None, f"({len(frames) - SHOWN_FRAMES} more instantiations)")
+            error.note(None, f"({len(frames) - SHOWN_FRAMES} more steps)")
     return error

@@ -22,6 +22,7 @@ class Diagnostic:
     location: Location | None
     notes: list[Note] = fresh(factory=list)
     flag: str | None = None  # a warning's name, as in -W<flag>
+    unsupported: bool = False  # the code may well be valid, but needs what a device lacks
 
 
 class SourceError(Exception):
@@ -39,6 +40,10 @@ class SourceError(Exception):
 
     def help(self, message: str) -> Self:
         self.diagnostic.notes.append(Note("help", message))
+        return self
+
+    def unsupported(self) -> Self:
+        self.diagnostic.unsupported = True
         return self
 
 

@@ -13,7 +13,7 @@ class SourceFile:
     text: str  # with "\n" line ends, and a lone surrogate for each unknown byte
     included_from: Location | None = None
     system: bool = False  # a standard header, or one found through -isystem
-    has_host_code: bool = False  # so its functions are checked only if they are used
+    on_use: bool = False  # a header whose faults count only where the program reaches them
     bundled: bool = False  # a standard header
 
 

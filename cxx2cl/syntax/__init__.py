@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def parse(tokens: list[Token], options: Options, reporter: Reporter) -> TranslationUnit:
-    """Parse `tokens`, reporting every syntax error outside the bodies of system headers."""
+    """Parse `tokens`, reporting every syntax error outside the function bodies of headers."""
     # Imported here so that the nodes and the tables can be used without the parser.
     from cxx2cl.syntax.parser import Parser
 

@@ -94,8 +94,9 @@ def refusal(attribute: Attribute) -> SourceError:
     """The error for an attribute that is not obeyed: anywhere, or where it stands."""
     name = table.unscoped(attribute.name)
     if name in table.REFUSED:
-        problem, way_out = "is not supported", table.REFUSED[name]
-    elif name in table.SPACES:
+        message = f"the attribute '{name}' is not supported"
+        return SourceError(attribute.loc, message, table.REFUSED[name]).unsupported()
+    if name in table.SPACES:
         problem, way_out = "cannot stand here", f"write {table.SPACES[name]} before the type"
     elif "class" in table.OBEYED[name]:
         problem = "cannot stand here"

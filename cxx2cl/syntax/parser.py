@@ -64,7 +64,7 @@ class Parser:
         except SourceError as error:
             state.add_error(error)
         for held in state.bodies:  # grows as local classes are met
-            if not self._stream.tokens[held.start].site.file.system:
+            if not self._stream.tokens[held.start].site.file.on_use:
                 self._complete(held)
         return decls
 

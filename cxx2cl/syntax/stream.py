@@ -75,7 +75,11 @@ _BY_KIND = {
 }
 _IGNORED = "IGNORED"
 _RESPELLED = "RESPELLED"
-_NOTABLE = frozenset({*CLOSER_OF, *CLOSERS, ">>", "this", "PRAGMA", _IGNORED, _RESPELLED})
+_OPENCL_TERMINALS = frozenset({"QUALIFIER", "SPECIFIER"})
+_PLAIN_WORDS = frozenset(_UNDERSCORED.split()) - {"private"}  # no keywords of C++
+_NOTABLE = _OPENCL_TERMINALS.union(
+    CLOSER_OF, CLOSERS, (">>", "this", "PRAGMA", _IGNORED, _RESPELLED)
+)
 
 
 @record
@@ -104,10 +108,15 @@ def prepare(source: list[Token], cxx: bool, max_nesting: int) -> Stream:
     tokens = stream.tokens
     unclosed: list[int] = []
     named_this: list[tuple[int, int]] = []  # a parameter called `this`, and the outermost `(`
+    plain_words: list[int] = []
     for token in source:
         terminal = token.type = terminal_of(token.text) or _BY_KIND[token.kind]
         tokens.append(token)
         if terminal not in _NOTABLE:
+            continue
+        if terminal in _OPENCL_TERMINALS:
+            if token.text in _PLAIN_WORDS:
+                plain_words.append(len(tokens) - 1)
             continue
         if terminal in CLOSER_OF:
             unclosed.append(len(tokens) - 1)
@@ -135,6 +144,10 @@ def prepare(source: list[Token], cxx: bool, max_nesting: int) -> Stream:
     if not stream.faults:
         for index, opener in named_this:
             _make_this_a_name(stream, index, opener)
+        if cxx and any(tokens[i].site.file.included_from for i in plain_words):
+            from cxx2cl.syntax import keyword_names
+
+            keyword_names.mark(stream, plain_words)
     return stream
 
 

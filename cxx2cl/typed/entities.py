@@ -11,6 +11,7 @@ from cxx2cl.typed.types import VOID, ClassType, EnumType, FunctionType, Scalar, 
 
 if TYPE_CHECKING:
     from cxx2cl.sema.state import ClassState, FunctionState, Scope, VariableState
+    from cxx2cl.source.diagnostics import SourceError
     from cxx2cl.typed import tree
 
 
@@ -234,6 +235,7 @@ class Function(Entity):
     requested: Location | None = None  # where such a kernel is defined or instantiated
     attributes: list[Attribute] = fresh(factory=list)
     comment: str | None = None
+    faults: tuple[SourceError, ...] = ()  # in a header's body, which nothing may then reach
 
 
 @record

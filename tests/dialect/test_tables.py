@@ -172,7 +172,7 @@ def test_queries_answer_from_the_tables():
     yes = "__has_attribute(opencl_local) && __has_cpp_attribute(gnu::packed)"
     yes += " && __has_builtin(__builtin_clzll) && __has_builtin(__builtin_bit_cast)"
     no = "__has_attribute(may_alias) || __has_cpp_attribute(packed)"
-    no += " || __has_cpp_attribute(no_unique_address) || __has_builtin(__builtin_trap)"
+    no += " || __has_cpp_attribute(no_unique_address) || __has_builtin(__builtin_alloca)"
     assert harness.run(program(f"out[0] = 2 * ({yes}) + ({no});")) == [2]
 
 
@@ -186,7 +186,8 @@ def test_each_pragma_gets_what_its_table_says():
 
 
 def test_each_built_in_stands_for_one_of_opencl():
-    assert all(map(is_builtin, [*builtins.COUNTS, *builtins.TESTS, *builtins.MATHS]))
+    maths = [(builtins.RENAMED | builtins.ROUNDING).get(name, name) for name in builtins.MATHS]
+    assert all(map(is_builtin, [*builtins.COUNTS, *builtins.TESTS, *maths]))
     assert "'__builtin_alloca' is not supported" in said("", "__builtin_alloca(4);")
     assert "payload" in said("", '__builtin_nanf("7");')
 

@@ -90,25 +90,14 @@ def test_system_headers_have_no_comments_or_warnings(tmp_path):
     assert [t.comment for t in tokens("#include <a.h>", system_dirs=["s"])] == [None]
 
 
-@pytest.mark.parametrize(
-    ("header", "advice"),
-    [
-        ("vector", "std::span"),
-        ("vector", "cxx2cl::append_buffer"),
-        ("string", "std::array<char"),
-        ("iostream", "printf"),
-        ("map", "std::lower_bound"),
-        ("any", "no heap"),
-        ("stdio.h", "printf is built in"),
-        *[
-            (name, "host code cannot run on a device")
-            for name in ["opencv2/core.hpp", "cv.h", "CL/cl.h", "Windows.h", "boost/any.hpp"]
-        ],
-    ],
-)
-def test_headers_that_a_device_cannot_have(tmp_path, header, advice):
-    write(tmp_path, {"vector": "a program, not a header"})
-    assert advice in report(f"#include <{header}>")
+@pytest.mark.parametrize("header", ["opencv2/core.hpp", "cv.h", "CL/cl.h", "Windows.h"])
+def test_headers_that_a_device_cannot_have(header):
+    assert "host code cannot run on a device" in report(f"#include <{header}>")
+
+
+def test_a_program_is_not_taken_for_a_header(tmp_path):
+    write(tmp_path, {"vector": "#error a program, not a header"})
+    assert report("#include <vector>") == ""
 
 
 def test_a_near_miss_is_suggested(tmp_path):

@@ -15,7 +15,6 @@ MISTAKES = [
     "#include <a.h",
     '#include "a.h',
     '#include "nowhere.h"',
-    "#include <vector>",
     "#include <opencv/cv.h>",
     '#include "inc/outer.h"',
     "#define",

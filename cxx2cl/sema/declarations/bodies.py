@@ -10,11 +10,12 @@ from cxx2cl.sema.names import access
 from cxx2cl.sema.state import Scope
 from cxx2cl.sema.statements import statements
 from cxx2cl.sema.templates import instantiate
-from cxx2cl.sema.unit import AlreadyReported, Unit
+from cxx2cl.sema.unit import AlreadyReported, Unit, again
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
+from cxx2cl.typed.describe import qualified_name
 from cxx2cl.typed.describe import signature as shown
 from cxx2cl.typed.entities import Class, Entity, Function
 from cxx2cl.typed.types import Type
@@ -65,7 +66,7 @@ def check_body(function: Function, loc: Location) -> None:
             _define(function)
     else:
         _define(function)
-    state.status, state.failed = "done", unit.reporter.errors > errors
+    state.status, state.failed = "done", unit.reporter.errors > errors or bool(function.faults)
 
 
 def is_local(entity: Entity) -> bool:
@@ -80,13 +81,22 @@ def _define(function: Function) -> None:
     assert state.signature is not None
     scope = state.signature.scope
     unit = scope.unit
-    try:
-        with unit.apart(used=unit.uses.setdefault(state, {})):
-            _check_definition(scope, function)
-    except SourceError as error:
-        unit.report(error)
+    on_use = function.loc.site.file.on_use and not function.kernel
+    if not on_use:
+        unit.roots.append(function)
+    with unit.apart(used=unit.uses.setdefault(state, {})), unit.hold(on_use) as faults:
+        _check_definition(scope, function)
+    if faults:
+        function.faults, unit.faulty = tuple(faults), True
     if unit.assumed:
         unit.assuming.append(function)
+
+
+def failure(function: Function, loc: Location) -> SourceError:
+    """For what cannot go on without the body of a function that has an error."""
+    if function.faults:
+        return again(function.faults[0], loc, qualified_name(function))
+    return AlreadyReported()
 
 
 def _check_definition(scope: Scope, function: Function) -> None:
@@ -127,7 +137,7 @@ def result_of(function: Function, loc: Location) -> Type:
         check_body(function, loc)
         if function.type.result.dependent:
             if function.state.status == "done":
-                raise AlreadyReported
+                raise failure(function, loc)
             raise SourceError(
                 loc,
                 f"'{function.name}' is used before its return type is known",

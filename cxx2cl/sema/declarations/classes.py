@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from cxx2cl.sema import constants, places
+from cxx2cl.sema import constants, faults, places
 from cxx2cl.sema.declarations import attributes, declarations, declarators, fitness, functions
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.mode import Deferred
@@ -134,12 +134,19 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
             for base in node.bases:
                 _guarded(outer, cls, base)
             _members(scope, cls, node)
+            if state.fault is not None or faults.is_host(node.loc):
+                return
             cls.min_align = attributes.class_alignment(outer, node.attributes)
             cls.packed = attributes.find(node.attributes, "packed") is not None
             cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
             cls.owns_tail = attributes.find(node.attributes, "cxx2cl::own_tail") is not None
             cls.pack = node.pack
             finish(cls)
+    except SourceError as error:
+        if not node.loc.site.file.on_use or type(error) is FatalError:
+            raise
+        cls.complete = False
+        state.spoil(error)
     finally:
         state.defining = False
     for action in waiting:
@@ -186,11 +193,11 @@ def finish(cls: Class) -> None:
 def _guarded(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
     # Bases are named from outside the class, but with its access rights.
     context = scope.child("template", cls)
-    try:
+    with scope.unit.hold(node.loc.site.file.on_use) as errors:
         for step in packs.scopes(context, node.name, pack=node.pack):
             _base(step, cls, node)
-    except SourceError as error:
-        scope.unit.report(error)
+    if errors:
+        cls.state.spoil(errors[0])
 
 
 def _base(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
@@ -381,7 +388,7 @@ def try_complete(cls: Class, loc: Location) -> None:
         try:
             pending(loc)
         finally:
-            if not cls.complete:  # the template may be defined later
+            if not cls.complete and not cls.state.scope.names:  # it may be defined later
                 cls.state.pending = pending
 
 
@@ -392,6 +399,8 @@ def is_complete(t: Type, loc: Location) -> bool:
         t = t.element
     if isinstance(t, ClassType):
         try_complete(t.decl, loc)
+        if not t.decl.complete:
+            faults.refuse_unusable(t.decl, loc)
         return t.decl.complete
     return t.bare is not ty.VOID and not isinstance(t, ty.FunctionType)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from cxx2cl.sema import constants
+from cxx2cl.sema import constants, faults
 from cxx2cl.sema.declarations import (
     attributes,
     classes,
@@ -28,15 +28,21 @@ from cxx2cl.typed.types import ClassType, EnumType, FunctionType, Type
 
 Statements = list[tree.Stmt]
 
+_ENCLOSING = (nodes.Namespace, nodes.Linkage, nodes.Pragma)
+
 
 def declare_all(scope: Scope, decls: list[nodes.Decl]) -> None:
+    unit = scope.unit
     for node in decls:
-        try:
-            privileged = scope.kind == "namespace" and _has_rights(scope, node)
-            with scope.unit.entering(privileged=privileged):
-                declare(scope, node)
-        except SourceError as error:
-            scope.unit.report(error)
+        on_use = node.loc.site.file.on_use and type(node) not in _ENCLOSING
+        privileged = scope.kind == "namespace" and _has_rights(scope, node)
+        declared = False
+        with unit.hold(on_use) as errors, unit.entering(privileged=privileged):
+            declare(scope, node)
+            declared = True
+        if errors:
+            faults.keep(scope, node, errors)
+        if not declared:
             poison(scope, node)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.dialect.words import ACCESS, REFUSED, TYPES, Subject
 from cxx2cl.opencl.spaces import SPACES, Space
-from cxx2cl.sema import constants
+from cxx2cl.sema import constants, faults
 from cxx2cl.sema.declarations import attributes, classes, enums, fitness
 from cxx2cl.sema.device import reserved_types
 from cxx2cl.sema.expressions import exception_specs, expressions
@@ -365,7 +365,7 @@ class _Parameters:
         scope.unit.instantiations += max(0, len(items) - _FREE_PARAMETERS)
 
     def _variable(self, scope: Scope, param: nodes.Param, name: str) -> Variable:
-        t = parameter_type(scope, param)
+        t = faults.signature_type(scope, param.loc, lambda: parameter_type(scope, param))
         if t.dependent and has_auto(t):
             raise SourceError(param.loc, "'auto' parameters need a lambda", "write a template")
         loc = param.declarator.loc if name else param.loc
@@ -395,8 +395,10 @@ def signature(
     found = _Parameters(prototype, kernel, [], [], op.variadic)
     for param in op.params:
         found.add(param)
-    if op.trailing is not None:
-        result = type_id(prototype, op.trailing, is_result=True)
+    if (trailing := op.trailing) is not None:
+        result = faults.signature_type(
+            scope, op.loc, lambda: type_id(prototype, trailing, is_result=True)
+        )
     refuse_undeduced(result, op.loc)
     if isinstance(result, (Array, FunctionType)):
         raise SourceError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.dialect.words import QUALIFIERS
+from cxx2cl.sema import faults
 from cxx2cl.sema.declarations import (
     attributes,
     bodies,
@@ -82,14 +83,18 @@ def signature_of(
     fitness.check(scope, "function", specifiers, declarator)
     if kind == "function" and "explicit" in words:
         raise SourceError(specifiers.loc, "only a constructor or a conversion can be 'explicit'")
-    result: Type = ty.VOID
-    if part.type:
-        result = declarators.type_id(scope, part.type, is_result=True)
-    elif kind == "function":
+
+    def written_result() -> Type:
+        if part.type:
+            return declarators.type_id(scope, part.type, is_result=True)
+        if kind != "function":
+            return ty.VOID
         base = declarators.base_type(outer or scope, specifiers)
         if specifiers.attributes or declarator.attributes:
             base = attributes.applied(scope, base, specifiers.attributes + declarator.attributes)
-        result = declarators.apply(outer or scope, base, declarator.ops[:-1])
+        return declarators.apply(outer or scope, base, declarator.ops[:-1])
+
+    result = faults.signature_type(scope, part.loc, written_result)
     kernel = kernel or "kernel" in words
     static = "static" in words or "friend" in words or kernel or part.text in _ALLOCATORS
     return declarators.signature(scope, op, result, None if static else scope.cls, kernel)
@@ -394,15 +399,15 @@ def _redeclare(scope: Scope, function: Function, syntax: nodes.Decl, signature: 
         return
     # One that takes a function pointer is checked for each function that it is given.
     file = part.loc.site.file
-    waits = file.system or file.has_host_code or function.type.variadic
+    waits = file.system or function.type.variadic
     waits = waits or any(map(ty.is_code, function.type.params))
-    if waits and not function.kernel:
-        signature.scope.lookup_point = min(scope.lookup_point, len(unit.order))
-        return
     if function.kernel:
         kernels.add(scope, function, syntax)
-    elif not bodies.is_local(function):
+    elif not waits and not bodies.is_local(function):
         unit.program.functions.append(function)
+    if (waits or file.on_use) and not function.kernel:
+        signature.scope.lookup_point = min(scope.lookup_point, len(unit.order))
+        return
     if unit.mode.deferred is not None:
         unit.mode.deferred.append(lambda: bodies.check_body(function, part.loc))
     else:

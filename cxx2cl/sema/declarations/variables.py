@@ -18,7 +18,7 @@ from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Braced, Live, Part, Scope, VariableState
 from cxx2cl.sema.statements import bindings as decomposition
 from cxx2cl.sema.templates import deduce, guides, instantiate
-from cxx2cl.sema.unit import AlreadyReported, TooEarly, Unit
+from cxx2cl.sema.unit import AlreadyReported, TooEarly, Unit, again
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
@@ -181,7 +181,7 @@ def _provide(variable: Variable, scope: Scope, init: nodes.Initializer | None) -
     state = variable.state
     assert state is not None
     state.scope, state.init, state.status = scope.frozen(), init, "defined"
-    waits = scope.templated or variable.loc.site.file.system
+    waits = scope.templated or variable.loc.site.file.on_use
     if not waits or scope.home.kind == "block":
         require_constant(variable)
 
@@ -267,17 +267,23 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
             scope, value, f"the value of '{variable.name}'", variable
         )
 
+    on_use = (state.init.loc if state.init else variable.loc).site.file.on_use
+    outcome = "failed"
     try:
-        with unit.apart():
+        with unit.apart(), unit.hold(on_use) as faults:
             fold()
-        state.status = "done"
+            outcome = "done"
     except TooEarly:
         assert unit.waiting_constants is not None
-        state.status = "waiting"
+        outcome = "waiting"
         unit.waiting_constants.append(variable)
-    except SourceError as error:
-        state.status = "failed"
-        unit.report(error)
+    state.status, state.fault = ("failed", faults[0]) if faults else (outcome, None)
+
+
+def refuse_failed(variable: Variable, loc: Location) -> None:
+    state = variable.state
+    if state is not None and state.status == "failed":
+        raise again(state.fault, loc, variable.name) if state.fault else AlreadyReported()
 
 
 def fold_waiting(unit: Unit) -> None:
@@ -296,8 +302,7 @@ def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
         return
     if state.status != "waiting":
         require_constant(variable)
-    if state.status == "failed":
-        raise AlreadyReported
+    refuse_failed(variable, loc)
     if state.status == "declared" and not unit.mode.unevaluated:
         unit.mode.used.setdefault(variable, loc)
 

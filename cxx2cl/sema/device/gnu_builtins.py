@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.dialect import builtins as table
-from cxx2cl.sema import places
+from cxx2cl.sema import constants, places
 from cxx2cl.sema.device import builtins, failures
 from cxx2cl.sema.expressions import arithmetic, expressions, members
 from cxx2cl.sema.initialization import initialize
@@ -13,6 +13,10 @@ from cxx2cl.source.location import Location
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.tree import Expr
+
+_FLOATING = {"": ty.DOUBLE, "f": ty.FLOAT, "l": ty.LONGDOUBLE}
+# How many of the arguments are floating, where some are not.
+_FLOATS = {**dict.fromkeys(("frexp", "ldexp", "modf", "scalbn", "powi"), 1), "remquo": 2}
 
 
 def call(scope: Scope, loc: Location, written: str, args: list[Expr]) -> Expr:
@@ -24,20 +28,33 @@ def call(scope: Scope, loc: Location, written: str, args: list[Expr]) -> Expr:
     if name in table.HARMLESS:
         return places.convert(places.literal(loc, ty.INT, 0), ty.VOID)
     if found := table.split(name):
+        if found[0] in table.CONSTANTS:
+            return _constant(scope, loc, *found, args)
         return _as_opencl(scope, loc, *found, args)
     if name in ("abort", "trap") and not args:
         return failures.stop(loc, f"{written} was called")
     if name == "addressof" and len(args) == 1:
         return arithmetic.unary(scope, loc, "&", args[0])
-    if name == "expect" and len(args) == 2:
+    if (name, len(args)) in (("expect", 2), ("expect_with_probability", 3)):
         return members.after_evaluating(args[1], initialize.copy(scope, args[0], ty.LONG))
-    if name in ("inff", "huge_valf") and not args:
-        return builtins.constant(scope, "INFINITY", loc)
-    if name == "nanf" and len(args) == 1:
-        if not (isinstance(args[0], tree.String) and args[0].value in (b"", b"0")):
-            raise SourceError(loc, "a NaN's payload is not supported here", "use nan(payload)")
-        return builtins.constant(scope, "NAN", loc)
+    if name == "constant_p" and len(args) == 1:  # like GCC at -O0, it knows only what folds
+        known = constants.try_fold(scope, places.value(args[0])) is not None
+        return places.literal(loc, ty.INT, int(known))
+    if name == "prefetch" and args:
+        return places.convert(places.value(args[0]), ty.VOID)
+    if name == "assume_aligned" and len(args) in (2, 3):
+        pointer = initialize.copy(scope, args[0], ty.pointer_to(ty.qualified(ty.VOID, const=True)))
+        return places.convert(pointer, ty.pointer_to(ty.VOID))
     raise SourceError(loc, f"'{written}' does not take these arguments")
+
+
+def _constant(scope: Scope, loc: Location, name: str, suffix: str, args: list[Expr]) -> Expr:
+    if len(args) != (name == "nan"):
+        raise SourceError(loc, f"'{table.PREFIX}{name}{suffix}' does not take these arguments")
+    if args and not (isinstance(args[0], tree.String) and args[0].value in (b"", b"0")):
+        raise SourceError(loc, "a NaN's payload is not supported here", "use nan(payload)")
+    made = builtins.constant(scope, table.CONSTANTS[name], loc)
+    return initialize.copy(scope, made, _FLOATING[suffix])
 
 
 def _as_opencl(scope: Scope, loc: Location, name: str, suffix: str, args: list[Expr]) -> Expr:
@@ -46,7 +63,12 @@ def _as_opencl(scope: Scope, loc: Location, name: str, suffix: str, args: list[E
         t = ty.ULONG if suffix else ty.UINT
     elif name in table.TESTS and all(arg.type.bare is ty.FLOAT for arg in args):
         t = ty.FLOAT  # a subnormal float is a normal double
-    entity = builtins.function_named(scope, name)
+    entity = builtins.function_named(scope, (table.RENAMED | table.ROUNDING).get(name, name))
     assert entity is not None
-    made = builtins.call(scope, loc, entity, [initialize.copy(scope, arg, t) for arg in args])
+    converted = [initialize.copy(scope, arg, t) for arg in args[: _FLOATS.get(name, len(args))]]
+    made = builtins.call(scope, loc, entity, converted + args[len(converted) :])
+    if name in table.ROUNDING:
+        return places.convert(made, ty.LONGLONG if name.startswith("ll") else ty.LONG)
+    if suffix == "l" and made.type is ty.DOUBLE:
+        return places.convert(made, ty.LONGDOUBLE)
     return places.convert(made, ty.INT) if name in table.COUNTS else made

@@ -12,7 +12,6 @@ from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Braced, Indirect, Invalid, Scope
 from cxx2cl.sema.templates import packs
-from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
@@ -58,7 +57,7 @@ def _target(scope: Scope, cls: Class, name: nodes.Name) -> Base | Field | None:
     if len(name.parts) == 1 and part.args is None:
         for entity in cls.state.scope.names.get(part.text, []):
             if isinstance(entity, Invalid):
-                raise AlreadyReported
+                raise lookup.failure(entity, entity.loc)
             if isinstance(entity, (Field, Indirect)) and entity.parent is cls:
                 return entity if isinstance(entity, Field) else entity.path[-1]
     if (

@@ -58,6 +58,8 @@ def copy(scope: Scope, e: Expr, t: Type) -> Expr:
         return _standard(scope, calls.require_function(scope, e, t), t)
     if isinstance(t, Array):
         return aggregates.array_from(e, t)
+    if isinstance(t, ClassType) and not t.decl.complete:
+        classes.is_complete(t, e.loc)  # which refuses a class that a device lacks
     if isinstance(t, ClassType) and conversions.related(e, t) is not None:
         return construction.construct(scope, e.loc, t, [e], direct=False)
     if isinstance(t, ClassType) or isinstance(e.type, ClassType):

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from cxx2cl.sema import faults
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.device import builtins
 from cxx2cl.sema.initialization import special
@@ -25,6 +26,7 @@ from cxx2cl.sema.state import (
     Template,
 )
 from cxx2cl.sema.templates import instantiate
+from cxx2cl.sema.unit import AlreadyReported, again
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
@@ -79,7 +81,7 @@ def declare(scope: Scope, entity: Entity, name: str | None = None) -> None:
         for other in present:
             if other is not entity and _clash(entity, other):
                 raise redefinition(entity.name, entity.loc, other)
-    if present and isinstance(present[0], Invalid):
+    if present and isinstance(present[0], Invalid) and not present[0].error:
         present.clear()
     if entity not in present:
         present.append(entity)
@@ -108,6 +110,10 @@ def redefinition(name: str, loc: Location, earlier: Entity) -> SourceError:
 def poison(scope: Scope, name: str, loc: Location) -> None:
     if not scope.home.names.get(name):
         scope.home.names[name] = [Invalid(name, loc, scope.owner)]
+
+
+def failure(entity: Invalid, loc: Location) -> SourceError:
+    return again(entity.error, loc, entity.name) if entity.error else AlreadyReported()
 
 
 def _select(found: list[Entity], types: bool) -> list[Entity]:
@@ -158,6 +164,8 @@ def _walk(
             if nominated:
                 for other in _take_enclosed(scope, nominated):
                     found = _merged(found, _in_namespace(other, name, point))
+                if len(found) > 1:  # on a host, the header with that name may not be included
+                    found = [e for e in found if not faults.is_host(e.loc)] or found
             if scope.parent is None:
                 found = builtins.with_builtins(scope, name, found)
         elif scope.kind == "class":
@@ -328,9 +336,8 @@ def by_arguments(
         spaces[space] = None
     for space in spaces:
         more = _in_namespace(space, name, point)
-        found = _merged(
-            found, _select(more, types=False) if more and is_function(more[-1]) else NOTHING
-        )
+        if more and (is_function(more[-1]) or type(more[0]) is Invalid):
+            found = _merged(found, _select(more, types=False))
     return found
 
 

@@ -10,7 +10,6 @@ from cxx2cl.sema.declarations import classes, declarators
 from cxx2cl.sema.names import access, lookup
 from cxx2cl.sema.state import CONVERSION, Binding, Invalid, Pack, Scope, Template
 from cxx2cl.sema.templates import arguments, instantiate, packs
-from cxx2cl.sema.unit import AlreadyReported
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
@@ -52,7 +51,7 @@ def find_part(scope: Scope, inside: Scope | None, part: nodes.NamePart, *, types
     if entities:
         first = entities[0]
         if isinstance(first, Invalid):
-            raise AlreadyReported
+            raise lookup.failure(first, part.loc)
         if not lookup.is_function(first):
             if len(entities) > 1:
                 _check_one_meaning(part, entities)
@@ -98,9 +97,12 @@ def scope_of(t: Type, part: nodes.NamePart) -> Scope:
         return t.decl.scope
     if not isinstance(t, ClassType):
         raise SourceError(part.loc, f"{quoted(t)} has no members, so it cannot stand before '::'")
-    if not t.decl.state.defining:
-        classes.require_complete(t, part.loc)
-    return t.decl.state.scope
+    state = t.decl.state
+    if not t.decl.complete:
+        classes.try_complete(t.decl, part.loc)
+        if not (state.defining or state.members_known):
+            classes.require_complete(t, part.loc)
+    return state.scope
 
 
 def as_type(scope: Scope, name: nodes.Name) -> Type:

@@ -354,8 +354,11 @@ def _list(scope: Scope, e: Braced, t: Type, user: bool) -> Conversion | None:
     if isinstance(t, (ClassType, Array, Vector)):
         if single is not None and related(single, t) is not None:
             return implicit(scope, single, t)
-        if not user or not classes.is_complete(t, e.loc) or not initialize.list_fits(scope, e, t):
+        if not user:
             return None
+        complete = scope.unit.quietly(lambda: classes.is_complete(t, e.loc))
+        if not complete or (complete is True and not initialize.list_fits(scope, e, t)):
+            return None  # and a class that a device lacks may take any list
         return Conversion(USER, function=None, after=Conversion(EXACT, t))
     if single is not None and not isinstance(single, Braced):
         return implicit(scope, single, t, user)

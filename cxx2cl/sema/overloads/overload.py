@@ -14,7 +14,7 @@ from cxx2cl.sema.names import lookup
 from cxx2cl.sema.names.overload_index import MANY, IndexedOverloads
 from cxx2cl.sema.overloads import conversions, ranks
 from cxx2cl.sema.overloads.ranks import ELLIPSIS, LENIENT, USER, Conversion
-from cxx2cl.sema.state import CONSTRUCTOR, BuiltinName, Scope, Template
+from cxx2cl.sema.state import CONSTRUCTOR, BuiltinName, Invalid, Scope, Template
 from cxx2cl.sema.templates import deduce, instantiate, ordering
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -63,6 +63,8 @@ class Resolution:
                 for overload in builtins.candidates(self.scope, entity, args):
                     self.add(overload)
             return None
+        if isinstance(entity, Invalid) and entity.error:
+            raise lookup.failure(entity, self.loc)
         function = self._specialize(entity, args) if isinstance(entity, Template) else entity
         if not isinstance(function, Function) or (self.explicit is not None and function is entity):
             return None
@@ -368,6 +370,8 @@ def user_conversion(scope: Scope, e: Expr, t: Type, direct: bool = False) -> Con
     See [over.ics.user].
     """
     source = e.type
+    if isinstance(t, ClassType) and t.decl.state.fits_anything:
+        return Conversion(USER if isinstance(source, ClassType) else ranks.EXACT)
     built = isinstance(t, ClassType) and not t.decl.state.plain
     if not built and not (
         isinstance(source, ClassType) and classes.conversion_functions(source.decl, e.loc)
@@ -388,10 +392,16 @@ def user_conversion(scope: Scope, e: Expr, t: Type, direct: bool = False) -> Con
     return Conversion(USER, function=candidates[0].function, after=candidates[0].after)
 
 
+def _has_constructors(cls: Class, loc: Location) -> bool:
+    """Also a class that a device lacks, so that its overloads rank as they do on a host."""
+    classes.try_complete(cls, loc)
+    return not cls.state.plain and not cls.state.defining
+
+
 def _converters(scope: Scope, e: Expr, t: Type, direct: bool) -> list[Candidate]:
     resolution = Resolution(scope, e.loc, [e])
     resolution.operator = True
-    if isinstance(t, ClassType) and classes.is_complete(t, e.loc) and not t.decl.state.plain:
+    if isinstance(t, ClassType) and _has_constructors(t.decl, e.loc):
         resolution.naming = t.decl
         for entity in constructors_of(t.decl, e.loc):
             if not is_explicit(entity) and (candidate := resolution.add(entity, None, user=False)):

@@ -13,6 +13,7 @@ from cxx2cl.sema.names import names
 from cxx2cl.sema.state import Body, Live, Scope, SwitchState
 from cxx2cl.sema.statements import jumps, ranges, returns
 from cxx2cl.sema.templates import packs
+from cxx2cl.sema.unit import at_statement
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
@@ -34,7 +35,7 @@ def function_body(prototype: Scope, function: Function, syntax: nodes.Body) -> N
         body.declared_result = result
     elif result.bare is not ty.VOID and not isinstance(result, ty.Reference):
         classes.require_complete(result, function.loc)
-    errors = scope.unit.reporter.errors
+    errors = scope.unit.errors
     if function.kind == "constructor":
         assert isinstance(function.parent, Class)
         function.inits = constructors.member_inits(
@@ -43,7 +44,7 @@ def function_body(prototype: Scope, function: Function, syntax: nodes.Body) -> N
     elif syntax.inits:
         raise SourceError(syntax.inits[0].loc, "only a constructor has member initialisers")
     function.body = tree.Block(syntax.block.loc, _sequence(scope, syntax.block.body))
-    if scope.unit.reporter.errors == errors:
+    if scope.unit.errors == errors:
         jumps.check_gotos(scope, body)
         returns.finish(body)
 
@@ -54,7 +55,7 @@ def _sequence(scope: Scope, items: list[nodes.Stmt]) -> list[Stmt]:
         try:
             code += _statement(scope, node)
         except SourceError as error:
-            scope.unit.report(error)
+            scope.unit.report(at_statement(error, node.loc))
             declarations.poison(scope, node)
     return code
 
@@ -143,7 +144,10 @@ def _if(outer: Scope, node: nodes.If) -> list[Stmt]:
         if node.constexpr:
             return _if_constexpr(scope, node)
         code, test = _head(scope, node.init, node.condition)
-        condition, then = initialize.condition(scope, test), block(scope, node.then)
+        condition = initialize.condition(scope, test)
+        if (known := _settled(scope, node, condition)) is not None:
+            return _wrapped(node, code, _taken(scope, node.then if known else node.otherwise))
+        then = block(scope, node.then)
         if isinstance(node.otherwise, nodes.If):
             otherwise: tree.Block | None = tree.Block(
                 node.otherwise.loc, _sequence(scope, [node.otherwise])
@@ -153,6 +157,31 @@ def _if(outer: Scope, node: nodes.If) -> list[Stmt]:
         return _wrapped(node, code, [tree.If(node.loc, condition, then, otherwise)])
     finally:
         body_of(outer).live = live
+
+
+def _settled(scope: Scope, node: nodes.If, condition: Expr) -> bool | None:
+    """A header's constant condition, as in `if (verbose)`. No kernel reaches the other branch."""
+    file = node.loc.site.file
+    if not file.on_use or file.bundled or body_of(scope).declared_result is not None:
+        return None
+    known = tree.number_in(constants.try_fold(scope, condition))
+    if known is None or _has_label(node.otherwise if known else node.then):
+        return None
+    return bool(known)
+
+
+def _has_label(node: nodes.Node | None) -> bool:
+    if node is None or isinstance(node, nodes.Expr):
+        return False
+    return isinstance(node, (nodes.Label, nodes.Case)) or any(map(_has_label, packs.children(node)))
+
+
+def _taken(scope: Scope, branch: nodes.Stmt | None) -> list[Stmt]:
+    if branch is None:
+        return []
+    taken = block(scope, branch)
+    declares = any(isinstance(s, (tree.Declare, tree.Pragma)) for s in taken.body)
+    return [taken] if declares else taken.body
 
 
 def _if_constexpr(scope: Scope, node: nodes.If) -> list[Stmt]:
@@ -171,11 +200,7 @@ def _if_constexpr(scope: Scope, node: nodes.If) -> list[Stmt]:
         if constants.integer(scope, condition, "the condition of 'if constexpr'")
         else node.otherwise
     )
-    if chosen is None:
-        return _wrapped(node, code, [])
-    taken = block(scope, chosen)
-    declares = any(isinstance(s, (tree.Declare, tree.Pragma)) for s in taken.body)
-    return _wrapped(node, code, [taken] if declares else taken.body)
+    return _wrapped(node, code, _taken(scope, chosen))
 
 
 def _switch(outer: Scope, node: nodes.Switch) -> list[Stmt]:

@@ -11,6 +11,7 @@ from cxx2cl.sema.expressions import type_queries
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, OutOfLine, Scope, Signature, Template
 from cxx2cl.sema.templates import arguments, deduce, ordering, templates
+from cxx2cl.sema.unit import again
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
@@ -117,6 +118,8 @@ def _define_class(cls: Class, template: Template, args: Arguments, loc: Location
 def choose(template: Template, args: Arguments, loc: Location) -> tuple[Template, Arguments]:
     """The most special partial specialisation that fits, or the primary, and its arguments."""
     scope = template.declared.scope
+    if template.fault is not None:
+        raise again(template.fault, loc, template.name)
     if scope.templated:
         templates.adopt_partials(template)
     fitting = []

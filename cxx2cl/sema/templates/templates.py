@@ -164,7 +164,7 @@ def _primary(
     classes.note_member(home, made)
     if kind != "function":  # a function template sees itself only from its body
         clause.scope.lookup_point = home.frozen().lookup_point
-    if kind == "function" and not (home.templated or home.cls or part.loc.site.file.system):
+    if kind == "function" and not (home.templated or home.cls or part.loc.site.file.on_use):
         instantiate.pattern_of(made)  # so that a fault in it is reported even if it is never used
     if kind == "function":
         call_specialization.note_overloads(home, home.home.names[key], made)
@@ -181,7 +181,7 @@ def _same(new: Template, old: Template) -> bool:
             raise error.note(old.loc, "it was first declared here")
         return True
     in_class = new.declared.scope.cls is not None and new.declared.scope.cls.state.defining
-    if kinds[0] != kinds[1] or in_class or (new.defined and old.defined and _is_system(new)):
+    if kinds[0] != kinds[1] or in_class or (new.defined and old.defined and _on_use(new)):
         return False
     return _function_shape(new) == _function_shape(old)
 
@@ -194,8 +194,8 @@ def same_function(first: Template, second: Template) -> bool:
     )
 
 
-def _is_system(template: Template) -> bool:
-    return template.loc.site.file.system
+def _on_use(template: Template) -> bool:
+    return template.loc.site.file.on_use
 
 
 def _function_shape(template: Template) -> object:
@@ -274,7 +274,10 @@ def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: 
         functions.specialize(function, syntax, signature)
         if isinstance(syntax, nodes.FunctionDef):
             kernels.note_specialization(scope, function, syntax)
-            scope.unit.use(function, part.loc)
+            if part.loc.site.file.on_use:
+                signature.scope.lookup_point = scope.frozen().lookup_point
+            else:
+                scope.unit.use(function, part.loc)
         return
     if part.args is None:  # a member of one instance of a class template
         declarations.declare(scope, syntax)

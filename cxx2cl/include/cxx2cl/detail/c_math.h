@@ -6,6 +6,10 @@
 #define FP_ZERO 2
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
+#define HUGE_VALL ((long double)HUGE_VAL)
+#define MATH_ERRNO 1
+#define MATH_ERREXCEPT 2
+#define math_errhandling 0
 
 typedef float float_t;
 typedef double double_t;

@@ -7,6 +7,8 @@
 #define __CXX2CL_CONSTEXPR
 #endif
 
+#include <cxx2cl/detail/gnu_builtins.h>
+
 // The arithmetic is unsigned, so that the least signed value does not overflow.
 #define __CXX2CL_CTZ(T)                                                              \
   static __CXX2CL_CONSTEXPR u##T cxx2cl_ctz(u##T x) {                                \

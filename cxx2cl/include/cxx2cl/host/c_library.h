@@ -1,0 +1,59 @@
+// Stands in for <stdio.h>, <unistd.h> and the other C and POSIX headers that need a host. It has
+// their plain types and constants, as on 64-bit Linux.
+#pragma once
+#include <cxx2cl/detail/c_integers.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define RAND_MAX 2147483647
+#define CLOCKS_PER_SEC 1000000L
+#define EOF (-1)
+#define BUFSIZ 8192
+#define SEEK_SET 0
+#define SEEK_CUR 1
+#define SEEK_END 2
+#define WEOF 0xffffffffu
+
+#define EPERM 1
+#define ENOENT 2
+#define EINTR 4
+#define EIO 5
+#define EAGAIN 11
+#define ENOMEM 12
+#define EACCES 13
+#define EFAULT 14
+#define EBUSY 16
+#define EEXIST 17
+#define EINVAL 22
+#define ENOSPC 28
+#define EDOM 33
+#define ERANGE 34
+#define ENOSYS 38
+#define EOVERFLOW 75
+#define EILSEQ 84
+
+typedef long clock_t;
+typedef long off_t;
+typedef long ssize_t;
+typedef long time_t;
+typedef int pid_t;
+typedef int sig_atomic_t;
+typedef unsigned int mode_t;
+typedef unsigned int wint_t;
+
+typedef struct FILE FILE;
+typedef struct mbstate_t mbstate_t;
+typedef struct va_list va_list;
+struct timespec;
+struct tm;
+
+void abort(void);
+void exit(int status);
+void quick_exit(int status);
+void _Exit(int status);
+
+#ifdef __cplusplus
+#include <cmath>
+#endif

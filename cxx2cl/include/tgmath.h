@@ -1,0 +1,2 @@
+// The built-in functions take every floating type.
+#include <math.h>
