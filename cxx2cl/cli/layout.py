@@ -50,6 +50,7 @@ def _member(member: Member) -> dict[str, object]:
         "lanes": member.lanes,
         "shape": member.shape,
         "bits": member.bits,
+        "number": member.number or None,
     }
 
 

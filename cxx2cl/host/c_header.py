@@ -46,6 +46,7 @@ class _Struct:
         lines = [f"typedef struct {name} {{", *_indented(self._body()), f"}} {name};"]
         if self._needs_packing():
             lines = ["#pragma pack(push, 1)", *lines, "#pragma pack(pop)"]
+        lines += [f"enum {{ {name}_{m} = {n} }};" for m, n in self._layout.numbers().items()]
         lines.append(f'static_assert(sizeof({name}) == {size}, "size of {name}");')
         return lines + [
             f'static_assert(offsetof({name}, {m.name}) == {m.offset}, "offset of {m.name}");'

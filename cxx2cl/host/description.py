@@ -33,6 +33,7 @@ def compiled(run: Run) -> Compiled:
 def classes(program: Program, layouts: Layouts) -> Classes:
     # The library's empty classes are traits, and there may be thousands.
     wanted = [decl for decl in program.classes if not (decl.empty and decl.loc.file.system)]
+    wanted = [decl for decl in wanted if not decl.virtual_base]
     for decl in wanted:
         layouts.of(decl)
     own = [decl for decl in wanted if decl.name and not decl.closure and not decl.loc.file.system]

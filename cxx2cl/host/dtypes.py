@@ -16,7 +16,7 @@ SCALARS = {
 
 def dtype_of(layout: Layout) -> np.dtype[Any]:
     members = layout.storage()
-    return np.dtype(
+    dtype = np.dtype(
         {
             "names": [member.name for member in members],
             "formats": [member_dtype(member) for member in members],
@@ -24,6 +24,7 @@ def dtype_of(layout: Layout) -> np.dtype[Any]:
             "itemsize": layout.size,
         }
     )
+    return np.dtype(dtype, metadata=numbers) if (numbers := layout.numbers()) else dtype
 
 
 def member_dtype(member: Member) -> np.dtype[Any]:

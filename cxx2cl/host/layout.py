@@ -16,6 +16,7 @@ from cxx2cl.typed import describe
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Class, Field, Program
 from cxx2cl.typed.layout import size_of
+from cxx2cl.typed.polymorphism import offset_of, vptr_paths
 
 
 @record
@@ -31,6 +32,7 @@ class Member:
     shape: list[int] = fresh(factory=list)
     bits: tuple[int, int] | None = None  # a bit-field's first bit from `offset`, and its width
     address: bool = False  # a pointer or a reference, which means nothing to the other side
+    number: int | None = None  # of a vptr: what it must hold, which is 0 in an abstract class
 
 
 @record
@@ -39,6 +41,10 @@ class Layout:
     size: int
     align: int
     members: list[Member]
+
+    def numbers(self) -> dict[str, int]:
+        """What the host must store in the members that say which class an object has."""
+        return {member.name: member.number for member in self.members if member.number}
 
     def storage(self) -> list[Member]:
         """The members by offset, with each run of bit-fields as an array of its bytes."""
@@ -67,10 +73,12 @@ class Layouts:
         self.made: dict[Class, Layout] = {}
 
     def of_kernels(self, program: Program) -> list[Layout]:
-        """Every class that a kernel takes, by value or in a buffer."""
+        """Every class that a kernel takes, by value or in a buffer, or may call virtually there."""
         for kernel in program.kernels:
             for param in kernel.params:
                 self._visit(param.type)
+        for decl in program.foreign_classes:
+            self.of(decl)
         return list(self.made.values())
 
     def value(self, t: st.Type) -> Member:
@@ -102,7 +110,8 @@ class Layouts:
                 for field, offset, base in reversed(parts)
             ]
             name = describe.type_name(decl.type)
-            self.made[decl] = Layout(name, decl.size, decl.align, members[::-1])
+            vptrs = _vptrs(decl, taken) if decl.polymorphic else []
+            self.made[decl] = Layout(name, decl.size, decl.align, vptrs + members[::-1])
         return self.made[decl]
 
     def _visit(self, t: st.Type) -> None:
@@ -137,6 +146,17 @@ def _parts(decl: Class, start: int, base: str) -> list[tuple[Field, int, str]]:
         elif anonymous := st.class_of(field.type):
             parts += _parts(anonymous, start + field.offset, base)
     return parts
+
+
+def _vptrs(decl: Class, taken: set[str]) -> list[Member]:
+    """The first is `class_id`, and each other has the name of its base before that."""
+    members = []
+    for path in vptr_paths(decl):
+        offset = offset_of(path)
+        name = unique(f"{path[-1].decl.name}_class_id" if offset else "class_id", taken)
+        number = 0 if decl.unimplemented else decl.numbers[offset]
+        members.append(Member(name, "ulong", offset, 8, "ulong", number=number))
+    return members
 
 
 def _host_name(field: Field) -> str:

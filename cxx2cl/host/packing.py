@@ -90,6 +90,8 @@ def _from_parts(value: Mapping[str, Any] | Sequence[Any], member: Member) -> byt
     parts = _parts(member)
     union = isinstance(member.element, Layout) and not member.shape and _overlap(parts)
     whole = 0
+    if isinstance(member.element, Layout) and not member.shape:
+        whole = sum(m.number << 8 * m.offset for m in member.element.members if m.number)
     for part, item in matched(value, {part.name: part for part in parts}, some=union):
         try:
             bits = int.from_bytes(_bytes_of(item, part), "little")
@@ -125,7 +127,7 @@ def _parts(member: Member) -> list[Member]:
         count, step = member.lanes, FORMATS[member.element].size
         one = replace(member, size=step, lanes=1)
     else:
-        members = [m for m in member.element.members if not m.address]
+        members = [m for m in member.element.members if not m.address and m.number is None]
         # A std::array is its elements.
         return _parts(members[0]) if member.element.name.startswith("std::array<") else members
     return [replace(one, name=f"[{i}]", offset=i * step) for i in range(count)]

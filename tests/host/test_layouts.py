@@ -120,4 +120,5 @@ def test_json():
         "lanes": 3,
         "shape": [],
         "bits": None,
+        "number": None,
     }

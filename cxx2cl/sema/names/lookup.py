@@ -285,9 +285,8 @@ def member(cls: Class, name: str, loc: Location, dependent_bases: bool = True) -
 def _without_hidden(found: list[Entity], other: list[Entity]) -> list[Entity]:
     """A member of a virtual base is hidden on every way to it, if it is on one."""
     base, derived = found[0].parent, other[0].parent
-    assert isinstance(base, Class) and isinstance(derived, Class)
-    shared = any(step.virtual for path in base_paths(derived, base) for step in path)
-    return NOTHING if shared else found
+    paths = base_paths(derived, base) if type(derived) is Class and type(base) is Class else []
+    return NOTHING if any(step.virtual for path in paths for step in path) else found
 
 
 def holder_of(cls: Class, name: str) -> list[Base]:
