@@ -110,6 +110,7 @@ class Struct(Type):
     packed: bool = False
     comment: str | None = None
     origin: Struct | None = None  # what the spaces stage made this variant from
+    vptrs: frozenset[Field] = frozenset()  # of a polymorphic class: its own, or its bases'
     disjoint: bool = False  # a union none of whose fields is read through another
     plumbing: bool = False  # a closure or a system header's class, which the output need not show
 

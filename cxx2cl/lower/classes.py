@@ -98,12 +98,13 @@ class Shapes:
         if decl.vptr:
             number = it.Field(packer.name("class_id"), self._field_type(decl.vptr), decl.loc, 0)
             packer.add(number, layout.align_of(decl.vptr.type))
-            shape.paths[decl.vptr] = [*way, number]
+            shape.paths[decl.vptr], struct.vptrs = [*way, number], frozenset([number])
         bases = _stored_bases(decl)
         for base in bases:
             wish = "base" if len(bases) == 1 else names.base_name(base)
             field = it.Field(packer.name(wish), self.of(base.decl).struct, decl.loc, base.offset)
             field.base = True
+            struct.vptrs |= self.of(base.decl).struct.vptrs
             if base in overlaid:
                 shape.overlaid[base] = packer.reserve(field, base.decl.data_size)
                 shape.paths[base] = _view(struct, field)

@@ -98,7 +98,7 @@ class _Call(_Switch):
     def __init__(self, unit: Unit, method: Function) -> None:
         assert isinstance(method.parent, Class)
         name = names.function_name(method)
-        name.base, name.display = f"call_{name.base}", f"a virtual call of '{name.display}'"
+        name.base, name.display = f"call_{name.base}", f"virtual {name.display}"
         super().__init__(unit, method, method.parent, name, b"a virtual call on")
 
     def _case(self, cls: Class, path: Path, *, is_built: bool) -> tuple[Hashable, Forward] | None:

@@ -80,7 +80,7 @@ def test_what_ends_a_program_on_a_host(tmp_path):
     (tmp_path / "host.h").write_text("#include <cstdlib>\n#include <exception>")
     before = """#include "host.h"
     constexpr const int& checked(const int& k) { return k != 1 ? k : throw std::range_error("1%"); }
-    int twice(int k) { if (k != 2) return 2 * k; throw k + 1; }
+    void die(int k) { throw k + 1; } int twice(int k) { if (k != 2) return 2 * k; die(k); }
     int unreached() try { delete new int; return 1; } catch (const std::exception&) { throw; }
     static_assert(checked(3) == 3 && !noexcept(throw 1));"""
     body = """out[id] = -1;
@@ -90,6 +90,7 @@ def test_what_ends_a_program_on_a_host(tmp_path):
       id == 6 ? __builtin_trap() : void();
       out[id] = checked(id) + twice(id);"""
     code = harness.transpile(program(body, before), [f"-I{tmp_path}"])
+    assert "if (*failure)" not in code  # so C sees that `twice` cannot run off its end
     out, messages = launch(code, NOBODY)
     assert out == [0, -1, -1, -1, 9, -1, -1, 21]
     assert {message.partition(" [")[0] for message in messages} == {

@@ -88,10 +88,14 @@ def test_what_cannot_be_observed_costs_nothing():
 def test_members_in_different_spaces_need_no_tags():
     before = """struct Source { virtual int get() const = 0; };
     struct Far : Source { int* p; Far(int* p) : p(p) {} int get() const { return *p; } };
-    struct Near : Source { int* p; Near(int* p) : p(p) {} int get() const { return *p + 1; } };"""
-    body = """int own = 4; out[0] = 3; Far far(out); Near near(&own); Source* all[] = {&far, &near};
+    struct Near : Source { int* p; Near(int* p) : p(p) {} int get() const { return *p + 1; } };
+    struct Absent : Source { long before; int* p; int* q; int get() const { return *p + *q; } };
+    struct Other : Source { int* p; int get() const { return -*p; } };"""
+    body = """ulong pool[4]; pool[heap[0]] = out[0] + 1; new (pool) Far(out);
+    out[0] = 2; out[2] = ((Source*)pool)->get();
+    int own = 4; out[0] = 3; Far far(out); Near near(&own); Source* all[] = {&far, &near};
     out[1] = all[heap[0]]->get() * all[heap[0] + 1]->get();"""
-    assert harness.run(program(body, before), "-Werror=dynamic-space") == [3, 15]
+    assert harness.run(program(body, before), "-Werror=dynamic-space") == [3, 15, 2]
 
 
 BASE = "struct A { virtual A* f() const; virtual void g() final; };"

@@ -29,6 +29,7 @@ class Failing:
     is_root: bool
     sites: dict[Site, None] = fresh(factory=dict)  # those whose numbers it may store
     votes: bool = False  # it takes `votes` and `turn` too, and may store STOPPED
+    always: bool = False  # it never returns without failing, as one that only throws
     alone: bool = False  # a work-item may leave it, failed, while the others carry on
 
 
@@ -46,6 +47,7 @@ class Exits:
         self.own = failing[function]
         self.skips: dict[ir.Stmt, str] = {}  # the label of the vote that a Fail goes to
         self._fails = [s for s in control.statements_in([self._body]) if type(s) is ir.Fail]
+        self.own.always = self._always_fails()
         self._report = next(control.label_names(self._body, "report"))
         self._reports = False
         self._failure = self._shared("failure", it.INT, it.pointer_to(it.INT, "private"))
@@ -53,6 +55,14 @@ class Exits:
         self._votes = self._shared("votes", it.array_of(it.INT, 2), it.pointer_to(it.INT, "local"))
         if self.own.is_root:
             self._votes.space = "local"
+
+    def _always_fails(self) -> bool:
+        last = self._body.body[-1]
+        call = self._checks.get(last)
+        certain = type(last) is ir.Fail and (call is None or self._failing[call.function].always)
+        return certain and not any(
+            type(s) is ir.Return for s in control.statements_in([self._body])
+        )
 
     def _shared(self, name: str, owned: it.Type, passed: it.Type) -> ir.Variable:
         t = owned if self.own.is_root else passed
@@ -133,7 +143,7 @@ class Exits:
                 votes = make.var(loc, self._votes)
                 call.args.append(make.decay(votes) if self.own.is_root else votes)
                 call.args.append(make.address(self._value(loc, self._turn)))
-            made = [when(self.failure(loc), made)]
+            made = made if callee.always else [when(self.failure(loc), made)]
         made[0].loc = s.loc
         return made
 

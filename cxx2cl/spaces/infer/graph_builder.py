@@ -32,7 +32,7 @@ def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
             _assume_foreign(memory, cell)
         elif (
             cell not in hosted and cell.flags & (cells.SCRIBBLED | cells.ZEROED) == cells.SCRIBBLED
-        ):
+        ) and not any(view.vptrs for view in cell.views):  # a case for a class that is not there
             errors += [_refusal(pointer) for pointer in unwritten_pointers(cell)]
     _number(graph, memory)
     for cell in graph.variables:

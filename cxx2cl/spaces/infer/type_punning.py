@@ -105,7 +105,8 @@ class _Puns:
             kin = [set() if in_union else self._kin(struct, structs) for struct in structs]
             for place, first in enumerate(structs):
                 for second, its_kin in zip(structs[:place], kin, strict=False):
-                    if its_kin.isdisjoint(kin[place]):
+                    # Two cases of a virtual call never see one object.
+                    if its_kin.isdisjoint(kin[place]) and first.vptrs.isdisjoint(second.vptrs):
                         self._merge_overlapping(cell, first, second)
 
     def through_copies(self) -> None:
