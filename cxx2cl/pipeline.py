@@ -93,6 +93,10 @@ def _analyze(run: Run) -> None:
     from cxx2cl.sema import analyze
 
     run.typed = analyze(run.syntax, run.options, run.reporter)
+    if run.reporter.wants_more:
+        from cxx2cl.lint.unused import check_functions
+
+        check_functions(run.reporter, run.syntax, run.tokens.tokens)
 
 
 def _lower(run: Run) -> None:
@@ -125,6 +129,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Stage("ir", _lower, makes_ir=True),
     # First: every other pass meets a callee before its callers.
     Pass("legalize.recursion", needed=lambda module: module.recursive),
+    # While every barrier is the user's.
+    Pass("lint.barriers"),
     # Early, because it adds barriers, and moves constructors that may fail.
     Pass("legalize.local_objects"),
     # Before calls are written out, so that a call is still where its order was written.

@@ -5,7 +5,15 @@ from __future__ import annotations
 from typing import Final
 
 # Obeyed by the preprocessor, as the name says.
-AT_ONCE: Final = ("once", "push_macro", "pop_macro", "GCC error", "GCC warning")
+AT_ONCE: Final = (
+    "once",
+    "push_macro",
+    "pop_macro",
+    "GCC error",
+    "GCC warning",
+    "GCC diagnostic",
+    "clang diagnostic",
+)
 # Obeyed by later stages. Macros are expanded in all but the first.
 PASSED_ON: Final = ("OPENCL EXTENSION", "pack", "unroll", "nounroll", "GCC unroll", "clang loop")
 
@@ -39,9 +47,9 @@ FLOATING: Final[dict[str, dict[str, str | None]]] = {
 HARMLESS: Final = (
     *("region", "endregion", "mark", "message", "warning", "comment", "unused", "detect_mismatch"),
     *("ivdep", "unroll_and_jam", "nounroll_and_jam", "GCC ivdep", "GCC novector"),
-    *("GCC diagnostic", "GCC system_header", "GCC visibility", "GCC poison", "GCC dependency"),
+    *("GCC system_header", "GCC visibility", "GCC poison", "GCC dependency"),
     *("GCC target", "GCC push_options", "GCC pop_options", "GCC reset_options"),
-    *("clang diagnostic", "clang system_header", "clang poison", "clang dependency"),
+    *("clang system_header", "clang poison", "clang dependency"),
     *("clang optimize", "clang assume_nonnull", "clang section", "clang unsafe_buffer_usage"),
     *("clang deprecated", "clang final", "clang restrict_expansion"),
     *("clang max_tokens_here", "clang max_tokens_total"),

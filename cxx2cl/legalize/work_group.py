@@ -12,9 +12,9 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import Node, walk
 from cxx2cl.legalize.control import outward_jumps
+from cxx2cl.opencl.builtins import WHOLE_GROUP
 from cxx2cl.source.location import Location
 
-_WHOLE_GROUP: Final = ("barrier", "work_group_", "async_work_group_", "wait_group_events")
 _SUB_GROUP: Final = ("sub_group_", "intel_sub_group_")
 LOCAL_FENCE: Final = "CLK_LOCAL_MEM_FENCE"
 GLOBAL_FENCE: Final = "CLK_GLOBAL_MEM_FENCE"
@@ -35,9 +35,7 @@ class Collectives:
 
     def is_collective(self, node: Node) -> bool:
         if type(node) is ir.Builtin:
-            return (
-                node.name.startswith(_WHOLE_GROUP + _SUB_GROUP) and "non_uniform" not in node.name
-            )
+            return node.name.startswith(WHOLE_GROUP + _SUB_GROUP) and "non_uniform" not in node.name
         return type(node) is ir.Call and node.function in self.functions
 
     def within(self, node: Node) -> bool:
@@ -47,7 +45,7 @@ class Collectives:
         """Whether `node` always waits for the whole group, which therefore reaches it together."""
         match node:
             case ir.Builtin() | ir.Call():
-                if type(node) is ir.Builtin and node.name.startswith(_WHOLE_GROUP):
+                if type(node) is ir.Builtin and node.name.startswith(WHOLE_GROUP):
                     return True
                 called = type(node) is ir.Call and node.function in self._certain
                 return called or any(map(self.is_certain, node.args))

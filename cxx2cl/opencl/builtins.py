@@ -17,6 +17,9 @@ SIZE_TEST: Final = "__cxx2cl_known_up_to"
 
 _SIGNED: Final = {1: "char", 2: "short", 4: "int", 8: "long"}
 
+# How the names start of those that every work-item of a group must reach, if one does.
+WHOLE_GROUP = ("barrier", "work_group_", "async_work_group_", "wait_group_events")
+
 
 @record
 class Param:

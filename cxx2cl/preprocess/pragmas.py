@@ -15,6 +15,9 @@ from cxx2cl.preprocess.text import on_one_line
 from cxx2cl.preprocess.tokens import PRAGMA, PUNCT, STRAY, STRING, Token, made_at
 from cxx2cl.source.diagnostics import Reporter, SourceError
 
+# What `#pragma GCC diagnostic` puts before a warning's name, to make options of it.
+_SEVERITIES = {"ignored": ["no-"], "warning": ["", "no-error="], "error": ["error="]}
+
 
 class Pragmas:
     def __init__(self, expander: Expander, reporter: Reporter, once: Callable[[], None]) -> None:
@@ -22,6 +25,7 @@ class Pragmas:
         self._reporter = reporter
         self._once = once
         self._pushed: dict[str, list[Macro | None]] = {}
+        self._warning_options: list[tuple[str, ...]] = [()]
 
     def directive(self, where: Token, tokens: list[Token]) -> list[Token]:
         """Obey the pragma that `tokens` spell, or give the tokens that carry it on."""
@@ -51,8 +55,21 @@ class Pragmas:
             raise SourceError(where, on_one_line(tokens[2:]))
         elif name == "GCC warning":
             self._reporter.warn("#warnings", where, on_one_line(tokens[2:]))
+        elif name.endswith("diagnostic"):
+            self._diagnostic(where, [token.text for token in tokens[2:]])
         else:
             self._push_or_pop(tokens)
+
+    def _diagnostic(self, where: Token, words: list[str]) -> None:
+        stack = self._warning_options
+        match words:
+            case ["push"]:
+                stack.append(stack[-1])
+            case ["pop"] if len(stack) > 1:
+                stack.pop()
+            case [action, flag] if action in _SEVERITIES and flag.startswith('"-W'):
+                stack[-1] += tuple(form + flag[3:-1] for form in _SEVERITIES[action])
+        self._reporter.set_from(where, stack[-1])
 
     def _passed_on(self, where: Token, name: str, tokens: list[Token]) -> Token:
         size = len(name.split())

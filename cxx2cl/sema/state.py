@@ -145,6 +145,7 @@ class Body:
     # Each return with the local that it names, and the locals in scope there.
     returns: list[tuple[tree.Return, Variable | None, Live | None]] = fresh(factory=list)
     declared_result: Type | None = None  # with `auto`, while that is being deduced
+    leaves_bounds: bool = False  # it has a constant index outside an array
 
 
 @record
@@ -186,6 +187,7 @@ class FunctionState:
     declared_outside: bool = False  # in C: a declaration is `extern`, or lacks `inline`
     weak: bool = False
     claims: list[str] = fresh(factory=list)  # see `functions.overriding_words`
+    promises: frozenset[str] = frozenset()  # `noreturn` and `nodiscard`, for warnings
     mangled_name: nodes.Attribute | None = None  # of its last declaration that has one
     passed_extras: bool = False  # a call took it for the driver's, and kept the arguments for `...`
     # Between deduction guides that tie: written, copying, from a constructor, from a template.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.options import Options
+from cxx2cl.preprocess.tokens import position
 from cxx2cl.sema.mode import Deferred, Frame, Mode, Uses
 from cxx2cl.sema.state import (
     BuiltinName,
@@ -116,6 +117,7 @@ class Unit:
         self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
         self.dispatches = False  # something makes a virtual call or a dynamic_cast
         self.class_numbers: set[int] = set()
+        self._linted: set[tuple[str, object]] = set()
         self.friend_names: set[str] = set()
         # The function templates that only a friend declaration defines, by namespace and name.
         self.hidden_templates: dict[tuple[Scope, str], list[Template]] = {}
@@ -256,6 +258,14 @@ class Unit:
     def warn(self, flag: str, loc: Location, message: str, *notes: Note) -> None:
         if not self.mode.sfinae:
             self.reporter.warn(flag, loc, message, *notes)
+
+    def lint(
+        self, flag: str, loc: Location, message: str, *notes: Note, on_request: bool = False
+    ) -> None:
+        """A warning that is given once, though each instantiation may word it differently."""
+        if not self.mode.sfinae and (flag, position(loc)) not in self._linted:
+            self._linted.add((flag, position(loc)))
+            self.reporter.warn(flag, loc, message, *notes, on_request=on_request)
 
     def tolerate(self, flag: str, loc: Location, message: str) -> None:
         """For what C allows and C++ does not: a warning, but a failure in a substitution."""

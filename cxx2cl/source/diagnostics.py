@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, Self
 
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, SourceFile
 from cxx2cl.support.record import fresh, record
 
 
@@ -61,6 +61,8 @@ class Reporter:
         self.diagnostics: list[Diagnostic] = []
         self.errors = 0
         self._options = warnings  # what follows each -W; "-w" is "no-everything"
+        self.wants_more = _asks_for_more(warnings)  # than the default warnings
+        self._pragmas: dict[SourceFile, list[tuple[tuple[int, int], tuple[str, ...]]]] = {}
         self._max_errors = max_errors
         self._seen: set[tuple[str, str]] = set()
 
@@ -70,17 +72,36 @@ class Reporter:
             raise error
         self.add(error.diagnostic)
 
-    def warn(self, flag: str, location: Location, message: str, *notes: Note) -> None:
-        if self.enabled(flag) and not location.site.file.system:
-            on, off = {"error", f"error={flag}"}, {"no-error", f"no-error={flag}"}
-            fatal = self._last(on, off, default=False)
+    def warn(
+        self, flag: str, location: Location, message: str, *notes: Note, on_request: bool = False
+    ) -> None:
+        """With `on_request` it is off, until an option names it or one of its groups."""
+        if location.site.file.system:
+            return
+        options = self._options + self._pragmas_at(location.site)
+        if _is_on(flag, options, default=not on_request and flag not in OFF_BY_DEFAULT):
+            fatal = _last(flag, options, ("error", "error={}"), ("no-error", "no-error={}"))
             self.add(Diagnostic("error" if fatal else "warning", message, location, [*notes], flag))
 
     def enabled(self, flag: str) -> bool:
-        if "no-everything" in self._options:
-            return False
-        on = {flag, f"error={flag}", "everything"}
-        return self._last(on, {f"no-{flag}"}, flag not in OFF_BY_DEFAULT)
+        """Whether the command line leaves this warning on."""
+        return _is_on(flag, self._options, default=flag not in OFF_BY_DEFAULT)
+
+    def set_from(self, location: Location, options: tuple[str, ...]) -> None:
+        """After a pragma at `location`, these options follow those of the command line."""
+        self.wants_more |= _asks_for_more(options)
+        place: Location | None = location.site
+        while place is not None:  # it lasts past the end of a header
+            self._pragmas.setdefault(place.file, []).append(((place.line, place.column), options))
+            place = place.file.included_from
+
+    def _pragmas_at(self, place: Location | None) -> tuple[str, ...]:
+        while place is not None and self._pragmas:
+            for start, options in reversed(self._pragmas.get(place.file, ())):
+                if start < (place.line, place.column):
+                    return options
+            place = place.file.included_from
+        return ()
 
     def add(self, diagnostic: Diagnostic) -> None:
         # Each instantiation or clone of a function meets the same fault again.
@@ -103,5 +124,25 @@ class Reporter:
             self.errors -= diagnostic.severity == "error"
         del self.diagnostics[count:]
 
-    def _last(self, on: set[str], off: set[str], default: bool) -> bool:
-        return next((o in on for o in reversed(self._options) if o in on or o in off), default)
+
+def _asks_for_more(options: tuple[str, ...]) -> bool:
+    return any(option != "error" and not option.startswith("no-") for option in options)
+
+
+def _is_on(flag: str, options: tuple[str, ...], *, default: bool) -> bool:
+    if "no-everything" in options:
+        return False
+    chosen = _last(flag, options, ("{}", "error={}", "everything"), ("no-{}",))
+    return default if chosen is None else chosen
+
+
+def _last(
+    flag: str, options: tuple[str, ...], on: tuple[str, ...], off: tuple[str, ...]
+) -> bool | None:
+    """Which of these forms of option has the last word on `flag`, if any does."""
+    if not options:
+        return None
+    from cxx2cl.source.warning_groups import names_of
+
+    says = {form.format(name): form in on for form in on + off for name in names_of(flag)}
+    return next((says[option] for option in reversed(options) if option in says), None)

@@ -385,6 +385,7 @@ class Throw(Expr):
 @record
 class Block(Stmt):
     body: list[Stmt]
+    end: Location | None = None  # its closing brace
 
 
 @record

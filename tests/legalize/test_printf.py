@@ -62,6 +62,11 @@ def test_clang_finds_every_format_literal_and_fitting(target):
     assert not re.search(r"%[\d.]*(ll|[zjtL*'])", code)
 
 
+def test_an_argument_of_another_kind_is_printed_as_what_it_is():
+    code = output('printf("%s %d %5f %f %d|\\n", -7, 1.5f, 8u, (int2)(1, 2));')
+    assert all("-7 1.5 8 1,2 %d|" in text for text in printed(code))
+
+
 def test_the_argument_decides_the_length():
     code = output('printf("%d %lu %v2d %v2f|\\n", 1L << 40, 7u, (short2)(1, -2), (float2)(1, 2));')
     assert all("1099511627776 7 1,-2 1.000000,2.000000|" in text for text in printed(code))
@@ -84,12 +89,7 @@ def test_copies_share_a_local_variable():
         ('printf("%1$d", 1);', "has no conversion '%1$'"),
         ('printf("100%");', "has no conversion '%'"),
         ('printf("%ls", "a");', "has no conversion '%ls'"),
-        ('say("%d %d", 1);', "no argument for '%d'"),
-        ('printf("%d", 1.5f);', "takes an integer, and this is a floating number"),
-        ('printf("%f", 1);', "takes a floating number, and this is an integer"),
-        ('printf("%s", out);', "takes a string, and this is a pointer"),
-        ('printf("%f", (float2)(1));', "this is a vector of 2"),
-        ('printf("%v4d", (int2)(1));', "takes a vector of 4"),
+        ('struct S { int a; } s = {}; printf("%d", s);', "cannot take 'S'"),
         ('printf("%*d", *out, 1);', "needs a constant here"),
     ],
 )

@@ -63,11 +63,15 @@ def sketch(node):
         case nodes.Binary(op=op, left=left, right=right):
             return f"({sketch(left)} {op} {sketch(right)})"
         case nodes.Node():
-            parts = [sketch(getattr(node, name)) for name in fields(node)[1:]]
+            parts = [sketch(getattr(node, name)) for name in _parts(node)]
             return f"{type(node).__name__}({' '.join(filter(None, parts))})"
         case None | False:
             return ""
     return str(node)
+
+
+def _parts(node):
+    return [name for name in fields(node) if name not in ("loc", "end")]
 
 
 def shape(node):
@@ -77,5 +81,5 @@ def shape(node):
     if callable(node):
         return shape(node())
     if isinstance(node, nodes.Node):
-        return (type(node).__name__, *[shape(getattr(node, name)) for name in fields(node)[1:]])
+        return (type(node).__name__, *[shape(getattr(node, name)) for name in _parts(node)])
     return node

@@ -16,7 +16,7 @@ from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.opencl.builtins import overloads
-from cxx2cl.source.diagnostics import SourceError
+from cxx2cl.source.diagnostics import Note, Reporter, SourceError
 from cxx2cl.source.location import Location
 
 _CONVERSION: Final = re.compile(
@@ -30,13 +30,14 @@ _KINDS: Final = {
     "s": "a string",
     "p": "a pointer",
 }
+_LETTERS: Final = {"float": "g", "unsigned": "u"}
 _NARROW: Final = {"hh": (it.CHAR, it.UCHAR), "h": (it.SHORT, it.USHORT)}
 _LANE_LENGTHS: Final = {1: "hh", 2: "h", 4: "hl", 8: "l"}
 
 
-def fit(format: ir.String, args: list[ir.Expr], loc: Location) -> list[ir.Expr]:
+def fit(format: ir.String, args: list[ir.Expr], loc: Location, reporter: Reporter) -> list[ir.Expr]:
     """The arguments for a printf of `args` in this format."""
-    fitter = _Fitter(args, loc)
+    fitter = _Fitter(args, loc, reporter)
     written = format.value.partition(b"\0")[0].decode("latin-1")
     try:
         text = _CONVERSION.sub(fitter.conversion, written).encode("latin-1")
@@ -44,13 +45,17 @@ def fit(format: ir.String, args: list[ir.Expr], loc: Location) -> list[ir.Expr]:
         if format.loc.site.line != loc.site.line:
             error.note(format.loc, "the format is here")
         raise
+    if fitter.waiting:
+        message = "printf's format has no conversion for this argument"
+        reporter.warn("format-extra-args", fitter.waiting[0].loc, message)
     text = format.value if text == format.value else text  # a failure's Message stays one
     literal = ir.String(loc, it.array_of(it.CHAR, len(text) + 1), text)
     return [make.decay(literal), *fitter.taken, *fitter.waiting]
 
 
 class _Fitter:
-    def __init__(self, args: list[ir.Expr], loc: Location) -> None:
+    def __init__(self, args: list[ir.Expr], loc: Location, reporter: Reporter) -> None:
+        self._reporter = reporter
         self.waiting = args.copy()
         self.taken: list[ir.Expr] = []
         self._loc = loc
@@ -71,7 +76,29 @@ class _Fitter:
         if found["precision"] is not None:
             precision = self._number(found["precision"])
             start += "" if precision.startswith("-") else f".{precision}"
-        return start + self._length(found, self._next()) + letter
+        if not self.waiting:
+            message = f"printf has no argument for {self._shown}, which is printed as it is"
+            self._reporter.warn("format", self._loc, message)
+            return f"%{found[0]}"
+        e = self._next()
+        if (fitting := self._letter(found, e)) is None:
+            return start + self._length(found["length"], letter, e) + letter
+        return f"%{self._length('', fitting, e)}{fitting}"
+
+    def _letter(self, found: re.Match[str], e: ir.Expr) -> str | None:
+        """Another letter, if `e` does not fit the written one. A driver might crash on that."""
+        wanted, kinds = _KINDS[found["letter"]], _descriptions(e.type)
+        wanted = f"a vector of {found['lanes']}, each {wanted}" if found["lanes"] else wanted
+        if wanted in kinds:
+            return None
+        message = f"printf's {self._shown} takes {wanted}, and this is {kinds[0]}"
+        way_out = "change the conversion, or cast the argument"
+        scalar = e.type.element if isinstance(e.type, it.Vector) else it.arithmetic(e.type)
+        if scalar is None and not isinstance(e.type, it.Pointer):
+            raise SourceError(e.loc, message, way_out)
+        letter = "p" if scalar is None else _LETTERS.get(scalar.kind, "d")
+        self._reporter.warn("format", e.loc, message, Note("help", way_out))
+        return letter
 
     def _next(self) -> ir.Expr:
         if not self.waiting:
@@ -89,21 +116,16 @@ class _Fitter:
             raise SourceError(e.loc, message, "write the number in the format")
         return str(sign * e.value)
 
-    def _length(self, found: re.Match[str], e: ir.Expr) -> str:
+    def _length(self, written: str, letter: str, e: ir.Expr) -> str:
         """Take the argument. Its type decides what stands before the letter."""
-        letter, t = found["letter"], e.type
-        wanted = _KINDS[letter]
-        wanted = f"a vector of {found['lanes']}, each {wanted}" if found["lanes"] else wanted
-        if wanted not in _descriptions(t):
-            message = f"printf's {self._shown} takes {wanted}, and this is {_descriptions(t)[0]}"
-            raise SourceError(e.loc, message, "change the conversion, or cast the argument")
+        t = e.type
         length, scalar = "", it.arithmetic(t)
         if isinstance(t, it.Vector):
             length = f"v{t.lanes}{_LANE_LENGTHS[t.element.size]}"
         elif scalar is it.HALF:
             e = make.convert(e, it.FLOAT)
         elif scalar and scalar.kind != "float":
-            if pair := _NARROW.get(found["length"]):  # Oclgrind ignores the length
+            if pair := _NARROW.get(written):  # Oclgrind ignores the length
                 narrow = pair[letter not in "di"]
                 e = make.convert(ir.Cast(e.loc, narrow, e, explicit=True), it.INT)
             elif scalar.size == 8 and letter == "c":

@@ -98,7 +98,7 @@ class _Copier:
                 raise _unknown(call.args[place].loc)
             formats.append(given[found] if isinstance(found, ir.Variable) else found)
         if isinstance(call, ir.Builtin):
-            call.args = fit(formats[0], call.args[1:], call.loc)
+            call.args = fit(formats[0], call.args[1:], call.loc, self._context.reporter)
             return call
         original = call.function
         call.function = self._copy(original, formats)

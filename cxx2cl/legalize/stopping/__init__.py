@@ -12,8 +12,8 @@ from cxx2cl.legalize.stopping.exits import Exits, Failing
 from cxx2cl.legalize.stopping.guards import Guard, take_guard
 from cxx2cl.legalize.stopping.isolation import Isolator
 from cxx2cl.legalize.stopping.sites import Sites
-from cxx2cl.legalize.stopping.uniformity import reached_together
 from cxx2cl.legalize.stopping.votes import Votes, prepare_for_votes
+from cxx2cl.legalize.uniformity import reached_together
 from cxx2cl.legalize.work_group import Collectives
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace

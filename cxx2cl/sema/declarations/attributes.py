@@ -41,6 +41,7 @@ FOR_LATER_STAGES = {
     "overloadable": 0,
     RECURSION_DEPTH: 1,
 }
+_PROMISES = {"noreturn": "noreturn", "nodiscard": "nodiscard", "warn_unused_result": "nodiscard"}
 BARE_ALIGNMENT = 16  # what `aligned` with no number asks for, in GCC and Clang
 
 
@@ -127,6 +128,7 @@ def add_to_function(scope: Scope, function: Function, written: list[nodes.Attrib
     overrides = state.template or scope.templated or state.specialized  # as an instantiation may
     state.mangled_name = find(written, "mangled_name") or state.mangled_name
     state.weak |= bool(find(written, "weak") or find(written, "weak_import"))
+    state.promises |= {_PROMISES[name] for name in map(name_of, written) if name in _PROMISES}
     for node in written:
         if name_of(node) not in FOR_LATER_STAGES:
             continue

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cxx2cl.lint import slips
 from cxx2cl.sema import advice, constants, places
 from cxx2cl.sema.declarations import classes, variables
 from cxx2cl.sema.device import builtins, failures, fence_flag_arguments, reserved_types
@@ -91,7 +92,10 @@ def value(scope: Scope, node: nodes.Expr) -> Expr:
 
 
 def discarded(scope: Scope, node: nodes.Expr) -> Expr:
-    return places.discard(typed(scope, node))
+    e = typed(scope, node)
+    if not scope.unit.mode.unevaluated:
+        slips.discarded(scope, node, e)
+    return places.discard(e)
 
 
 def integral(scope: Scope, node: nodes.Expr) -> Expr:
@@ -360,6 +364,8 @@ def _paren(
     for item in node.items[1:]:
         right = last(scope, item) if item is node.items[-1] else check(scope, item)
         e = operators.binary(scope, item.loc, ",", e, right)
+    if last is check:  # in `decltype`, only types are wanted
+        slips.comma_list(scope, node, e)
     return e
 
 

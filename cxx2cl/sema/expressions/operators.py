@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 
+from cxx2cl.lint import slips
 from cxx2cl.sema import advice, places
 from cxx2cl.sema.declarations import bodies, classes
 from cxx2cl.sema.expressions import arithmetic, calls, expressions, lambdas, member_pointers
@@ -19,7 +20,7 @@ from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Base, Entity, Function
-from cxx2cl.typed.tree import LVALUE, Expr
+from cxx2cl.typed.tree import LVALUE, Comma, Expr
 from cxx2cl.typed.types import ClassType, EnumType, Reference, Type
 
 _ORDERED = frozenset({"<<", ">>", "&&", "||", ",", "[]", "->*"})
@@ -28,7 +29,10 @@ _MEMBER_ONLY = frozenset({"=", "[]", "()", "->"})
 
 def check_binary(scope: Scope, node: nodes.Binary) -> Expr:
     left = expressions.check(scope, node.left)
-    return binary(scope, node.loc, node.op, left, expressions.check(scope, node.right), node)
+    e = binary(scope, node.loc, node.op, left, expressions.check(scope, node.right), node)
+    if type(e) is Comma and node.op == "," and not scope.unit.mode.unevaluated:
+        slips.discarded(scope, node.left, left)
+    return e
 
 
 def binary(
@@ -50,7 +54,9 @@ def check_index(scope: Scope, node: nodes.Index) -> Expr:
         base = expressions.typed(scope, node.base)
     except advice.MemberOfPointer as error:
         raise advice.index_first(error, node) from None
-    return binary(scope, node.loc, "[]", base, expressions.check(scope, node.index))
+    e = binary(scope, node.loc, "[]", base, expressions.check(scope, node.index))
+    slips.subscript(scope, e)
+    return e
 
 
 def check_unary(scope: Scope, node: nodes.Unary) -> Expr:

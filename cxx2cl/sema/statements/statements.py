@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from cxx2cl.lint import slips
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import attributes, classes, declarations, declarators, fitness
 from cxx2cl.sema.expressions import arithmetic, expressions, literals
@@ -47,6 +48,7 @@ def function_body(prototype: Scope, function: Function, syntax: nodes.Body) -> N
     if scope.unit.errors == errors:
         jumps.check_gotos(scope, body)
         returns.finish(body)
+        slips.function(scope, body, syntax)
 
 
 def _sequence(scope: Scope, items: list[nodes.Stmt]) -> list[Stmt]:
@@ -144,6 +146,7 @@ def _if(outer: Scope, node: nodes.If) -> list[Stmt]:
         if node.constexpr:
             return _if_constexpr(scope, node)
         code, test = _head(scope, node.init, node.condition)
+        slips.condition(scope, node.condition)
         condition = initialize.condition(scope, test)
         if (known := _settled(scope, node, condition)) is not None:
             return _wrapped(node, code, _taken(scope, node.then if known else node.otherwise))
@@ -265,6 +268,7 @@ def _loop(outer: Scope, node: nodes.While | nodes.For) -> list[Stmt]:
         declared, condition = None, None
         if node.condition is not None:
             code, test = _head(scope, None, node.condition)
+            slips.condition(scope, node.condition)
             declared = code[0] if code and isinstance(code[0], tree.Declare) else None
             condition = initialize.condition(scope, test)
         after = expressions.discarded(scope, step) if step else None
@@ -279,6 +283,7 @@ def _loop(outer: Scope, node: nodes.While | nodes.For) -> list[Stmt]:
 def _do(scope: Scope, node: nodes.DoWhile) -> list[Stmt]:
     body = loop_body(scope, node.body)
     condition = initialize.condition(scope, expressions.typed(scope, node.condition))
+    slips.condition(scope, node.condition)
     return [tree.Loop(node.loc, "do", [], None, condition, None, body)]
 
 

@@ -71,7 +71,7 @@ class Statements:
 
     def block(self, children: Children) -> Block:
         self._scopes.pop()
-        return Block(children[0].brace, children[0].items)
+        return Block(children[0].brace, children[0].items, children[1])
 
     def function_body(self, children: Children) -> Body:
         inits, block = children

@@ -26,18 +26,12 @@ def reached_together(
     module: ir.Module, functions: list[ir.Function], collectives: Collectives, index: Index
 ) -> set[ir.Stmt]:
     """Of the statements of `functions`, which include all their callers."""
-    personal: set[ir.Function] = set()  # their results may vary though their arguments do not
-    for function in module.functions:
-        calls = (*index.of(function, ir.Builtin), *index.of(function, ir.Call))
-        opaque = function.body is None or index.of(function, ir.Asm)
-        if opaque or any(_is_personal(call, personal) for call in calls):
-            personal.add(function)
-    analysis = _Analysis(personal, collectives)
+    analysis = _Places(module, index, collectives)
     for function in module.exported:
         analysis.varying.update(function.params)
         analysis.entered_apart.add(function)
     for function in reversed(functions):  # callers first
-        analysis.function(function, index)
+        analysis.function(function)
     return analysis.together
 
 
@@ -59,39 +53,29 @@ def _is_personal(node: Node, personal: Container[ir.Function]) -> bool:
     return not node.name.startswith(("vload", "read_image", "get_image_"))
 
 
-class _Analysis:
-    def __init__(self, personal: set[ir.Function], collectives: Collectives) -> None:
-        self._personal = personal
-        self._collectives = collectives
-        self.varying: set[ir.Variable] = set()
-        self.entered_apart: set[ir.Function] = set()
-        self.together: set[ir.Stmt] = set()
-        self._parting: set[ir.Stmt] = set()  # the jumps that only some work-items may take
-        self._gotos: list[ir.Goto] = []
+class Variation:
+    """Which values vary, and which jumps only some work-items take."""
 
-    def function(self, function: ir.Function, index: Index) -> None:
-        body = function.body
-        assert body is not None
-        self._gotos = list(index.of(function, ir.Goto))
-        calls = index.of(function, ir.Call)
-        only_read = {
-            arg
-            for call in calls
-            for arg, param in zip(call.args, call.function.params, strict=False)
-            if type(param.type) is Pointer and param.type.const
-        }
-        for node in (*index.of(function, ir.AddressOf), *index.of(function, ir.Cast)):
-            if node not in only_read and (place := effects.addressed_place(node)):
-                self._vary(place)
+    def __init__(self, module: ir.Module, index: Index) -> None:
+        self._index = index
+        self._personal: set[ir.Function] = set()  # their results may vary, whatever the arguments
+        for function in module.functions:
+            calls = (*index.of(function, ir.Builtin), *index.of(function, ir.Call))
+            opaque = function.body is None or index.of(function, ir.Asm)
+            if opaque or any(_is_personal(call, self._personal) for call in calls):
+                self._personal.add(function)
+        self.varying: set[ir.Variable] = set()
+        self._parting: set[ir.Stmt] = set()
+
+    def spread(self, function: ir.Function, gotos: list[ir.Goto]) -> None:
+        """Through `function`, and on to the parameters of its callees."""
+        assert function.body is not None
         known = -1
         while known != (known := len(self.varying) + len(self._parting)):
-            self._spread(body, apart=not self._parting.isdisjoint(self._gotos))
-        for call in calls:
+            self._spread(function.body, apart=not self._parting.isdisjoint(gotos))
+        for call in self._index.of(function, ir.Call):
             pairs = zip(call.args, call.function.params, strict=False)
             self.varying.update([param for arg, param in pairs if self._varies(arg)])
-        self._follow(body, together=function not in self.entered_apart)
-
-    # Values
 
     def _varies(self, e: Node | None) -> bool:
         if e is None or _is_agreed(e):
@@ -131,7 +115,30 @@ class _Analysis:
                     if isinstance(node, (ir.Assign, ir.Step)):
                         self._vary(node.target)
 
-    # Places
+
+class _Places(Variation):
+    def __init__(self, module: ir.Module, index: Index, collectives: Collectives) -> None:
+        super().__init__(module, index)
+        self._collectives = collectives
+        self.entered_apart: set[ir.Function] = set()
+        self.together: set[ir.Stmt] = set()
+        self._gotos: list[ir.Goto] = []
+
+    def function(self, function: ir.Function) -> None:
+        assert function.body is not None
+        index = self._index
+        self._gotos = list(index.of(function, ir.Goto))
+        only_read = {
+            arg
+            for call in index.of(function, ir.Call)
+            for arg, param in zip(call.args, call.function.params, strict=False)
+            if type(param.type) is Pointer and param.type.const
+        }
+        for node in (*index.of(function, ir.AddressOf), *index.of(function, ir.Cast)):
+            if node not in only_read and (place := effects.addressed_place(node)):
+                self._vary(place)
+        self.spread(function, self._gotos)
+        self._follow(function.body, together=function not in self.entered_apart)
 
     def _follow(self, s: ir.Stmt, *, together: bool) -> bool:
         """Note who reaches `s` and its parts. Returns whether the group is together after it."""

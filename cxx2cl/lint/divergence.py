@@ -1,0 +1,103 @@
+"""The search of `barriers.py`.
+
+`legalize/uniformity.py` takes a value to vary unless it can show otherwise. A warning needs the
+opposite, so this leaves out what it only fears: the parts of an object, a variable whose address is
+taken or that a loop uses anew, and the result of a function that holds a barrier.
+"""
+
+from __future__ import annotations
+
+from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.context import Context
+from cxx2cl.ir.index import Index
+from cxx2cl.ir.types import Array, Struct
+from cxx2cl.ir.walk import Node, children
+from cxx2cl.legalize import control
+from cxx2cl.legalize.uniformity import Variation
+from cxx2cl.opencl.builtins import WHOLE_GROUP
+from cxx2cl.source.diagnostics import Note, Reporter
+
+
+def check(module: ir.Module, context: Context) -> None:
+    search = _Search(module, context.index, context.reporter)
+    for function in reversed(module.functions):  # callers first
+        if function in search.waiting and function.kind != "library":
+            search.function(function)
+
+
+class _Search(Variation):
+    def __init__(self, module: ir.Module, index: Index, reporter: Reporter) -> None:
+        super().__init__(module, index)
+        self._reporter = reporter
+        self._reused: set[ir.Variable] = set()
+        self.waiting: set[ir.Function] = set()  # those that may wait for the whole group
+        for function in module.functions:
+            if any(
+                map(self._waits, (*index.of(function, ir.Builtin), *index.of(function, ir.Call)))
+            ):
+                self.waiting.add(function)
+
+    def _waits(self, node: Node) -> bool:
+        if type(node) is ir.Call:
+            return node.function in self.waiting
+        return type(node) is ir.Builtin and node.name.startswith(WHOLE_GROUP)
+
+    def function(self, function: ir.Function) -> None:
+        assert function.body is not None
+        for loop in self._index.of(function, ir.Loop):
+            for start in loop.init:
+                match start:
+                    case ir.Evaluate(value=ir.Assign(op="=", target=ir.Var(variable=reused))):
+                        self._reused.add(reused)
+        self.spread(function, gotos=[])
+        self._look(function.body, None)
+
+    def _varies(self, e: Node | None) -> bool:
+        if type(e) is ir.Var and (type(e.type) in (Struct, Array) or e.variable in self._reused):
+            return False
+        return not (e is not None and self._waits(e)) and super()._varies(e)
+
+    def _divides(self, s: ir.Stmt) -> bool:
+        if type(s) is ir.Loop:
+            return (
+                self._varies(s.condition) or self._leaver(s.body, ir.Break, ir.Return) is not None
+            )
+        return self._varies(s.value) if type(s) is ir.Switch else super()._divides(s)
+
+    def _leaver(self, s: ir.Stmt, *kinds: type) -> ir.Stmt | None:
+        """A jump by which only some work-items leave `s`."""
+        jumps = control.outward_jumps([s]) if self._parting else []
+        return next((j for j in jumps if j in self._parting and type(j) in kinds), None)
+
+    def _look(self, node: Node, cause: Node | None) -> None:
+        """`cause` is what keeps some work-items from `node`."""
+        if cause is not None and isinstance(node, ir.Call | ir.Builtin) and self._waits(node):
+            self._warn(node, cause)
+        if type(node) is ir.Block:
+            outer = cause
+            for s in node.body:
+                cause = outer if type(s) is ir.Case else cause
+                self._look(s, cause)
+                cause = cause or self._leaver(s, ir.Break, ir.Continue, ir.Return)
+            return
+        inner = cause
+        if cause is None and isinstance(node, ir.Stmt) and self._divides(node):
+            loop = node if type(node) is ir.Loop and not self._varies(node.condition) else None
+            inner = self._leaver(loop.body, ir.Break, ir.Return) if loop else node
+        for child in children(node):
+            self._look(child, inner if type(child) is ir.Block else cause)
+
+    def _warn(self, call: ir.Call | ir.Builtin, cause: Node) -> None:
+        if isinstance(call, ir.Builtin):
+            what = f"'{call.name}'"
+        else:
+            what = "this call, which waits for the whole work-group"
+        jumps = isinstance(cause, (ir.Return, *ir.JUMPS))
+        why = "only some leave here" if jumps else "this condition depends on the work-item"
+        self._reporter.warn(
+            "divergent-barrier",
+            call.loc,
+            f"only some work-items of a group may reach {what}",
+            Note("note", why, cause.loc),
+            Note("help", "let all of them reach it, and put only the work under the condition"),
+        )
