@@ -178,7 +178,7 @@ def language_flags() -> list[click.Parameter]:
             metavar="N",
             help="How deep a function may recurse on the device. Default: 32.",
         ),
-        _list("-W", "warnings", metavar="NAME", help="-Wdynamic-space, -Wno-NAME, -Werror."),
+        _list("-W", "warnings", metavar="NAME", help="-Wall, -Wno-NAME, -Werror."),
         option("-w", is_flag=True, help="No warnings.", expose_value=False),
         option("-O", "level", metavar="LEVEL", help="-O0 turns the simplifier off."),
         _list("--driver-option", "driver_options"),
