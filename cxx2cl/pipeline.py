@@ -103,6 +103,10 @@ def _lower(run: Run) -> None:
     from cxx2cl.ir.context import Context
     from cxx2cl.lower import lower
 
+    if any(path.endswith("cxx2cl/host") for path in run.tokens.headers):
+        from cxx2cl.lower import host_vectors
+
+        host_vectors.check(run.typed, run.reporter)
     run.module = lower(run.typed, run.options, run.reporter)
     run.context = Context(run.options, run.reporter)
 

@@ -9,7 +9,7 @@ import click
 from cxx2cl.cli.session import BROKEN_PIPE, INTERRUPTED, SOURCE_ERROR
 
 # Each is a module of this package that defines `command`. Only the one in use is imported.
-COMMANDS = ("devices", "explain", "layout")
+COMMANDS = ("clangd", "devices", "explain", "layout")
 
 
 def run(args: list[str]) -> int:

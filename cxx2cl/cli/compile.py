@@ -14,6 +14,7 @@ from cxx2cl.cli.output import is_stream
 from cxx2cl.cli.session import HELP_FLAGS, VERIFICATION_FAILED, Session, source_parameters
 from cxx2cl.flags import FlagCommand, option
 from cxx2cl.pipeline import STEPS, Run
+from cxx2cl.preprocess.includes import HOST_INCLUDE
 
 _HELP = """Turn C++ kernel code into plain OpenCL C 1.2, and check that a driver builds it.
 
@@ -26,6 +27,7 @@ Examples:
 
 \b
 Other commands, each with its own --help:
+  cxx2cl clangd       Set an editor up for .clpp files.
   cxx2cl devices      List the OpenCL drivers, and the one that verification uses.
   cxx2cl explain IN   Show how each function maps to address spaces.
   cxx2cl layout IN    Print the host's view of the structs that kernels take.
@@ -80,6 +82,7 @@ def _parameters() -> list[click.Parameter]:
             help="Print the program after tokens, syntax, typed, ir, spaces or any pass.",
         ),
         _printing("--cmake-dir", lambda: cmake, "Print the folder of the CMake package."),
+        _printing("--include-dir", lambda: HOST_INCLUDE, "Print the folder of <cxx2cl/host>."),
         _printing("--version", lambda: f"cxx2cl {cxx2cl.__version__}", "Print the version."),
     ]
 

@@ -16,7 +16,7 @@ def check(param: Variable) -> None:
             f"a kernel cannot take {quoted(param.type)}: a device's functions have no addresses",
             "pass a number, and look the function up in a table",
         )
-    reached = reached_from([param.type.bare], _parts)
+    reached = reached_from([param.type.bare], parts)
     if st.LONGDOUBLE in reached:
         raise SourceError(
             param.loc,
@@ -33,7 +33,7 @@ def check(param: Variable) -> None:
         )
 
 
-def _parts(t: st.Type) -> list[st.Type]:
+def parts(t: st.Type) -> list[st.Type]:
     """The types whose bytes the host may write along with a `t`."""
     if isinstance(t, (st.Pointer, st.Reference)):
         return [] if t.target.space == "local" else [t.target.bare]

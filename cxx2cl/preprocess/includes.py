@@ -12,6 +12,8 @@ from cxx2cl.source.location import Location, SourceFile
 from cxx2cl.support.record import record
 
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "include")
+# It holds <cxx2cl/host>, which a host's compiler reads too.
+HOST_INCLUDE = os.path.join(os.path.dirname(BUNDLED), "host_include")
 
 # How a file counts against the input limit each time that it is read again. Files that include
 # each other without end must reach the limit within seconds, however small they are.
@@ -64,7 +66,7 @@ class Headers:
         self._check_all = options.check_headers
         self._size = len(main.text)
         self._path = [(folder, False) for folder in options.include_dirs]
-        self._path += [(folder, True) for folder in (*options.system_dirs, BUNDLED)]
+        self._path += [(folder, True) for folder in (*options.system_dirs, HOST_INCLUDE, BUNDLED)]
         self._texts: dict[str, SourceFile] = {}
         self._identities: dict[str, str | None] = {}
 
@@ -84,7 +86,9 @@ class Headers:
         from cxx2cl.preprocess.missing_headers import missing_header
 
         folders = [place[0] for place in self._places(name, quoted, includer, onward=False)]
-        return missing_header(where, name, [f for f in folders if f != BUNDLED], BUNDLED)
+        return missing_header(
+            where, name, [f for f in folders if f not in (HOST_INCLUDE, BUNDLED)], BUNDLED
+        )
 
     def load(self, header: Header, where: Location) -> SourceFile:
         """One more inclusion of `header`."""

@@ -24,6 +24,9 @@ def test_install(folder, tmp_path, route):
     files = sorted(packages.rglob("*"))
 
     assert call(command, "--cmake-dir").stdout == f"{packages}/cxx2cl/cmake\n"
+    assert call(command, "--include-dir").stdout == f"{packages}/cxx2cl/host_include\n"
+    for header in (ROOT / "cxx2cl").glob("*include/**/*"):
+        assert (packages / header.relative_to(ROOT)).exists()
     for name in ("py.typed", "grammar/cxx2cl.lark", "cmake/cxx2clConfig.cmake"):
         assert (packages / "cxx2cl" / name).exists()
 

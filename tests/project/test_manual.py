@@ -16,6 +16,7 @@ from cxx2cl.options import Limits
 from cxx2cl.support.record import fields
 
 PAGES = ["README.md", "docs/command-line.md", "docs/explain.md", "docs/python.md", "docs/builds.md"]
+PAGES += ["docs/host.md"]
 
 # .ci/run itself runs the first two, and test_installed.py covers the third.
 RUN_ELSEWHERE = ("make demo", "make test", "pip install")
