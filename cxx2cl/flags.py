@@ -23,8 +23,9 @@ _UNDEFINE = "\0"  # marks a -U among the -D values; no real argument can hold it
 _SYNONYMS: dict[str, list[str]] = {
     "-W": ["-W", "extra"],
     "-w": ["-W", "no-everything"],
+    **{flag: ["-g"] for flag in ("-g1", "-g2", "-g3", "-ggdb", "-gline-tables-only")},
     # These change nothing here, but they come along with other compilers' flags.
-    **{flag: [] for flag in ("-O", "-c", "-g", "-std=c++11", "-std=c++14", "-std=c++17")},
+    **{flag: [] for flag in ("-O", "-c", "-std=c++11", "-std=c++14", "-std=c++17")},
 }
 
 
@@ -181,6 +182,8 @@ def language_flags() -> list[click.Parameter]:
         _list("-W", "warnings", metavar="NAME", help="-Wall, -Wno-NAME, -Werror."),
         option("-w", is_flag=True, help="No warnings.", expose_value=False),
         option("-O", "level", metavar="LEVEL", help="-O0 turns the simplifier off."),
+        option("-g", "debug", flag_value=True, help="Write #line, for debuggers and profilers."),
+        option("-g0", "debug", flag_value=False),
         _list("--driver-option", "driver_options"),
         option(
             "--skip-pass",
@@ -210,6 +213,7 @@ def to_options(values: dict[str, Any]) -> Options:
         warnings=list(values["warnings"]),
         driver_options=list(values["driver_options"]),
         all_spaces=values["all_spaces"],
+        debug=bool(values["debug"]),
         check_headers=values["check_headers"],
         skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),

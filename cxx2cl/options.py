@@ -41,6 +41,7 @@ class Options:
     driver_options: list[str] = fresh(factory=list)  # the -cl-* flags
     instantiate: dict[str, str] = fresh(factory=dict)  # kernel name to template-id
     all_spaces: bool = False
+    debug: bool = False  # -g
     recursion_depth: int = 32
     check_headers: bool = False  # in full, but for the system headers
     skipped_passes: list[str] = fresh(factory=list)

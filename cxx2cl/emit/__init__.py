@@ -59,18 +59,20 @@ def emit(
     guards = guarding.guards if guarding else {}
 
     # The parts are written last first, because each holds only what the later ones spelled.
-    code = Page(guards)
+    code = Page(guards, wraps=not options.debug)  # C allows no #line among a macro's arguments
     statements = Statements(code, declarators, expressions, names, survey)
     statements.constants(module.constants)
     exported = [names[f] for f in module.functions if f.kernel or f.external]
     relinked = write_linkage(code, survey, exported)
+    if options.debug:
+        from cxx2cl.emit import debugging
     for function in module.functions:
-        statements.function(function)
+        statements.function(function, debugging.attributes(function) if options.debug else [])
     if relinked:
         code.define(None)
         code.gap()
         code.verbatim("#undef static")
-    types = Page(guards)
+    types = code.blank()
     write_types(types, survey, declarators, names)
     used = requirements(survey, declarators.spelled)
     needs = guarding.needs if guarding else used
@@ -82,5 +84,7 @@ def emit(
 
     page.append(types)
     page.append(code)
+    if options.debug:
+        page = debugging.with_line_directives(page)
     guarded = {names[f]: sorted(guards[f]) for f in module.functions if f.kernel and guards.get(f)}
     return Output("\n".join(page.lines) + "\n", page.origins, names, needs, guarded)

@@ -13,7 +13,8 @@ INDENT: Final = "    "
 
 
 class Page:
-    def __init__(self, guards: Mapping[object, Guard] | None = None) -> None:
+    def __init__(self, guards: Mapping[object, Guard] | None = None, *, wraps: bool = True) -> None:
+        self._wraps = wraps
         self._guards = guards or {}
         self._guard: Guard = frozenset()
         self.lines: list[str] = []
@@ -28,7 +29,7 @@ class Page:
 
     def line(self, text: str, origin: Location | None, hang: str = 2 * INDENT) -> None:
         """A line of code. If it is too long it goes on below, indented by `hang`."""
-        if len(self.indent) + len(text) <= WIDTH:
+        if len(self.indent) + len(text) <= WIDTH or not self._wraps:
             self.lines.append(self.indent + text)
             self.origins.append(origin)
             return
@@ -95,7 +96,7 @@ class Page:
 
     def blank(self) -> Page:
         """An empty page with the same guards."""
-        return Page(self._guards)
+        return Page(self._guards, wraps=self._wraps)
 
     def trim(self) -> None:
         if self.lines and not self.lines[-1]:

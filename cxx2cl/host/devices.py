@@ -92,6 +92,11 @@ def standard(device: cl.Device, needs: list[str]) -> str:
     return "-cl-std=CL3.0" if optional else "-cl-std=CL2.0"
 
 
+def debug_flags(device: cl.Device) -> list[str]:
+    """OpenCL has had `-g` since 2.0. NVIDIA's compiler has flags of its own."""
+    return [] if device.version.startswith("OpenCL 1") or "NVIDIA" in device.vendor else ["-g"]
+
+
 def try_build(
     device: cl.Device,
     code: str,

@@ -8,11 +8,12 @@ from typing import Any
 from cxx2cl.pipeline import Run
 from cxx2cl.source.diagnostics import Diagnostic, Note
 
-# `#line` in the output would be simpler, but NVIDIA's messages ignore it.
+# Each has the file, the line and the message. `#line` would not do without -g either, since
+# NVIDIA's messages ignore it.
 _FORMATS = (
-    r"error: .*?:(\d+):\d+(?: <Spelling=.*?>)?: (.*)",  # PoCL
-    r".*?:(\d+):\d+: (?:fatal )?error: (.*)",  # Clang's own: NVIDIA, Intel, ROCm, Oclgrind
-    r'".*", line (\d+): (?:catastrophic )?error: (.*)',  # AMD's older compiler
+    r"error: (.*?):(\d+):\d+(?: <Spelling=.*?>)?: (.*)",  # PoCL
+    r"(.*?):(\d+):\d+: (?:fatal )?error: (.*)",  # Clang's own: NVIDIA, Intel, ROCm, Oclgrind
+    r'"(.*)", line (\d+): (?:catastrophic )?error: (.*)',  # AMD's older compiler
 )
 _ADDED_BY_PYOPENCL = ("Build on <pyopencl", "(options: ", "(source saved as ")
 _MOST_ERRORS = 10
@@ -34,12 +35,22 @@ def _at_lines(run: Run, device: str, log: list[str]) -> list[Diagnostic]:
     errors = []
     for entry in log:
         found = next((m for pattern in _FORMATS if (m := re.match(pattern, entry))), None)
-        if found and 0 < (number := int(found[1])) <= len(run.output.lines):
+        if found and 0 < (number := _output_line(run, found[1], int(found[2]))) <= len(
+            run.output.lines
+        ):
             text = generated[number - 1].strip()[:200]
             note = Note("note", f"line {number} of the output is: {text}")
-            message = f"{device} refused the output: {found[2]}"
+            message = f"{device} refused the output: {found[3]}"
             errors.append(Diagnostic("error", message, run.output.lines[number - 1], [note]))
     return errors[:_MOST_ERRORS]
+
+
+def _output_line(run: Run, file: str, line: int) -> int:
+    """After a `#line`, a driver may name the source's line in place of the output's."""
+    for number, origin in enumerate(run.output.lines if run.options.debug else (), 1):
+        if origin and origin.site.line == line and file.endswith(origin.site.file.name):
+            return number
+    return line
 
 
 def _as_a_whole(run: Run, attempt: dict[str, Any], log: list[str]) -> Diagnostic:

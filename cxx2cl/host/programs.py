@@ -48,6 +48,7 @@ def build(
             warnings.warn(text, cl.CompilerWarning, stacklevel=2)
         device = context.devices[0]
         standard = devices.standard(device, entry.needs)
+        driver_options += devices.debug_flags(device) if settings.debug else []
         program = Program(context, entry)
         try:
             program.build([standard, *driver_options])
@@ -63,11 +64,12 @@ def _add_pyopencl_settings(options: Options) -> None:
     """pyopencl gives these to the driver itself, but by then the source is preprocessed."""
     words = iter(flags.split(os.environ.get("PYOPENCL_BUILD_OPTIONS", "")))
     forced = [word + next(words, "") if word in ("-D", "-U", "-I") else word for word in words]
-    pattern = r"-[DUI].+|-cl-fast-relaxed-math|-w|-Werror"
+    pattern = r"-[DUI].+|-cl-fast-relaxed-math|-w|-Werror|-g"
     extra = flags.parse([word for word in forced if re.fullmatch(pattern, word)])
     options.macros += extra.macros
     options.warnings += extra.warnings
     options.driver_options += extra.driver_options
+    options.debug |= extra.debug
     options.include_dirs += extra.include_dirs
     options.system_dirs.append(os.path.join(os.path.dirname(cl.__file__), "cl"))
 

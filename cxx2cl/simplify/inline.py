@@ -3,7 +3,7 @@
     *std_span_operator_index(&out, i) = *std_max(&v, &low);         out[i] = v < low ? low : v;
 
 So are lambdas that have no name, and the user's operators where that is shorter. The user's named
-functions, methods and lambdas stay.
+functions, methods and lambdas stay, and with `-g` all of the user's code does.
 """
 
 from __future__ import annotations
@@ -40,7 +40,8 @@ def run(module: ir.Module, context: Context) -> None:
             _simplify(editor, inlinees, copies, context.written_out)
             if editor.changes:
                 index.forget(function)
-        if _is_worth_it(function, index, once=copies[function] == 1):
+        keeps_line = context.options.debug and function.kind in ("operator", "lambda")
+        if not keeps_line and _is_worth_it(function, index, once=copies[function] == 1):
             inlinees[function] = Inlinee(function, callees)
     if inlinees:
         remove_uncalled(module, index)

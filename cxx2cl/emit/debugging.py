@@ -1,0 +1,41 @@
+"""What `-g` adds, so that a driver's tools name the source's lines.
+
+#line 12 "blur.clpp"
+    out[i] = sum / 9.0f;
+"""
+
+from __future__ import annotations
+
+from cxx2cl.emit import literals
+from cxx2cl.emit.page import Page
+from cxx2cl.ir import nodes as ir
+from cxx2cl.source.location import SourceFile
+
+
+def attributes(function: ir.Function) -> list[ir.Attribute]:
+    """Code of ours counts as the line that calls it, since tools name only the innermost."""
+    place = function.loc.site
+    if function.kernel or function.body is None or not (place.file.bundled or place.line == 0):
+        return []
+    chosen = any("inline" in attribute.name for attribute in function.attributes)
+    return [ir.Attribute(name, []) for name in ["nodebug"] + ["always_inline"] * (not chosen)]
+
+
+def with_line_directives(page: Page) -> Page:
+    marked = Page()
+    name, number = "", 0  # where the driver takes the next line to be
+    for text, origin in zip(page.lines, page.origins, strict=True):
+        place = origin and origin.site
+        if place and place.line > 0 and (place.file.name, place.line) != (name, number):
+            named = f" {_quoted(place.file)}" if place.file.name != name else ""
+            marked.verbatim(f"#line {place.line}{named}")
+            name, number = place.file.name, place.line
+        marked.verbatim(text, origin)
+        number += 1
+        if text.startswith(("#el", "#endif")):  # the driver may have skipped the last directive
+            name = ""
+    return marked
+
+
+def _quoted(file: SourceFile) -> str:
+    return literals.string(file.name.encode(errors="surrogateescape"))
