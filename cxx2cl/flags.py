@@ -179,6 +179,12 @@ def language_flags() -> list[click.Parameter]:
             metavar="N",
             help="How deep a function may recurse on the device. Default: 32.",
         ),
+        option(
+            "--globals",
+            type=click.Choice(["buffer", "driver"]),
+            help="Keep variables in a buffer, or leave them to an OpenCL 2.0 driver.",
+        ),
+        _list("--writable", metavar="NAME", help="Let the host write this variable."),
         _list("-W", "warnings", metavar="NAME", help="-Wall, -Wno-NAME, -Werror."),
         option("-w", is_flag=True, help="No warnings.", expose_value=False),
         option("-O", "level", metavar="LEVEL", help="-O0 turns the simplifier off."),
@@ -215,10 +221,13 @@ def to_options(values: dict[str, Any]) -> Options:
         all_spaces=values["all_spaces"],
         debug=bool(values["debug"]),
         check_headers=values["check_headers"],
+        writable=list(values["writable"]),
         skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),
     )
     options.recursion_depth = values["recursion_depth"] or options.recursion_depth
+    usual = "driver" if options.standard == "CL2.0" else "buffer"
+    options.driver_globals = (values["globals"] or usual) == "driver"
     if values["level"] == "0":
         options.skipped_passes += [step.name for step in STEPS if step.simplifies]
     for text in values["instantiate"]:

@@ -137,6 +137,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("lint.barriers"),
     # Early, because it adds barriers, and moves constructors that may fail.
     Pass("legalize.local_objects"),
+    # When the constructors of __local objects are in their kernels. It adds checks that fail.
+    Pass("legalize.global_variables", needed=lambda module: module.statics),
     # Before calls are written out, so that a call is still where its order was written.
     Pass("legalize.memory_orders"),
     # Before local memory is hoisted, since a work-group's vote needs some.

@@ -17,6 +17,7 @@ from cxx2cl.typed.entities import Function, Variable
 from cxx2cl.typed.types import Reference, Type, reference_to
 
 _CALLS_SHOWN = 4
+_SHARE_OF_STEPS = 100  # an initialiser that the device can run gets this fraction of the limit
 
 
 class NotConstant(SourceError):
@@ -52,6 +53,7 @@ class Evaluator:
         except Failure as failure:
             # A plain `const` local that is too costly to fold is left to the device.
             optional = target is not None and target.storage == "auto" and not target.constexpr
+            optional = optional or (target is not None and target.start is not None)
             fatal = isinstance(failure, Exhausted) and not optional
             raise _explained(failure, FatalError if fatal else NotConstant) from None
 
@@ -77,6 +79,9 @@ class Evaluator:
         outer = machine.steps_left, machine.depth, machine.start_up
         machine.steps_left, machine.depth = machine.limits.constexpr_steps, 0
         machine.start_up = bool(target and target.storage == "static" and not target.constexpr)
+        if target is not None and target.start is not None:
+            machine.steps_left //= _SHARE_OF_STEPS
+            machine.start_up = target.start.late
         if target is not None:
             known, machine.variables[target] = machine.variable(target), root
         try:

@@ -28,7 +28,7 @@ class Machine:
         self.limits = limits
         self.steps_left = limits.constexpr_steps
         self.depth = 0
-        # This stands in for a host's start-up code, which a device lacks: any function may run.
+        # This stands in for a host's start-up code: any function may run.
         self.start_up = False
         self.variables: dict[Variable, Storage] = {}
         self._compile_body = compile_body
@@ -132,6 +132,7 @@ def not_a_constant(variable: Variable, loc: Location) -> Failure:
     reason = f"'{variable.name}' is not a constant expression"
     if variable.storage == "param":
         return Failure(loc, f"the parameter {reason}", "make it a template parameter")
-    if variable.constexpr or variable.type.const or variable.storage == "static":
+    changes = variable.start is not None
+    if variable.constexpr or variable.type.const or (variable.storage == "static" and not changes):
         return Failure(loc, f"{reason}: its value is not known at compile time")
     return Failure(loc, reason, "declare it constexpr, if its value is known at compile time")

@@ -217,5 +217,6 @@ _RULES: dict[type, Callable[[Compiler, Any], Run]] = {
     tree.Pragma: _gives(None),
     tree.Case: _never("a case label inside an expression"),
     tree.Goto: _never("'goto'"),
+    tree.Once: _never("a static variable's initialiser"),
     tree.Asm: _never("'asm'"),
 }

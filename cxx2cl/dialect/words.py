@@ -56,7 +56,7 @@ REFUSED: Final = {
     "__int128": _WIDE,
     "_Complex": "use std::complex, from <complex>",
     "pipe": "OpenCL 1.2 has no pipes: pass a buffer instead",
-    "thread_local": "use a plain variable",
+    "thread_local": "give each work-item its own: declare it in the kernel, and pass it down",
 }
 # Types of GCC and Clang that are no keywords here, so that a program may define them.
 REFUSED_NAMES: Final = {

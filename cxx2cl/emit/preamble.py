@@ -10,7 +10,7 @@ from cxx2cl.emit.builtin_calls import requirement
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.pointer_sizes import write_pointer_check
 from cxx2cl.emit.survey import Survey
-from cxx2cl.ir.nodes import Module
+from cxx2cl.ir.nodes import GLOBALS, INIT_GLOBALS, Module
 from cxx2cl.ir.types import DOUBLE, Opaque, Type
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 
@@ -27,6 +27,8 @@ def requirements(survey: Survey, spelled: set[Type]) -> list[str]:
     if any(name.startswith(_VERSION_2_SYMBOLS) for name in survey.symbols):
         needs.add(_VERSION_2)
     if any(need.startswith("cl_khr_subgroup") for need in needs):  # no part of OpenCL C 1.2
+        needs.add(_VERSION_2)
+    if survey.global_variables:
         needs.add(_VERSION_2)
     if survey.half_values:
         needs.add("cl_khr_fp16")
@@ -59,6 +61,8 @@ def write_preamble(
     for need in needs:
         what = "OpenCL C 2.0: build with -cl-std=CL2.0" if need == _VERSION_2 else need
         page.verbatim(f"// Needs {what}.")
+    for line in steps_for_globals(module):
+        page.verbatim(f"// {line}")
     page.gap()
     optional = [name for name in used if not name.startswith(_WITHOUT_PRAGMA)]
     enabled = [f"OPENCL EXTENSION {name} : enable" for name in optional]
@@ -71,6 +75,20 @@ def write_preamble(
         page.verbatim("#endif")
     write_pointer_check(page, module, survey)
     page.trim()
+
+
+def steps_for_globals(module: Module) -> list[str]:
+    """What a host must do for the program-scope variables, in lines for a comment."""
+    if module.globals_size:
+        return [
+            f"The variables lie in a buffer of {module.globals_size} bytes. The host must:",
+            "1. Create it with CL_MEM_READ_WRITE, and keep it while their values matter.",
+            f"2. Run the kernel {INIT_GLOBALS} on it once, with one work-item, and wait.",
+            f"3. Pass it to each kernel whose last parameter is {GLOBALS}.",
+        ]
+    if module.statics and any(f.kernel and f.name.base == INIT_GLOBALS for f in module.functions):
+        return [f"Before any other kernel, run {INIT_GLOBALS} once, with one work-item."]
+    return []
 
 
 def _write_pragmas(page: Page, pragmas: list[str], needs: list[str], doubles: bool) -> None:

@@ -38,6 +38,7 @@ class Survey:
         # Whether the code only moves and sums values, so that an optimiser invents nothing.
         self.plain = True
         self.local_memory = False  # whether a kernel declares any
+        self.global_variables = any(variable.space == "global" for variable in module.constants)
         self.symbols: set[str] = set()
         self.half_values = False  # a pointer to half needs no extension
         self._entered: set[Type] = set()

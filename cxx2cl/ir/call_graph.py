@@ -8,7 +8,7 @@ from cxx2cl.ir.index import Index
 
 def remove_uncalled(module: ir.Module, index: Index) -> None:
     """Keep the kernels, the exported functions, and all that they reach."""
-    needed = set(module.exported)
+    needed = {*module.exported, *[static.initialiser for static in module.statics]}
     for function in reversed(module.functions):
         if function.kernel or function in needed:
             needed.add(function)

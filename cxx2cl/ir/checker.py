@@ -15,9 +15,10 @@ def check(module: ir.Module, resolved: bool = True) -> None:
     """Raise IRError at the first broken rule. `resolved` adds those of after the spaces stage."""
     rules = ExpressionRules(resolved)
     types = _Types(resolved)
+    rules.visible.update(variable for variable in module.constants if variable.space == "global")
     for variable in module.constants:
-        require(variable.space == "constant", variable, "a program-scope variable is not constant")
-        require(variable.init is not None, variable, f"'{variable.name}' has no initialiser")
+        valued = variable.space == "constant" and variable.init is not None
+        require(valued or variable.space == "global", variable, f"'{variable.name}' is no constant")
         rules.visible.add(variable)
         if variable.init is not None:
             rules.initialiser(variable.init, variable.type)

@@ -40,6 +40,11 @@ def is_pure(e: ir.Expr, pure_callee: Callable[[ir.Function], bool] = lambda _: F
     return True
 
 
+def is_shared(variable: ir.Variable) -> bool:
+    """Whether it outlives a call of its function, so that any call or barrier may change it."""
+    return variable.space in ("local", "global")
+
+
 def is_volatile(node: walk.Node) -> bool:
     """Whether `node` names something volatile, or points to it."""
     owners = [getattr(node, name, None) for name in ("type", "variable", "field")]
@@ -226,5 +231,4 @@ class Summaries:
 
 
 def _shared_storage(variable: ir.Variable) -> int:
-    """A function's `__local` variables outlive its call."""
-    return MEMORY if variable.space == "local" else 0
+    return MEMORY if is_shared(variable) else 0

@@ -25,6 +25,9 @@ from cxx2cl.support.record import fresh, record
 NAMELESS: Final = "tmp"
 FORWARDED: Final = "arg"  # an element of a pack that the library passes on
 
+GLOBALS: Final = "cxx2cl_globals"  # the buffer of program-scope variables
+INIT_GLOBALS: Final = "cxx2cl_init_globals"
+
 
 @record
 class Variable:
@@ -284,6 +287,7 @@ class Fail(Stmt):
     """The work-item reports `cause` and stops. `legalize/failures.py` removes it."""
 
     cause: bytes
+    together: bool = False  # in a kernel, where the whole group fails if one work-item does
 
 
 JUMPS: Final = (Goto, Break, Continue, Return)
@@ -352,6 +356,29 @@ class Function:
 
 
 @record
+class Static:
+    """A variable in `__global` memory, until `legalize/global_variables.py` finds its place.
+
+    It is among the module's constants, and zero if it has no `init`. A local one that has a `guard`
+    is initialised by `if (!guard) { ...; guard = 1; }`.
+    """
+
+    variable: Variable
+    name: str  # what the host calls it; empty if the source does not name it
+    source: int | None = None  # where it is in `Program.variables`
+    const: bool = False  # only its initialiser writes it
+    rank: int = 0  # initialisers run in this order
+    late: bool = False  # so is its `init` stored, and not before all of them
+    initialiser: Function | None = None
+    guard: Variable | None = None
+    varies: bool = False  # the copies of its function have initialisers of their own
+    temporaries: list[Variable] = fresh(factory=list)  # that its initialiser binds references to
+    # Set by the pass:
+    offset: int | None = None  # in the buffer
+    kernels: list[str] = fresh(factory=list)  # those that reach it
+
+
+@record
 class Module:
     functions: list[Function]  # callees before their callers, unless it is `recursive`
     constants: list[Variable]  # at program scope, each after those that it mentions
@@ -364,6 +391,8 @@ class Module:
     # spaces of the pointers in the classes that it measured. The output checks what rests on them.
     measures_pointers: bool = False
     measured_spaces: set[Space] = fresh(factory=set)
+    statics: list[Static] = fresh(factory=list)
+    globals_size: int = 0  # of the buffer that the host passes as GLOBALS, if it must
     recursive: bool = False  # until `legalize/recursion` has run
     has_tags: bool = False  # they are kept in the spare bits of 64-bit `__global` pointers
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for

@@ -101,7 +101,7 @@ class _Printer:
             self._nested(function.body.body, "")
 
     def _variable_name(self, variable: ir.Variable) -> str:
-        names = self._globals if variable.space == "constant" else self._locals
+        names = self._globals if variable.space in ("constant", "global") else self._locals
         return names.of(variable, variable.name)
 
     def _variable(self, variable: ir.Variable, init: ir.Expr | None) -> str:

@@ -35,7 +35,7 @@ class Collectives:
 
     def is_collective(self, node: Node) -> bool:
         if type(node) is ir.Builtin:
-            return node.name.startswith(WHOLE_GROUP + _SUB_GROUP) and "non_uniform" not in node.name
+            return waits(node)
         return type(node) is ir.Call and node.function in self.functions
 
     def within(self, node: Node) -> bool:
@@ -75,6 +75,10 @@ class Collectives:
             if outward_jumps([statement]):
                 break
         return False
+
+
+def waits(call: ir.Builtin) -> bool:
+    return call.name.startswith(WHOLE_GROUP + _SUB_GROUP) and "non_uniform" not in call.name
 
 
 def fences(loc: Location, *names: str) -> ir.Expr:

@@ -22,9 +22,12 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
     offered = {f: unit.callee(f, f.loc) for f in program.functions} if everything else {}
     if not program.kernels:
         _keep_c_linkage(unit, program.functions)
+    for variable in program.meddlers:
+        unit.statics.place(variable.loc, variable)
     unit.finish()
+    statics, initialisers = unit.statics.made() if program.variables else ([], [])
     exported = _exported(offered)
-    reached = reached_from([*kernels, *exported], _callees)
+    reached = reached_from([*kernels, *exported, *initialisers], _callees)
     functions = [lowered for lowered in unit.lowered.values() if lowered in reached]
     groups = [] if unit.in_order else components(functions, _callees)
     functions = [lowered for group in groups for lowered in group] or functions
@@ -40,6 +43,7 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
         unit.kept_macros,
         program.pointer_size_observed or shapes.needs_wide_pointers,
         set(program.measured_spaces),
+        statics,
         recursive=any(len(group) > 1 or group[0] in group[0].callees for group in groups),
     )
 

@@ -55,6 +55,7 @@ class Builder:
         self.changes = 0  # grows with each node that may write, so most code needs no analysis
         self.result: ir.Variable | None = None  # points to where the result is built
         self.constructed: ir.Variable | None = None  # the object that a constructor returns
+        self.lasting: dict[tree.Expr, ir.Variable] = {}  # the temporaries that a static one keeps
         self.callees: list[Lowered] = []
         self.errors: list[SourceError] = []
         self.variables = Variables(unit.types, function)

@@ -46,12 +46,15 @@ class Constants:
         return value
 
     def read(self, loc: Location, variable: Variable) -> ir.Expr:
-        if type(variable.type) in _INLINED and not st.is_method_pointer(variable.type):
+        inlined = type(variable.type) in _INLINED and not st.is_method_pointer(variable.type)
+        if inlined and variable.start is None:
             return located(self.expression(_constant(loc, variable)), loc)
         return self.place(loc, variable)
 
     def place(self, loc: Location, variable: Variable) -> ir.Expr:
         """Also for a local constant of an enclosing function, which a lambda need not capture."""
+        if variable.start is not None:
+            return self._unit.statics.place(loc, variable)
         made = self._known.get(variable)
         if made is not None:
             return make.var(loc, made)

@@ -127,6 +127,7 @@ _DISCARDS: Final[dict[type, Callable[[Builder, Any], None]]] = {
 _STATEMENTS: Final[dict[type, Callable[[Builder, Any], None]]] = {
     tree.Block: statements.block,
     tree.Declare: declarations.declare,
+    tree.Once: lambda b, s: b.unit.statics.once(b, s),
     tree.Evaluate: statements.evaluate,
     tree.If: statements.if_,
     tree.Loop: loops.loop,

@@ -40,6 +40,9 @@ def materialise(b: Builder, e: tree.Materialize) -> ir.Expr:
         return b.value(e.value)
     if b.function is None:
         return b.unit.constants.temporary(e)
+    if e in b.lasting:
+        b.initialise(make.var(e.loc, b.lasting[e]), e.value)
+        return make.var(e.loc, b.lasting[e])
     variable, full = _variable(b, e), b.lifetimes.open[-1]
     b.variables.expose(variable)
     if full.branches:

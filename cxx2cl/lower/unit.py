@@ -30,6 +30,7 @@ from cxx2cl.typed.types import CLASS_ID, Type
 if TYPE_CHECKING:
     from cxx2cl.lower.code_pointers import CodePointers
     from cxx2cl.lower.dispatch import Dispatcher
+    from cxx2cl.lower.statics import Statics
     from cxx2cl.lower.virtual_calls import VirtualCalls
     from cxx2cl.lower.virtual_objects import ClassNumbers
 
@@ -70,6 +71,12 @@ class Unit:
         from cxx2cl.lower.virtual_calls import VirtualCalls
 
         return VirtualCalls(self)
+
+    @cached_property
+    def statics(self) -> Statics:
+        from cxx2cl.lower.statics import Statics
+
+        return Statics(self)
 
     def _code_type(self, t: Type, loc: Location) -> it.Type:
         if t is CLASS_ID:

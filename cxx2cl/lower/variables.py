@@ -76,7 +76,7 @@ class Variables:
 
     def _classify(self, variable: ir.Variable) -> int:
         origin = self._origins.get(variable)
-        if variable.space == "local":
+        if effects.is_shared(variable):
             return effects.MEMORY
         if origin is None or variable.const or self._function is None:
             return 0

@@ -8,6 +8,7 @@ from cxx2cl.source.diagnostics import FatalError
 
 if TYPE_CHECKING:
     from cxx2cl.options import Options
+    from cxx2cl.sema.unit import Unit
     from cxx2cl.source.diagnostics import Reporter
     from cxx2cl.syntax.nodes import TranslationUnit
     from cxx2cl.typed.entities import Program
@@ -33,22 +34,38 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
         except FatalError:  # a fault may be why a limit was reached
             reach.report_faults(unit)
             raise
-        if not (unit.indirect_calls or unit.assumed or unit.dispatches):
+        _define_targets(unit)
+        if unit.program.variables:
+            from cxx2cl.sema.device import statics
+
+            if statics.define_waiting(unit):
+                _define_targets(unit)
+        if not unit.assumed:
             break
         from cxx2cl.sema.device import code_pointers
 
-        code_pointers.define_targets(unit)
-        if unit.dispatches:
-            from cxx2cl.sema.device.virtual_targets import Targets
-
-            overriders = Targets(unit)
-            while overriders.define_more():
-                code_pointers.define_targets(unit)
         if not (found := code_pointers.wrongly_assumed(unit) - varying):
             break
         varying |= found
         reporter.take_back(said)
+    if unit.program.variables:
+        statics.finish(unit)
     reach.report_faults(unit)
     linkage.check(unit)
     recursion.fold_calls(unit)
     return unit.program
+
+
+def _define_targets(unit: Unit) -> None:
+    """Give a body to each function that an indirect call may reach."""
+    if not (unit.indirect_calls or unit.dispatches):
+        return
+    from cxx2cl.sema.device import code_pointers
+
+    code_pointers.define_targets(unit)
+    if unit.dispatches:
+        from cxx2cl.sema.device.virtual_targets import Targets
+
+        overriders = Targets(unit)
+        while overriders.define_more():
+            code_pointers.define_targets(unit)

@@ -204,7 +204,10 @@ def space_of(e: Expr) -> Space | None:
             named = e.variable
             if isinstance(named.type, Reference):
                 return named.state.space if named.state else None
-            return "constant" if named.storage == "static" else "private"
+            if named.storage != "static":
+                return "private"
+            fixed = named.constant is not None or named.type.const
+            return "constant" if fixed and named.start is None else "global"
         if isinstance(e, (tree.Deref, tree.Index)):
             return target_space(e.pointer)
         if isinstance(e, tree.Member) and isinstance(e.field.type, Reference):

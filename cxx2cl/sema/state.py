@@ -203,8 +203,9 @@ class FunctionState:
 class VariableState:
     scope: Scope | None = None
     init: nodes.Initializer | None = None  # of a static variable, until it is checked
-    value: tree.Expr | None = None  # the checked initialiser of a constant, for when it is folded
+    value: tree.Expr | None = None  # the checked initialiser, until it is folded or if it must run
     status: str = "declared"  # declared, defined, checking, waiting, done or failed
+    rank: int = 0  # how many static variables were defined before this one
     space: Space | None = None  # where a reference or `auto` pointer is known to point
     fault: SourceError | None = None  # why a header's variable failed
 

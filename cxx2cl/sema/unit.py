@@ -107,6 +107,10 @@ class Unit:
         self.first_values: dict[nodes.TemplateParam, Value] = {}
         self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
         self.uses: dict[FunctionState, Uses] = {}  # what each function needs a definition of
+        self.statics: list[Variable] = []  # as they are defined
+        self.awaited: list[Variable] = []  # static variables that are needed, and not yet checked
+        self.block_externs: dict[tuple[Scope, str], Variable] = {}  # by namespace and name
+        self.static_locals: dict[tuple[object, ...], Variable] = {}  # see `statics._identity`
         self.evaluator: Evaluator | None = None
         self.lambdas: dict[Entity | None, dict[Location, int]] = {}  # each function's, numbered
         self.instantiations = 0

@@ -212,7 +212,7 @@ class Editor:
         found = self._storage.get(variable)
         if found is None:
             accesses = set() if variable.space == "constant" else self.accesses(variable)
-            if variable.space == "local" or ADDRESS in accesses:
+            if effects.is_shared(variable) or ADDRESS in accesses:
                 found = effects.MEMORY
             else:
                 found = effects.variable_bit(len(self._storage)) if WRITE in accesses else 0

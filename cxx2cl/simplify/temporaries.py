@@ -35,12 +35,14 @@ def is_cheap(e: ir.Expr) -> bool:
         return make.is_decay(e.left) and is_cheap(e.left)
     while type(e) is ir.Member:
         e = e.object
-    return type(e) in (ir.Literal, ir.Symbol) or (type(e) is ir.Var and e.variable.space != "local")
+    if type(e) is ir.Var:
+        return not effects.is_shared(e.variable)
+    return type(e) in (ir.Literal, ir.Symbol)
 
 
 def _is_light(node: walk.Node) -> bool:
     if type(node) is ir.Var:
-        return node.variable.space != "local"
+        return not effects.is_shared(node.variable)
     return type(node) not in (ir.Call, ir.Builtin, ir.Conditional, ir.Deref, ir.Index)
 
 

@@ -56,12 +56,24 @@ class Attribute:
 
 
 @record
+class Start:
+    """How a static variable that is not simply a constant gets its first value."""
+
+    name: str  # what the host calls the variable
+    rank: int  # initialisers run in this order
+    value: tree.Expr | None = None  # folded; None if an initialiser runs, on a zeroed object
+    late: bool = False  # C++ stores `value` in its turn, and not before every initialiser
+    initialiser: Function | None = None  # a local has none: its own function holds its Once
+    first: Variable | None = None  # the same local, in an earlier copy of its function
+
+
+@record
 class Variable(Entity):
     """`storage` is "auto", "param", or "static" at program scope and for static members and locals.
 
-    A static variable is always constant, and lives in `__constant`. A variable of a kernel whose
-    type has the space `local` or `constant` is shared by the work-group; a `constant` one is
-    static, and a `local` one has no initialiser in its Declare.
+    A static variable that has a `start` lives in `__global`, and any other in `__constant`. A
+    variable of a kernel whose type has the space `local` or `constant` is shared by the work-group;
+    a `constant` one is static, and a `local` one has no initialiser in its Declare.
     """
 
     name: str
@@ -74,8 +86,9 @@ class Variable(Entity):
     align: int | None = None
     spelling: str | None = None  # size_t, ptrdiff_t, intptr_t or uintptr_t, if declared as that
     # The folded initialiser of a constant (see consteval). Every static one that is used
-    # has it by the end of sema.
+    # has it, or a `start`, by the end of sema.
     constant: tree.Expr | None = None
+    start: Start | None = None
     hidden: bool = False  # made for a range-for or a structured binding; the user cannot name it
     nrvo: bool = False  # it is the function's result, and is built in the caller's storage
     args: tuple[TemplateArgument, ...] | None = None  # of a variable template
@@ -261,6 +274,9 @@ class Program:
     # If anything dispatches: the polymorphic classes of which the host may give it an object.
     foreign_classes: list[Class] = fresh(factory=list)
     measured_spaces: set[Space] = fresh(factory=set)  # those written in the classes measured
+    variables: list[Variable] = fresh(factory=list)  # those that have a `start`
+    # Of these, the ones whose initialisers may change what a kernel sees of another.
+    meddlers: list[Variable] = fresh(factory=list)
     # For each built-in that an indirect call may reach, a function that calls it.
     builtin_callers: dict[Function, Function] = fresh(factory=dict)
 

@@ -399,6 +399,14 @@ class Declare(Stmt):
 
 
 @record
+class Once(Stmt):
+    """Initialises a static variable the first time that it runs, unless its Start has a value."""
+
+    variable: Variable
+    value: Expr
+
+
+@record
 class Evaluate(Stmt):
     value: Expr  # discarded; a glvalue is not read
 

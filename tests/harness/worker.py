@@ -3,6 +3,7 @@
 import functools
 import os
 import pickle
+import re
 import sys
 import warnings
 
@@ -24,6 +25,19 @@ def build(context, code, options):
     return cl.Program(context, code).build(options, cache_dir=False)
 
 
+def initialise_variables(queue, program, code):
+    """Take the steps of the output's opening comment. Returns the buffer, if there is one."""
+    if "void cxx2cl_init_globals(" not in code:
+        return None
+    kernel, buffer = cl.Kernel(program, "cxx2cl_init_globals"), None
+    if size := re.search(r"variables lie in a buffer of (\d+) bytes", code):
+        flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+        buffer = cl.Buffer(queue.context, flags, hostbuf=np.full(int(size[1]), 0xA5, np.uint8))
+        kernel.set_arg(0, buffer)
+    cl.enqueue_nd_range_kernel(queue, kernel, (1,), (1,))
+    return buffer
+
+
 def execute(context, code, options, name, size, group, args):
     program = build(context, code, options)
     if name is None:
@@ -37,6 +51,9 @@ def execute(context, code, options, name, size, group, args):
             kernel.set_arg(index, buffers[-1][1])
         else:
             kernel.set_arg(index, cl.LocalMemory(arg) if isinstance(arg, int) else arg.tobytes())
+    variables = initialise_variables(queue, program, code)
+    if variables is not None and kernel.num_args > len(args):
+        kernel.set_arg(len(args), variables)
     cl.enqueue_nd_range_kernel(queue, kernel, size, group)
     for array, buffer in buffers:
         cl.enqueue_copy(queue, array, buffer)

@@ -63,7 +63,6 @@ REFUSED = [
     ("void f(auto x) {}", "", "write a template"),
     ("typedef int __attribute__((aligned(16))) wide;", "", "'aligned' on a typedef"),
     ("struct S { [[no_unique_address]] int a; };", "", "no_unique_address"),
-    ("struct S { mutable int a; }; const S s = {1};", "", "mutable member"),
     ("kernel void k(image2d_t i) { [=] { get_image_width(i); }(); }", "", "cannot capture 'i'"),
     ("kernel int k() { return 1; }", "", "returns void"),
     ("kernel void k(private int* p) {}", "", "host cannot give"),

@@ -78,7 +78,9 @@ class Exits:
     def is_lone(self, s: ir.Stmt) -> bool:
         """Whether `s` is a failure of which the rest of the group does not know."""
         call = self._checks.get(s)
-        return type(s) is ir.Fail and (call is None or self._failing[call.function].alone)
+        if type(s) is not ir.Fail or s.together:
+            return False
+        return call is None or self._failing[call.function].alone
 
     def callee_votes(self) -> list[ir.Stmt]:
         """The checks of the calls that hold a vote."""

@@ -1,7 +1,10 @@
-"""Declaring variables: local, shared by the work-group, or constant for the whole program."""
+"""Declaring variables: local, shared by the work-group, or static."""
 
 from __future__ import annotations
 
+from collections.abc import Container
+
+from cxx2cl.opencl.spaces import Space
 from cxx2cl.sema import constants, places
 from cxx2cl.sema.declarations import (
     attributes,
@@ -23,7 +26,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import layout, tree
+from cxx2cl.typed import layout, tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Field, TemplateArgument, Variable
@@ -68,8 +71,13 @@ def declare(
     dependence.note(scope, variable, written, item.init)
     if variable.storage == "auto":
         return _local(scope, variable, item.init)
-    _static(scope, variable, item.init, "extern" in specifiers.words)
-    return []
+    if "extern" in specifiers.words and scope.home.kind == "block" and item.init is None:
+        _extern_in_block(scope, variable)
+        return []
+    _static(scope, variable, item.init, specifiers.words)
+    local = variable.start is not None and scope.home.kind == "block"
+    runs = variable.state.value if local and variable.state else None
+    return [tree.Once(variable.loc, variable, runs)] if runs else []
 
 
 def _shared_like_its_model(scope: Scope, t: Type, name: nodes.Name) -> Type:
@@ -128,48 +136,60 @@ def _check_space(scope: Scope, variable: Variable) -> None:
             f"a function's variable cannot be __global, and '{name}' is",
             "declare a pointer to __global memory, and pass the buffer to the kernel",
         )
-    fixed = t.const or t.space == "constant" or isinstance(t, Reference) or t.dependent
-    if variable.storage == "static" and not fixed:
-        _refuse_mutable(scope, variable)
-
-
-def _refuse_mutable(scope: Scope, variable: Variable) -> None:
-    t = variable.type
-    if initialize.is_empty(t) and classes.is_complete(t, variable.loc):
-        return
-    # `constant T* p = ...` at program scope: C takes the pointer itself to be constant.
+    # `constant T* p = ...` at program scope: C 1.2 takes the pointer itself to be constant.
     pointer = ty.innermost(t)
-    if (
-        isinstance(pointer, ty.Pointer)
-        and pointer.target.space == "constant"
-        and not scope.unit.cxx
-    ):
+    to_constant = isinstance(pointer, ty.Pointer) and pointer.target.space == "constant"
+    if variable.storage == "static" and to_constant and not (scope.unit.cxx or t.space):
         variable.type = ty.qualified(t, const=True)
-        return
-    what = "static variable" if scope.home.kind != "namespace" else "program-scope variable"
-    raise SourceError(
-        variable.loc,
-        f"the {what} '{variable.name}' is mutable, which OpenCL 1.2 does not allow",
-        "make it const, or keep it in a __global buffer that the kernel takes",
-    )
 
 
-def _static(scope: Scope, variable: Variable, init: nodes.Initializer | None, extern: bool) -> None:
-    home = scope.home
+def _extern_in_block(scope: Scope, variable: Variable) -> None:
+    """It names a variable of the namespace, which may be declared only later: [basic.link]."""
+    namespace = scope.namespace
+    known = [e for e in namespace.names.get(variable.name, []) if isinstance(e, Variable)]
+    if not known:
+        variable.parent = namespace.owner
+        assert variable.state is not None
+        variable.state.scope = namespace
+        known = [scope.unit.block_externs.setdefault((namespace, variable.name), variable)]
+    _check_same_type(known[0], variable)
+    lookup.declare(scope.home, known[0])
+
+
+def _check_same_type(earlier: Variable, variable: Variable) -> None:
+    if ty.innermost(earlier.type).bare is not ty.innermost(variable.type).bare:
+        raise lookup.redefinition(variable.name, variable.loc, earlier)
+
+
+def _static(
+    scope: Scope, variable: Variable, init: nodes.Initializer | None, words: Container[str]
+) -> None:
+    home, extern = scope.home, "extern" in words
+    if in_block := scope.unit.block_externs.pop((home, variable.name), None):
+        lookup.declare(home, in_block)
     earlier = [e for e in home.names.get(variable.name, []) if isinstance(e, Variable)]
-    if earlier and home.kind == "namespace" and _is_undefined(earlier[0]):
-        if ty.innermost(earlier[0].type).bare is not ty.innermost(variable.type).bare:
-            raise lookup.redefinition(variable.name, variable.loc, earlier[0])
-        earlier[0].type = variable.type
-        attributes.raise_alignment(earlier[0], variable.align)
-        variable = earlier[0]
-    elif not (earlier and extern and init is None):
+    again = earlier[0] if earlier and home.kind == "namespace" else None
+    if again and (_is_undefined(again) or (init and _is_tentative(scope, again))):
+        _check_same_type(again, variable)
+        again.type = variable.type
+        attributes.raise_alignment(again, variable.align)
+        variable = again
+    elif again and init is None and (extern or not scope.unit.cxx):
+        _check_same_type(again, variable)
+        return
+    else:
         lookup.declare(home, variable)
         classes.note_member(scope, variable)
     assert variable.state is not None
-    if init is None and (extern or (scope.cls and not variable.constexpr)):
-        return
-    _provide(variable, scope, init)
+    elsewhere = extern or (scope.cls and not variable.constexpr and "inline" not in words)
+    if init is not None or not elsewhere:
+        _provide(variable, scope, init)
+
+
+def _is_tentative(scope: Scope, variable: Variable) -> bool:
+    """In C, `int n;` may be followed by `int n = 3;`."""
+    assert variable.state is not None
+    return not scope.unit.cxx and variable.state.init is None and variable.start is not None
 
 
 def _is_undefined(variable: Variable) -> bool:
@@ -181,6 +201,8 @@ def _provide(variable: Variable, scope: Scope, init: nodes.Initializer | None) -
     state = variable.state
     assert state is not None
     state.scope, state.init, state.status = scope.frozen(), init, "defined"
+    state.rank = len(scope.unit.statics)
+    scope.unit.statics.append(variable)
     waits = scope.templated or variable.loc.site.file.on_use
     if not waits or scope.home.kind == "block":
         require_constant(variable)
@@ -214,7 +236,7 @@ def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument
 
 
 def require_constant(variable: Variable) -> None:
-    """Fold a constant's initialiser into `variable.constant`, if it has one and can."""
+    """Fold a constant's initialiser, if it can be. Any other static variable gets its `start`."""
     state = variable.state
     if state is None or state.scope is None or state.status in ("checking", "done", "failed"):
         return
@@ -251,27 +273,11 @@ def _fold_static(variable: Variable, state: VariableState) -> None:
     assert scope is not None
     unit = scope.unit
 
-    def fold() -> None:
-        with unit.entering(unevaluated=True):
-            value = state.value = state.value or initial_value(scope, variable, state.init)
-        t = variable.type
-        if not (t.const or t.space == "constant" or isinstance(t, Reference)):
-            _refuse_mutable(scope, variable)
-        if ty.holds_mutable(t):
-            raise SourceError(
-                variable.loc, f"'{variable.name}' is constant, but has a mutable member"
-            )
-        if isinstance(value, tree.Uninitialized):
-            value = tree.Zero(value.loc, value.type, tree.PRVALUE)
-        variable.constant = constants.fold(
-            scope, value, f"the value of '{variable.name}'", variable
-        )
-
     on_use = (state.init.loc if state.init else variable.loc).site.file.on_use
     outcome = "failed"
     try:
         with unit.apart(), unit.hold(on_use) as faults:
-            fold()
+            _define_static(scope, variable, state)
             outcome = "done"
     except TooEarly:
         assert unit.waiting_constants is not None
@@ -293,6 +299,57 @@ def fold_waiting(unit: Unit) -> None:
         require_constant(variable)
 
 
+def _define_static(scope: Scope, variable: Variable, state: VariableState) -> None:
+    declared = variable.type
+    if declared.dependent or _is_fixed(variable):
+        with scope.unit.entering(unevaluated=True):
+            state.value = state.value or zeroed(initial_value(scope, variable, state.init))
+        variable.constant = _folded(scope, variable, state.value)
+        state.value = None
+    if variable.constant is None or ty.holds_mutable(variable.type):
+        from cxx2cl.sema.device import statics
+
+        variable.type = declared if variable.constant is None else variable.type
+        statics.define(scope, variable, state.init)
+    scope.unit.awaited += pointed_to(variable)
+
+
+def _folded(scope: Scope, variable: Variable, value: tree.Expr) -> tree.Expr | None:
+    t = variable.type
+    if variable.constexpr or t.space == "constant" or t.bare is SAMPLER:
+        return constants.fold(scope, value, f"the value of '{variable.name}'", variable)
+    if not _is_fixed(variable) or ty.holds_mutable(t):
+        return None
+    try:
+        return constants.try_fold(scope, value, variable)
+    except TooEarly:
+        if scope.home.kind != "block":
+            raise
+        return None  # its function must know now whether to run the initialiser
+
+
+def _is_fixed(variable: Variable) -> bool:
+    """Whether its type leaves nothing to change."""
+    t = variable.type
+    if t.const or t.space == "constant" or isinstance(t, Reference):
+        return True
+    return classes.is_complete(ty.innermost(t), variable.loc) and initialize.is_empty(t)
+
+
+def zeroed(value: tree.Expr) -> tree.Expr:
+    """A static variable that is given nothing is zero: [basic.start.static]."""
+    unset = isinstance(value, tree.Uninitialized)
+    return tree.Zero(value.loc, value.type, tree.PRVALUE) if unset else value
+
+
+def pointed_to(variable: Variable) -> list[Variable]:
+    """The variables whose addresses are in the folded value of a static one."""
+    value = variable.start.value if variable.start else variable.constant
+    if value is None or not layout.holds_pointer(variable.type):
+        return []
+    return [e.variable for e in walk.expressions(value) if isinstance(e, tree.VarRef)]
+
+
 def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
     """Make sure that a static variable which is named here has a type and a value."""
     state, unit = variable.state, scope.unit
@@ -303,14 +360,17 @@ def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
     if state.status != "waiting":
         require_constant(variable)
     refuse_failed(variable, loc)
-    if state.status == "declared" and not unit.mode.unevaluated:
+    if not unit.mode.unevaluated:
         unit.mode.used.setdefault(variable, loc)
+        if state.status == "declared":
+            unit.awaited.append(variable)
 
 
 def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
     """Check a variable's initialiser, and settle the variable's type from it."""
     t, loc = variable.type, variable.loc
-    space = t.space or ("constant" if variable.storage == "static" else "private")
+    static: Space = "constant" if variable.start is None else "global"
+    space = t.space or (static if variable.storage == "static" else "private")
     if init is None:
         if isinstance(t, Undeduced):
             t = variable.type = guides.deduced(scope, t, [], equals=False, loc=loc)

@@ -24,8 +24,9 @@ def check(unit: Unit) -> None:
         return
     program = unit.program
     seen: set[Used] = set()
-    for kernel in program.kernels:
-        for entity, loc in _reached(unit, kernel, seen):
+    roots: list[Used] = [*program.kernels, *program.meddlers]
+    for root in roots:
+        for entity, loc in _reached(unit, root, seen):
             if entity in missing:
                 _report(unit, entity, loc)
     if unit.options.all_spaces or not program.kernels:
@@ -36,14 +37,15 @@ def _is_missing(entity: Used) -> bool:
     if isinstance(entity, Function):
         return entity.body is None
     variables.require_constant(entity)
-    return entity.constant is None
+    return entity.constant is None and entity.start is None
 
 
-def _reached(unit: Unit, root: Function, seen: set[Used]) -> list[tuple[Used, Location]]:
+def _reached(unit: Unit, root: Used, seen: set[Used]) -> list[tuple[Used, Location]]:
     # A kernel under a second name is a copy, which shares the first one's state.
     found: list[tuple[Used, Location]] = [(root, root.loc)]
     for entity, _ in found:
-        uses = unit.uses.get(entity.state, {}) if isinstance(entity, Function) else {}
+        code = entity if isinstance(entity, Function) else entity.start and entity.start.initialiser
+        uses = unit.uses.get(code.state, {}) if code else {}
         found += [(e, loc) for e, loc in uses.items() if e not in seen]
         seen.update(uses)
     return found

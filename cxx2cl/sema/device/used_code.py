@@ -30,4 +30,5 @@ def unseen_nodes(unit: Unit, seen: Seen) -> Iterator[tuple[Function, walk.Node]]
                     seen[variable] = None
                     if variable.storage == "static":
                         variables.require_constant(variable)
-                    pending += [variable.constant] if variable.constant else []
+                    value = variable.start.value if variable.start else variable.constant
+                    pending += [value] if value else []

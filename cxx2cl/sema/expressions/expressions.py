@@ -304,6 +304,8 @@ def of_value(argument: Value, loc: Location) -> Expr:
     if isinstance(held, FenceFlags):
         return fence_flag_arguments.expression(held, t, loc)
     if isinstance(held, Variable):
+        if held.state and held.state.scope:
+            variables.prepare(held.state.scope, held, loc)
         whole = places.variable(loc, held)
         if isinstance(t, Reference):
             return whole

@@ -102,18 +102,23 @@ class Expressions:
 
     def _var(self, e: ir.Var) -> ir.Expr:
         if e.variable in self._output.constants:
-            variable = self._constant(e.variable)
-        else:
-            variable = self._variables.used(e)
+            return self._constant(e)
+        variable = self._variables.used(e)
         return ir.Var(e.loc, variable.type, variable)
 
-    def _constant(self, original: ir.Variable) -> ir.Variable:
+    def _constant(self, e: ir.Var) -> ir.Expr:
+        original = e.variable
         type = self._clone.shapes.c_type(self._graph.cells[original], original.type)
         copies = self._output.constants[original]
+        if type not in copies and copies and original.space == "global":
+            # It changes, so there is one. Its variants differ only in which pointers are tagged.
+            ((own, only),) = copies.items()
+            address = ir.AddressOf(e.loc, pointer_to(own, "global"), ir.Var(e.loc, own, only))
+            return ir.Deref(e.loc, type, retargeted(address, type))
         if type not in copies:
             made = copies[type] = replace(original, type=type)
             made.init = original.init and self.value(original.init)
-        return copies[type]
+        return ir.Var(e.loc, type, copies[type])
 
     def _load(self, e: ir.Expr) -> ir.Expr:
         place, mask = self.place(e)

@@ -164,7 +164,7 @@ class Walk:
         if variable not in self._graph.cells:
             cell = self._graph.cells[variable] = self.memory.new(variable.type, variable)
             if variable.init is not None:
-                outer, self._in_constant = self._in_constant, True
+                outer, self._in_constant = self._in_constant, variable.space == "constant"
                 self._store(cell, variable.type, variable.init, variable.init, variable)
                 self._in_constant = outer
         return self._graph.cells[variable]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cxx2cl.ir.nodes import Variable
+from cxx2cl.ir.nodes import GLOBALS, Variable
 from cxx2cl.ir.types import Pointer
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.spaces.infer import cells
@@ -41,7 +41,8 @@ def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
             graph.demands.append(Demand("static", cell, ANY, cell.reader, subject))
     graph.behind_integers = _pointers_in(memory.by_number)
     if kernel:
-        for param in graph.function.params:
+        kept = [v for v in graph.cells if type(v) is Variable and v.space == "global"]
+        for param in (*graph.function.params, *kept):
             if param in graph.cells:
                 _assume_hosted(graph, memory, param)
         _assume_host_addresses(graph)
@@ -97,6 +98,7 @@ def _assume_hosted(graph: Graph, memory: Memory, param: Variable) -> None:
     start, certain = graph.cells[param].root(), False
     if isinstance(param.type, Pointer):
         start, certain = memory.target(start).root(), memory.components.open[param.type.target]
+    certain = certain or param.name == GLOBALS  # another kernel may have stored any of them
     links = reachable([start])
     seen = {(start, certain): None}
     pending = list(seen)

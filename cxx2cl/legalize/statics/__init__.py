@@ -1,0 +1,1 @@
+"""The steps of `legalize/global_variables.py`."""
