@@ -6,7 +6,7 @@ import sys
 
 import pyopencl as cl
 import pytest
-from harness import transpile
+from harness import drivers, transpile
 from harness.snippets import needs_clang
 from harness.tools import call
 
@@ -40,7 +40,7 @@ ROW = "struct Row {\nfloat* data;\nvoid operator()(int i, float v) { data[i] = v
 SCRIPT = """
 import pathlib, sys, cxx2cl, numpy, pyopencl as cl, pyopencl.array as cla
 queue = cl.CommandQueue(cl.create_some_context(False, ["oclgrind"]))
-program = cxx2cl.build(queue.context, pathlib.Path(sys.argv[1]))
+program = cxx2cl.build(queue.context, pathlib.Path(sys.argv[1]), "-g")
 xs = cla.to_device(queue, numpy.zeros(4, numpy.float32))
 for name in ("direct", "method", "library", "lambda", "race"):
     program.kernel(name)(queue, (1 + (name == "race"),), (1,), xs, 4).wait()
@@ -51,8 +51,7 @@ for name in ("direct", "method", "library", "lambda", "race"):
 def test_oclgrind_names_the_lines_of_bad_accesses_and_races(folder):
     (folder / NAME).write_text(SOURCE)
     (folder / "row.h").write_text(ROW)
-    settings = {"OCLGRIND_DATA_RACES": "1", "PYOPENCL_BUILD_OPTIONS": "-g"}
-    log = call(sys.executable, "-c", SCRIPT, NAME, env=settings).stderr
+    log = call(sys.executable, "-c", SCRIPT, NAME, env={"OCLGRIND_DATA_RACES": "1"}).stderr
     pattern = r"(Invalid|data race).*?Kernel: (\w+).*?At line (\d+) \(column \d+\) of (.*?):\n"
     assert set(re.findall(pattern, log, re.DOTALL)) == {
         ("Invalid", "direct", "7", NAME),
@@ -74,10 +73,11 @@ kernel void last(global int* out) {
 }"""
 
 
-def test_a_drivers_log_names_the_line():
-    context = cl.create_some_context(interactive=False, answers=["oclgrind"])
-    with pytest.raises(cl.Error, match=re.escape(f"{NAME}:8:")):
-        cl.Program(context, transpile(REFUSED, "-g", name=NAME)).build()
+@pytest.mark.parametrize("platform", drivers.platforms())
+def test_a_drivers_log_names_the_line(platform):
+    context = cl.create_some_context(interactive=False, answers=[platform])
+    with pytest.raises(cl.Error, match=r"refused\.clpp:8\b"):
+        cl.Program(context, transpile(REFUSED, "-g", name="refused.clpp")).build()
     with pytest.raises(cxx2cl.CompileError) as caught:
         cxx2cl.build(context, REFUSED, "-g")
     assert caught.value.diagnostics[0].line == 8
