@@ -32,7 +32,7 @@ class OpenCL:
 
     def __init__(self, queue, name, work):
         self.queue, self.name, self.work = queue, name, work
-        self.programs = {}
+        self.programs, self.scenes = {}, {}
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         self.args, self.out = work.arguments(lambda a: cl.Buffer(queue.context, flags, hostbuf=a))
 
@@ -43,7 +43,12 @@ class OpenCL:
         program = cl.Program(self.queue.context, source).build(options, cache_dir=False)
         kernel = cl.Kernel(program, name)
         self.programs[kernel] = program
-        for index, arg in enumerate(self.args):
+        args = self.args
+        if self.work.scene:  # each side lays it out in its own way
+            scene = cl.Buffer(self.queue.context, cl.mem_flags.READ_WRITE, self.work.scene)
+            cl.Kernel(program, f"{self.name}_setup")(self.queue, (1,), None, scene)
+            self.scenes[kernel], args = scene, [scene, *args]
+        for index, arg in enumerate(args):
             kernel.set_arg(index, arg)
         return kernel
 
@@ -82,6 +87,7 @@ class Cuda:
 
         self.cupy, self.name, self.work = cupy, name, work
         self.args, self.out = work.arguments(cupy.asarray)
+        self.scene = ()
 
     def build(self, source, options):
         # RawKernel would add -ftz=true.
@@ -90,6 +96,9 @@ class Cuda:
         self.cubin, _ = self.cupy.cuda.compiler.compile_using_nvrtc(as_cuda(source), options)
         self.module = self.cupy.cuda.Module()
         self.module.load(self.cubin)
+        if self.work.scene:
+            self.scene = (self.cupy.zeros(self.work.scene, np.uint8),)
+            self.module.get_function(f"{self.name}_setup")((1,), (1,), self.scene)
         return self.module.get_function(self.name)
 
     def time(self, kernel):
@@ -111,7 +120,7 @@ class Cuda:
 
     def _launch(self, kernel):
         grid = tuple(n // g for n, g in zip(self.work.size, self.work.group, strict=True))
-        kernel(grid, self.work.group, tuple(self.args))
+        kernel(grid, self.work.group, (*self.scene, *self.args))
 
 
 def as_cuda(source):
@@ -120,6 +129,6 @@ def as_cuda(source):
     names = [name.replace("algorithm", "__algorithm_") for name in include.findall(source)]
     # No macro can do this: CUDA's own __global__ expands to the word global.
     source = re.sub(r"\b(kernel|global|local|restrict)\b", r"__\1", source)
-    headers = "".join(f"#include <cuda/std/{name}>\n" for name in names)
+    headers = "".join(f"#include <cuda/std/{name}>\n" for name in names if name != "new")
     prelude = Path(__file__).with_name("cuda_prelude.h").read_text()
     return headers + prelude + include.sub("", source).replace("std::", "cuda::std::")

@@ -91,7 +91,8 @@ class Pair:
         return None
 
     def check(self, who, got, plain):
-        check(f"{who} against numpy", got, self.work.expected, self.work.outliers)
+        sample = got if self.work.places is None else got[self.work.places]
+        check(f"{who} against numpy", sample, self.work.expected, self.work.outliers)
         if not np.array_equal(got, plain):
             check(f"{who} against plain OpenCL C", got, plain, self.work.outliers)
 

@@ -21,6 +21,10 @@ class Workload(NamedTuple):
     outliers: float = 0
     # Whether the output is the kernel's first parameter, not its last.
     out_first: bool = False
+    # The bytes of a first parameter that one work-item of the kernel NAME_setup fills.
+    scene: int = 0
+    # Where `expected` is in the output, if not at its start.
+    places: np.ndarray | None = None
 
     def arguments(self, upload):
         """The kernel's arguments with each array uploaded, and the output among them."""

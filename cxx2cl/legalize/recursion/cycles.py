@@ -21,6 +21,7 @@ from cxx2cl.legalize.control import bare
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.flow import Flow, variables_in
 from cxx2cl.legalize.stopping.isolation import Isolator
+from cxx2cl.legalize.stopping.sites import is_standard
 from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import replace
@@ -177,6 +178,9 @@ def _write_out(callee: ir.Function, caller: ir.Function) -> None:
         copied = walk.copy_function(callee)
         inner = body_of(copied)
         rename_labels(inner, beside=body)
+        for node in walk.walk(inner):  # so that a failure names the user's line
+            if isinstance(node, ir.Fail | ir.Call) and is_standard(node.loc):
+                node.loc = bare(call.loc)
         start = _pass_arguments(call, copied, caller)
         loc = bare(s.loc)
         before: list[ir.Stmt] = []
