@@ -341,6 +341,11 @@ def is_method_pointer(t: Type) -> bool:
     return type(t) is MemberPointer and type(t.target) is FunctionType
 
 
+def is_method_type(t: Type) -> bool:
+    """Whether `t` is a function type with qualifiers, which only a method can have."""
+    return isinstance(t, FunctionType) and bool(t.this_const or t.this_volatile or t.ref)
+
+
 def is_code(t: Type) -> bool:
     """Whether `t` is a function, a pointer to a function or a method, or a reference to either."""
     t = non_reference(t)

@@ -252,7 +252,7 @@ def apply(scope: Scope, t: Type, ops: list[nodes.DeclaratorOp]) -> Type:
 
 
 def _refuse_method_type(t: Type, loc: Location) -> None:
-    if isinstance(t, FunctionType) and (t.this_const or t.this_volatile or t.ref):
+    if ty.is_method_type(t):
         raise SourceError(
             loc,
             f"only a method has the type {quoted(t)}, so no plain pointer or reference can",

@@ -138,7 +138,11 @@ def composite_pointer(left: Expr, right: Expr) -> Type | None:
     if conversions.is_null(left) and (isinstance(b, pointers) or b is ty.NULLPTR):
         return b
     if isinstance(a, ty.MemberPointer) and isinstance(b, ty.MemberPointer):
-        return a if conversions.standard(right, a) else b if conversions.standard(left, b) else None
+        field = ty.qualified(a.target, b.target.const, b.target.volatile)
+        options = [a, b, ty.member_pointer(a.owner, field), ty.member_pointer(b.owner, field)]
+        return next(
+            (t for t in options if all(conversions.standard(e, t) for e in (left, right))), None
+        )
     if not (isinstance(a, Pointer) and isinstance(b, Pointer)):
         return None
     x, y = a.target, b.target

@@ -191,7 +191,7 @@ def builtin_type(
             raise SourceError(loc, f"{quoted(first)} is not an enum")
         return first.decl.underlying
     if name == "__decay":
-        return places.decayed_type(ty.non_reference(first))
+        return first if ty.is_method_type(first) else places.decayed_type(ty.non_reference(first))
     if name == "__remove_reference":
         return ty.non_reference(first)
     return first.bare if name == "__remove_cv" else ty.without_space(first)

@@ -287,11 +287,10 @@ def _reference(scope: Scope, e: Expr, t: Reference, user: bool) -> Conversion | 
         e = e.items[0]
     distance = related(e, target)
     if distance is not None:
+        if isinstance(target, ty.FunctionType):
+            return Conversion(EXACT, target, distance=t.rvalue)  # `&` is the nearer
         lvalue = e.category == LVALUE
-        function = isinstance(target, ty.FunctionType)
-        if not covers(target, e.type) or not (
-            function or (not t.rvalue if lvalue else binds_rvalues(t))
-        ):
+        if not covers(target, e.type) or not (not t.rvalue if lvalue else binds_rvalues(t)):
             return None
         made = Conversion(CONVERSION if distance else EXACT, target, distance, binds=binds)
         return with_space(made, places.space_of(e) if places.has_address(e) else "private", target)
