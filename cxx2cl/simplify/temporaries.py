@@ -28,7 +28,7 @@ def is_cheap(e: ir.Expr) -> bool:
     place = effects.addressed_place(e)
     if place is not None:
         parts = [node for finder in places.finders(place) for node in walk.walk(finder)]
-        return not parts or (walk.size(e) <= _LARGEST_REPEATED and all(map(_is_light, parts)))
+        return not parts or (_size(e) <= _LARGEST_REPEATED and all(map(_is_light, parts)))
     if type(e) is ir.Cast or (type(e) is ir.Unary and type(e.operand) is ir.Literal):
         return is_cheap(e.operand)
     if type(e) is ir.Binary and type(e.type) is it.Pointer and type(e.right) is ir.Literal:
@@ -38,6 +38,20 @@ def is_cheap(e: ir.Expr) -> bool:
     if type(e) is ir.Var:
         return not effects.is_shared(e.variable)
     return type(e) in (ir.Literal, ir.Symbol)
+
+
+def _size(e: ir.Expr) -> int:
+    """Steps to the library's bases are free, since `flat_structs` removes them."""
+    return walk.size(e) - sum(map(_is_layer, walk.walk(e)))
+
+
+def _is_layer(node: walk.Node) -> bool:
+    return (
+        type(node) is ir.Member
+        and node.field.base
+        and type(node.type) is it.Struct
+        and node.type.plumbing
+    )
 
 
 def _is_light(node: walk.Node) -> bool:
@@ -80,7 +94,7 @@ def forward(editor: Editor, s: ir.Declare) -> bool:
     else:
         once = len(uses) == 1 and not sequencing.enters_loop(editor, uses[0], s)
         movable = once or is_cheap(value)
-    if not movable or walk.size(value) > _LARGEST_MOVED:
+    if not movable or _size(value) > _LARGEST_MOVED:
         return False
     if any(editor.statement_of(use) is s or not can_stand_for(editor, value, use) for use in uses):
         return False
