@@ -1,4 +1,4 @@
-// The functions on bytes, which work between any address spaces.
+// The functions on bytes and text, which work between any address spaces.
 #pragma once
 #include <stddef.h>
 
@@ -27,3 +27,7 @@ static inline size_t strlen(const char* text) {
   while (text[size] != 0) ++size;
   return size;
 }
+
+#ifdef __cplusplus
+#include <cxx2cl/detail/c_strings>
+#endif
