@@ -8,6 +8,14 @@ from cxx2cl.typed import types as st
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Variable
 
+_UNLIKE_THE_HOSTS = {
+    "__method_caller": (
+        "the result of 'mem_fn' holds a method's address on the host, and nothing on a device"
+    ),
+    "__binder": "the result of 'bind' has another layout on the host",
+    "__tableless_searcher": "this searcher holds tables on the host, and none on a device",
+}
+
 
 def check(param: Variable) -> None:
     if st.is_code(param.type):
@@ -24,13 +32,14 @@ def check(param: Variable) -> None:
             "a 'long double' has 16 bytes on the host and 8 on a device",
             "use 'double'",
         )
-    if any(isinstance(t, st.ClassType) and t.decl.name == "__method_caller" for t in reached):
-        raise SourceError(
-            param.loc,
-            f"a kernel cannot take {quoted(param.type)}: "
-            "the result of 'mem_fn' holds a method's address on the host, and nothing on a device",
-            "use a function object that calls the method",
-        )
+    names = {t.decl.name for t in reached if isinstance(t, st.ClassType)}
+    for name, why in _UNLIKE_THE_HOSTS.items():
+        if name in names:
+            raise SourceError(
+                param.loc,
+                f"a kernel cannot take {quoted(param.type)}: {why}",
+                "use a function object of your own",
+            )
 
 
 def parts(t: st.Type) -> list[st.Type]:

@@ -23,7 +23,6 @@ _HOST = "host code cannot run on a device: do this on the host, and pass the dat
 _HOST_NAMES = r"cv[A-Z]\w*|cv|Cv[A-Z]\w*|IplImage|thrust|cl[A-Z]\w*|cl_\w+|cuda[A-Z]\w*|gl[A-Z]\w*"
 _ADVICE = {
     "seed_seq": "seed the engine with a kernel argument",
-    **dict.fromkeys(("bind", "placeholders"), "use a lambda"),
     **dict.fromkeys(("memcpy", "memset", "memmove"), "add #include <cstring>"),
     **dict.fromkeys(
         ("threadIdx", "blockIdx", "blockDim"),

@@ -192,6 +192,8 @@ def test_dtypes_name_the_librarys_members():
         ("std::span<std::tuple<int, long double[2]>> x", "16 bytes on the host"),
         ("Beside<long double>* x", "16 bytes on the host"),
         ("Beside<decltype(std::mem_fn(&Row::size))>* x", "a method's address"),
+        ("Beside<decltype(std::bind(std::plus<>(), 1, 2))>* x", "another layout"),
+        ("std::boyer_moore_searcher<int*>* x", "holds tables"),
     ],
 )
 def test_a_kernel_refuses_a_type_that_cannot_match(parameter, cause):

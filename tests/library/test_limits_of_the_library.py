@@ -15,7 +15,6 @@ def kernel(headers, body, before=""):
         ("memory", "std::unique_ptr<int> p;", "no heap"),
         ("memory", "auto p = std::make_shared<int>(1);", "no heap"),
         ("random", "std::random_device source;", "kernel argument"),
-        ("functional", "std::bind(std::plus<>(), 1, 2);", "use a lambda"),
         ("functional", "struct S {}; std::hash<S> h;", "deleted"),
         ("variant", "std::variant<int&> v;", "cannot hold a reference"),
         ("variant", "std::variant<int, int> v; std::get<int>(v);", "exactly one"),
@@ -45,6 +44,11 @@ def test_a_kernels_own_hash_and_the_builtin_shuffle_survive_using_namespace_std(
     before = "using namespace std;\nuint hash(uint x) { return x * 3; }"
     body = "out[0] = hash(2); out[1] = shuffle((int2)(4, 5), (uint2)(1, 0)).x;"
     assert harness.run(kernel("algorithm numeric random", body, before)) == [6, 5]
+
+
+def test_a_programs_own_strcmp_wins():
+    before = "int strcmp(const char* a, const char* b) { return 7; }"
+    assert harness.run(kernel("cstring", 'out[0] = strcmp("a", "a");', before)) == [7]
 
 
 def test_random_floats_need_no_double():
