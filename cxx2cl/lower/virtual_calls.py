@@ -106,9 +106,10 @@ class _Call(_Switch):
         if overrider.pure:
             cause = f"a call of the pure virtual method {describe.qualified_name(overrider)}"
             return overrider, _failing(cause)
+        if not is_built and overrider in self._unit.program.host_overriders:
+            return None
         if overrider.body is None:
-            if is_built:
-                self.dispatcher.lowered.errors.append(refusals.undefined_overrider(cls, overrider))
+            self.dispatcher.lowered.errors.append(refusals.undefined_overrider(cls, overrider))
             return None
         callee = self._unit.callee(overrider, self._loc)
         if callee.idle and overrider.kind == "destructor":

@@ -13,6 +13,7 @@ from cxx2cl.typed.entities import Base, Field, Variable
 from cxx2cl.typed.tree import LVALUE, PRVALUE, XVALUE, Expr
 from cxx2cl.typed.types import Array, FunctionType, Pointer, Reference, Type
 
+THROW = "throw"  # the name of the built-in that a `throw` becomes
 _EFFECTS = (
     *(tree.Call, tree.Construct, tree.BuiltinCall, tree.New, tree.StatementExpr),
     *(tree.Assign, tree.CompoundAssign, tree.Step, tree.Unavailable),
@@ -281,6 +282,10 @@ def has_effects(e: Expr) -> bool:
         or (type(x) is tree.Load and x.object.type.volatile)
         for x in walk.expressions(e)
     )
+
+
+def is_throw(e: Expr) -> bool:
+    return type(e) is tree.BuiltinCall and e.name == THROW
 
 
 def is_destroyed(e: Expr) -> bool:

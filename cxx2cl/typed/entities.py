@@ -273,6 +273,7 @@ class Program:
     pointer_size_observed: bool = False
     # If anything dispatches: the polymorphic classes of which the host may give it an object.
     foreign_classes: list[Class] = fresh(factory=list)
+    host_overriders: set[Function] = fresh(factory=set)  # of these, which a device cannot run
     measured_spaces: set[Space] = fresh(factory=set)  # those written in the classes measured
     variables: list[Variable] = fresh(factory=list)  # those that have a `start`
     # Of these, the ones whose initialisers may change what a kernel sees of another.

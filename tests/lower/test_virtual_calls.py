@@ -62,6 +62,25 @@ def test_a_program_uses_what_another_has_built():
     assert harness.launch(user, "test", (1,), None, args[0], heap)[0].tolist() == [16]
 
 
+def test_a_header_s_hierarchy_may_hold_host_code(tmp_path):
+    (tmp_path / "shapes.h").write_text("""#include <iostream>
+    #include <stdexcept>
+    #include <string>
+    struct Bad : std::runtime_error { const char* what() const noexcept override { return ""; } };
+    struct Shape { virtual int area() const = 0; virtual std::string name() const { return ""; } };
+    struct Unit : Shape {
+      int area() const override { return 1; }
+      std::string name() const override { return "unit"; } };
+    struct Chatty : Shape { int area() const override { std::cout << 1; return 2; } };
+    struct Elsewhere : Shape { int area() const override; };""")
+    source = program("new (heap) Unit; out[0] = ((Shape*)heap)->area();", '#include "shapes.h"')
+    run = harness.stages(source, [f"-I{tmp_path}"])
+    assert harness.run_c(run.output.code) == [1]
+    assert "a 'Chatty': 'Chatty::area() const' is host code" in harness.messages(run)
+    assert "'Elsewhere::area() const' has no definition" in harness.messages(run)
+    assert "use printf" in harness.errors(source.replace("Unit", "Chatty"), [f"-I{tmp_path}"])
+
+
 def test_a_pure_call_and_a_bad_cast_fail():
     before = """struct Early { Early(int n) { if (n) g(); } void g() { f(); }
     virtual void f() = 0; };

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cxx2cl.dialect.pragmas import CONTRACT_OFF
 from cxx2cl.sema.declarations import classes, variables
-from cxx2cl.sema.device import call_specialization, failures, kernels
+from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.initialization import constructors, special
 from cxx2cl.sema.names import access
 from cxx2cl.sema.state import Scope
@@ -48,7 +48,9 @@ def check_used(unit: Unit) -> None:
             with unit.entering(trace=trace):
                 check_body(function, loc)
         if function.body is None:
-            failures.define_if_ending(function)
+            from cxx2cl.sema.device.failures import define_if_ending
+
+            define_if_ending(function)
 
 
 def check_body(function: Function, loc: Location) -> None:

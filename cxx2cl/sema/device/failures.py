@@ -5,14 +5,13 @@ No kernel can reach a handler, so every exception is uncaught: [except.terminate
 
 from __future__ import annotations
 
-from cxx2cl.sema import library
+from cxx2cl.sema import library, places
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes, unparse
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.entities import Function
 
-_THROW = "throw"
 _LONGEST_OPERAND = 200
 _OF_C = {"abort": (), **dict.fromkeys(("exit", "quick_exit", "_Exit", "_exit"), (ty.INT,))}
 
@@ -21,21 +20,13 @@ def stop(loc: Location, cause: str, name: str = "__cxx2cl_fail") -> tree.Expr:
     return tree.BuiltinCall(loc, ty.VOID, tree.PRVALUE, name, [], cause.encode(errors="replace"))
 
 
-def thrown(loc: Location, what: str) -> tree.Expr:
-    return stop(loc, f"uncaught exception: {what}", _THROW)
-
-
 def check_throw(node: nodes.Throw) -> tree.Expr:
     """The operand is only quoted, since it is mostly host code and nothing could receive it."""
     if node.operand is None:
-        return stop(node.loc, "'throw' with no exception to throw again", _THROW)
+        return stop(node.loc, "'throw' with no exception to throw again", places.THROW)
     text = " ".join(line.strip() for line in unparse.unparse(node.operand).splitlines())
-    cut = len(text) > _LONGEST_OPERAND
-    return thrown(node.loc, text[:_LONGEST_OPERAND] + "..." * cut)
-
-
-def is_throw(e: tree.Expr) -> bool:
-    return type(e) is tree.BuiltinCall and e.name == _THROW
+    shown = text[:_LONGEST_OPERAND] + "..." * (len(text) > _LONGEST_OPERAND)
+    return stop(node.loc, f"uncaught exception: {shown}", places.THROW)
 
 
 def define_if_ending(function: Function) -> None:

@@ -61,8 +61,13 @@ def settle_exports(unit: Unit) -> None:
     program.functions = [f for f in program.functions if f not in left_out]
 
 
+def host_need(unit: Unit, function: Function) -> SourceError | None:
+    """Why `function`, or something that it calls, can run only on a host."""
+    return _host_fault(error for f in chains(unit, [function]) for error in f.faults)
+
+
 def _needs_host(unit: Unit, function: Function) -> bool:
-    cause = _host_fault(error for f in chains(unit, [function]) for error in f.faults)
+    cause = host_need(unit, function)
     if cause is not None:
         message = f"'{signature(function)}' is left out: {cause.diagnostic.message}"
         unit.warn("undefined-function", function.loc, message)

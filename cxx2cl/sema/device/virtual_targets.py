@@ -7,7 +7,7 @@ host, or by another program that shares a buffer.
 from __future__ import annotations
 
 from cxx2cl.sema.declarations import bodies
-from cxx2cl.sema.device import used_code
+from cxx2cl.sema.device import reach, used_code
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.location import Location
 from cxx2cl.typed import polymorphism, tree, walk
@@ -24,7 +24,6 @@ class Targets:
         self._constructed: dict[Class, None] = {}
         self._foreign: dict[ty.Type, None] = {}  # the types of what may come from outside
         self._harmless: set[walk.Node] = set()  # casts through which no bytes arrive
-        self._undefined: set[Function] = set()
 
     def define_more(self) -> bool:
         """Whether this has found code that was not known to be used."""
@@ -50,18 +49,29 @@ class Targets:
         return found
 
     def _use(self, cls: Class, overrider: Function, callers: dict[Function, Location]) -> bool:
-        """One with no definition is left to lowering, which knows whether a kernel needs it."""
         unit, loc = self._unit, next(iter(callers.values()))
         bodies.check_body(overrider, loc)
-        if overrider.body is not None:
-            for caller, at in callers.items():
-                unit.uses.setdefault(caller.state, {}).setdefault(overrider, at)
-            return overrider not in self._seen
-        if cls not in self._constructed and overrider not in self._undefined:
-            self._undefined.add(overrider)
-            message = f"'{signature(overrider)}' has no definition, so this call fails for a"
-            unit.warn("undefined-function", loc, f"{message} '{qualified_name(cls)}' from the host")
-        return False
+        if cls not in self._constructed and self._leave_out(cls, overrider, loc):
+            return False
+        if overrider.body is None and not overrider.faults:
+            return False  # lowering knows whether a kernel needs it
+        for caller, at in callers.items():
+            unit.uses.setdefault(caller.state, {}).setdefault(overrider, at)
+        return overrider not in self._seen
+
+    def _leave_out(self, cls: Class, overrider: Function, loc: Location) -> bool:
+        """A class that only the host could construct may be one that is meant to stay there."""
+        unit = self._unit
+        if overrider not in unit.program.host_overriders:
+            bodies.check_used(unit)
+            need = reach.host_need(unit, overrider) if unit.faulty else None
+            if need is None and (overrider.body is not None or overrider.faults):
+                return False
+            unit.program.host_overriders.add(overrider)
+            why = f"'{signature(overrider)}' " + ("is host code" if need else "has no definition")
+            message = f"this call fails if the host gives it a '{qualified_name(cls)}': {why}"
+            unit.warn("undefined-function", loc, message)
+        return True
 
     def _visit(self, function: Function, node: walk.Node) -> None:
         method = None
@@ -123,4 +133,4 @@ def _classes_behind(types: list[ty.Type], classes: list[Class]) -> list[Class]:
             pending += [(other.type, role) for other in derived.get(cls, ()) if role == "target"]
             pending += [(base.decl.type, "base") for base in cls.bases]
             pending += [(field.type, "whole") for field in cls.fields]
-    return [cls for cls in classes if cls in found]
+    return [cls for cls in classes if cls in found and cls.complete]

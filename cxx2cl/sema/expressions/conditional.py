@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.sema import places
-from cxx2cl.sema.device import failures, vectors
+from cxx2cl.sema.device import vectors
 from cxx2cl.sema.expressions import arithmetic, expressions, lambdas, operators
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.overloads import conversions, overload, ranks
@@ -62,7 +62,7 @@ def _build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Ex
     if isinstance(condition.type, Vector):
         return vectors.select(scope, loc, *[places.value(e) for e in (condition, a, b)])
     condition = initialize.condition(scope, condition)
-    if failures.is_throw(a) != failures.is_throw(b):
+    if places.is_throw(a) != places.is_throw(b):
         return _unless_thrown(loc, condition, a, b)
     if ty.is_handle(a.type):
         raise SourceError(
@@ -93,7 +93,7 @@ def _build(scope: Scope, loc: Location, condition: Expr, a: Expr, b: Expr) -> Ex
 def _unless_thrown(loc: Location, condition: Expr, a: Expr, b: Expr) -> Expr:
     """`c ? x : throw e` is `(c ? void() : throw e), x`, so it has the type and category of `x`."""
     nothing = places.convert(places.literal(loc, ty.INT, 0), ty.VOID)
-    branches, result = ((a, nothing), b) if failures.is_throw(a) else ((nothing, b), a)
+    branches, result = ((a, nothing), b) if places.is_throw(a) else ((nothing, b), a)
     test = tree.Conditional(loc, ty.VOID, PRVALUE, condition, *branches)
     return tree.Comma(loc, result.type, result.category, test, result)
 

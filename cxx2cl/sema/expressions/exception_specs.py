@@ -6,7 +6,6 @@ See [except.spec], [expr.unary.noexcept].
 from __future__ import annotations
 
 from cxx2cl.sema import constants, places
-from cxx2cl.sema.device import failures
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.state import Scope, Signature
@@ -27,7 +26,7 @@ def check_operator(scope: Scope, node: nodes.Noexcept) -> Expr:
 
 def cannot_throw(e: Expr | tree.Stmt) -> bool:
     parts = [part for part in walk.nodes(e) if isinstance(part, tree.Expr)]
-    if any(failures.is_throw(x) or (isinstance(x, tree.Call) and x.may_throw) for x in parts):
+    if any(places.is_throw(x) or (isinstance(x, tree.Call) and x.may_throw) for x in parts):
         return False
     called = [x.function for x in parts if isinstance(x, (tree.Call, tree.Construct))]
     made = [ty.class_of(x.type) for x in parts if isinstance(x, tree.Materialize)]

@@ -8,7 +8,7 @@ from typing import Any
 from cxx2cl.lint import slips
 from cxx2cl.sema import advice, constants, places
 from cxx2cl.sema.declarations import classes, variables
-from cxx2cl.sema.device import builtins, failures, fence_flag_arguments, reserved_types
+from cxx2cl.sema.device import builtins, fence_flag_arguments, reserved_types
 from cxx2cl.sema.expressions import (
     calls,
     casts,
@@ -410,6 +410,12 @@ def _refused(scope: Scope, node: nodes.Refused) -> Expr:
     raise scope.unit.unsupported(node.loc, message, way_out)
 
 
+def _throw(scope: Scope, node: nodes.Throw) -> Expr:
+    from cxx2cl.sema.device.failures import check_throw
+
+    return check_throw(node)
+
+
 def _misplaced(scope: Scope, node: nodes.Expr) -> Expr:
     raise SourceError(node.loc, "this can stand only in a list of arguments or initialisers")
 
@@ -458,5 +464,5 @@ _HANDLERS: dict[type, Callable[[Scope, Any], Expr]] = {
     nodes.Lambda: lambda scope, node: lambdas.check_lambda(scope, node),
     nodes.StatementExpr: lambda scope, node: statements.check_statement_expression(scope, node),
     nodes.Refused: _refused,
-    nodes.Throw: lambda scope, node: failures.check_throw(node),
+    nodes.Throw: _throw,
 }
