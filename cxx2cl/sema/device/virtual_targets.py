@@ -105,8 +105,8 @@ def _made_from_bytes(e: tree.Expr) -> list[ty.Type]:
             return [e.type]
         case tree.Member() if e.field.parent.key == "union" and not e.field.loc.file.bundled:
             return [e.type]
-        case tree.VarRef() if e.variable.storage == "static" and e.variable.constant is None:
-            return [e.variable.type]
+        case tree.VarRef() if e.variable.start and ty.class_of(ty.innermost(e.variable.type)):
+            return [e.variable.type]  # the host may set it by name
         case tree.Call() if e.function.c_linkage and e.function.body is None:
             return [e.function.type.result, *e.function.type.params]
     return []
