@@ -88,6 +88,8 @@ class Cuda:
         self.cupy, self.name, self.work = cupy, name, work
         self.args, self.out = work.arguments(cupy.asarray)
         self.scene = ()
+        if work.scene:  # its kernel recurses, which the default of 1 KiB is too little for
+            cupy.cuda.runtime.deviceSetLimit(cupy.cuda.runtime.cudaLimitStackSize, 8192)
 
     def build(self, source, options):
         # RawKernel would add -ftz=true.
