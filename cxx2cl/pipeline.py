@@ -74,6 +74,14 @@ class Pass:
             importlib.import_module(f"cxx2cl.{self.path}").run(run.module, run.context)
 
 
+class DebugPass(Pass):
+    """One that runs only with -g."""
+
+    def apply(self, run: Run) -> None:
+        if run.options.debug:
+            super().apply(run)
+
+
 # A step is imported when it is reached, so a run that ends early does not pay for the rest.
 
 
@@ -193,6 +201,8 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.chosen_private_pointers"),
     # Last, since it hides reads and stores in macros.
     Pass("drivers.unaligned_local_memory"),
+    # It only copies functions, which no rule has to look at again.
+    DebugPass("drivers.library_lines"),
     Stage("output", _emit),
 )
 

@@ -64,10 +64,8 @@ def emit(
     statements.constants(module.constants)
     exported = [names[f] for f in module.functions if f.kernel or f.external]
     relinked = write_linkage(code, survey, exported)
-    if options.debug:
-        from cxx2cl.emit import debugging
     for function in module.functions:
-        statements.function(function, debugging.attributes(function) if options.debug else [])
+        statements.function(function)
     if relinked:
         code.define(None)
         code.gap()
@@ -85,6 +83,8 @@ def emit(
     page.append(types)
     page.append(code)
     if options.debug:
-        page = debugging.with_line_directives(page)
+        from cxx2cl.emit.debugging import with_line_directives
+
+        page = with_line_directives(page)
     guarded = {names[f]: sorted(guards[f]) for f in module.functions if f.kernel and guards.get(f)}
     return Output("\n".join(page.lines) + "\n", page.origins, names, needs, guarded)

@@ -12,16 +12,6 @@ import os
 
 from cxx2cl.emit import literals
 from cxx2cl.emit.page import Page
-from cxx2cl.ir import nodes as ir
-
-
-def attributes(function: ir.Function) -> list[ir.Attribute]:
-    """Code of ours counts as the line that calls it, since tools name only the innermost."""
-    place = function.loc.site
-    if function.kernel or function.body is None or not (place.file.bundled or place.line == 0):
-        return []
-    chosen = any("inline" in attribute.name for attribute in function.attributes)
-    return [ir.Attribute(name, []) for name in ["nodebug"] + ["always_inline"] * (not chosen)]
 
 
 def with_line_directives(page: Page) -> Page:

@@ -51,7 +51,7 @@ class Statements:
             self._variable(variable, variable.init, variable.loc, linkage)
         self._print.constant = False
 
-    def function(self, function: ir.Function, added: list[ir.Attribute]) -> None:
+    def function(self, function: ir.Function) -> None:
         page = self._page
         page.define(function)
         page.gap()
@@ -66,7 +66,7 @@ class Statements:
         kept = [a for a in function.attributes if a.name != "overloadable" or not internal]
         if function in self._overloaded and all(a.name != "overloadable" for a in kept):
             kept.append(ir.Attribute("overloadable", []))
-        if kept := kept + added:
+        if kept:
             attributes = ", ".join([self._attribute(a) for a in kept])
             page.line(f"{specifier}__attribute__(({attributes}))", function.loc)
             specifier = ""

@@ -5,7 +5,9 @@ Each error is a clause that follows "parameter 'x' is float4, but".
 
 from __future__ import annotations
 
+import dataclasses
 import numbers
+import re
 import struct
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
@@ -32,12 +34,18 @@ def is_scalar(member: Member) -> bool:
 
 
 def pack(value: Any, member: Member) -> bytes:
+    if _is_of(member, "std::optional<") and not _is_spelled(value):
+        held = {"value": value, "has_value": True}
+        return bytes(member.size) if value is None else _from_parts(held, member)
     if isinstance(value, np.ndarray | np.generic):
         return _from_numpy(np.asarray(value), member)
     if isinstance(value, numbers.Real) and is_scalar(member):
         return _number(value, member)
     if isinstance(value, Mapping | tuple | list) and not is_scalar(member):
         return _from_parts(value, member)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        named = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return pack(named, member)
     if isinstance(value, complex) and not is_scalar(member):
         return _from_parts((value.real, value.imag), member)
     try:
@@ -47,6 +55,18 @@ def pack(value: Any, member: Member) -> bytes:
     if len(raw) != member.size:
         raise TypeError(f"it is given {len(raw)} bytes, not {member.size}")
     return raw
+
+
+def _is_of(member: Member, template: str) -> bool:
+    element = member.element
+    return isinstance(element, Layout) and not member.shape and element.name.startswith(template)
+
+
+def _is_spelled(value: Any) -> bool:
+    """Whether `value` gives the members of an optional, and not just what it holds."""
+    if isinstance(value, np.ndarray | np.generic):
+        return "has_value" in (value.dtype.names or ())
+    return isinstance(value, bytes) or (isinstance(value, Mapping) and "has_value" in value)
 
 
 def described(value: object) -> str:
@@ -89,6 +109,9 @@ def _number(value: Any, member: Member) -> bytes:
 def _from_parts(value: Mapping[str, Any] | Sequence[Any], member: Member) -> bytes:
     parts = _parts(member)
     union = isinstance(member.element, Layout) and not member.shape and _overlap(parts)
+    numbered = [int(part.name[1:]) for part in parts if re.fullmatch(r"f\d+", part.name)]
+    if numbered != sorted(numbered) and not isinstance(value, Mapping):  # as in a tuple's heir
+        raise TypeError("its members are not stored in order, so they must be named in a dict")
     whole = 0
     if isinstance(member.element, Layout) and not member.shape:
         whole = sum(m.number << 8 * m.offset for m in member.element.members if m.number)
@@ -128,8 +151,9 @@ def _parts(member: Member) -> list[Member]:
         one = replace(member, size=step, lanes=1)
     else:
         members = [m for m in member.element.members if not m.address and m.number is None]
-        # A std::array is its elements.
-        return _parts(members[0]) if member.element.name.startswith("std::array<") else members
+        if _is_of(member, "std::tuple<"):  # it stores its last element first
+            return sorted(members, key=lambda part: (len(part.name), part.name))
+        return _parts(members[0]) if members and _is_of(member, "std::array<") else members
     return [replace(one, name=f"[{i}]", offset=i * step) for i in range(count)]
 
 

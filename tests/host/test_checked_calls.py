@@ -1,6 +1,7 @@
 """The kernels of `build` convert and check their arguments."""
 
 import ctypes
+import dataclasses
 import enum
 import struct
 
@@ -15,7 +16,9 @@ import cxx2cl
 SOURCE = """
 #include <array>
 #include <complex>
+#include <optional>
 #include <span>
+#include <tuple>
 #include <cxx2cl/append_buffer>
 
 enum class Mode : short { off, on };
@@ -36,6 +39,9 @@ kernel void vector(float* out, float3 v) { out[0] = v.x + 10 * v.y + 100 * v.z; 
 kernel void particle(float* out, Particle p) { out[0] = p.position.z + p.alive + p.tags[1]; }
 kernel void odd(float* out, Flags f, Word w, Twice t, std::array<int, 2> a, std::complex<float> z) {
     out[0] = f.low; out[1] = f.high; out[2] = w.real; out[3] = t(a[1]); out[4] = z.imag();
+}
+kernel void library(float* out, std::tuple<int, int, float> t, std::optional<Point> p) {
+    out[0] = std::get<0>(t) + 10 * std::get<1>(t) + std::get<2>(t) + (p ? p->y : -100);
 }
 kernel void points(float* out, std::span<const Point> ps) { out[0] = ps.size() + ps.back().y; }
 kernel void vectors(float* out, std::span<const float3> vs) { out[0] = vs.size() + vs.back().z; }
@@ -135,6 +141,15 @@ def test_vectors_and_structs_by_value(program, result):
         assert result("particle", given) == 21.5
     args = (5, -64), {"real": 1.5}, (), [3, 4], 1 + 2j
     assert result("odd", *args, count=5) == [5, -64, 1.5, 8, 2]
+
+
+def test_the_librarys_classes_by_value(program, result):
+    point = dataclasses.make_dataclass("Point", ["y", "x"])(300, 0)
+    spelled = np.zeros((), program.dtype("std::optional<Point>"))
+    spelled["value"]["y"], spelled["has_value"] = 300, True
+    for given in (point, (0, 300), {"value": point, "has_value": True}, spelled):
+        assert result("library", (1, 2, 0.5), given) == 321.5
+    assert result("library", {"f0": 1, "f1": 2, "f2": 0}, None) == -79
 
 
 def test_arrays_of_structs_and_vectors(program, put, result):

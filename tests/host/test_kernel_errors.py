@@ -21,6 +21,12 @@ kernel void together(int* out, int cxx2cl_report) {
     out[get_global_id(0)] = half_of(get_global_id(0) == 5 ? cxx2cl_report : 8);
     barrier(CLK_GLOBAL_MEM_FENCE);
 }
+int depth(int n) { return n ? 3 * depth(n - 1) + depth(n / 2) : 1; }
+kernel void others(int* out, int n) {
+    if (n < 0) throw "100% \\"bad\\"";
+    int (*f)(int) = n ? depth : nullptr;
+    out[0] = f(n);
+}
 kernel void safe(int* out) { out[0] = 1; }
 """
 
@@ -104,6 +110,14 @@ def test_a_group_that_stops_together(queue, program, out):
     with pytest.raises(cxx2cl.KernelError) as caught:
         program.together(queue, (8,), (4,), out, 1).wait()
     assert (caught.value.kernel, caught.value.work_item) == ("together", (5, 0, 0))
+
+
+def test_throws_null_calls_and_deep_recursion(queue, program, out):
+    for n, line, words in [(-1, 15, '"100% \\"bad\\""'), (0, 17, "null"), (99, 13, "recurses")]:
+        with pytest.raises(cxx2cl.KernelError) as caught:
+            program.others(queue, (1,), None, out, n).wait()
+        assert caught.value.line == line
+        assert words in caught.value.message
 
 
 def test_the_program_itself_is_what_the_command_writes(program):
