@@ -15,7 +15,7 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.types import Array, Field, Name, Pointer, Struct, Type, new_type
+from cxx2cl.ir.types import Array, Field, Name, Pointer, Struct, Type, new_type, remembered
 from cxx2cl.ir.walk import Node, rewrite
 
 _REASON: Final = "NVIDIA confuses the spaces of this struct's pointers if it is returned bare."
@@ -98,6 +98,7 @@ def _parts(t: Type) -> list[tuple[range, Type]]:
     return [(range(i, i + 1) if regular else _ANY, f.type) for i, f in enumerate(t.fields)]
 
 
+@remembered
 def _has_attributes(t: Type) -> bool:
     if type(t) is Array:
         return _has_attributes(t.element)

@@ -14,7 +14,7 @@ from typing import Final
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.types import INT, Array, Pointer, Struct, Type, size_of
+from cxx2cl.ir.types import INT, Array, Pointer, Struct, Type, remembered, size_of
 from cxx2cl.ir.walk import Node, copy, rewrite, walk
 
 _REASON: Final = "On Mesa, a null pointer in braces is not null."
@@ -103,6 +103,7 @@ def _is_blank(value: ir.Expr) -> bool:
     return type(value) is ir.Null or not holds_offset(value.type)
 
 
+@remembered
 def holds_offset(t: Type) -> bool:
     """Whether `t` holds a private or local pointer, for which zero is a real address."""
     if type(t) is Struct:

@@ -6,6 +6,7 @@ variable or field says of itself is on that.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cxx2cl.opencl.spaces import Space
@@ -163,6 +164,20 @@ def is_empty(t: Type) -> bool:
     return type(t) is Struct and bool(t.fields) and all(field.padding for field in t.fields)
 
 
+def remembered(question: Callable[[Type], bool]) -> Callable[[Type], bool]:
+    """Ask once for each struct, since they may nest a thousand deep. It must be finished."""
+
+    def ask(t: Type) -> bool:
+        if type(t) is not Struct:
+            return question(t)
+        if question not in t.derived:
+            t.derived[question] = question(t)
+        return bool(t.derived[question])
+
+    return ask
+
+
+@remembered
 def is_padded(t: Type) -> bool:
     while type(t) is Array:
         t = t.element

@@ -56,6 +56,9 @@ def _resolve(
         if not function.kernel:
             exported += _usable(cloner.exported(program.graphs[function]), reporter)
     clones = in_use(kernels + exported)
+    if any(clone.unmet for clone in clones) and any(clone.graph.sealed for clone in clones):
+        # An error shows the whole way of a pointer, so no summary may be cut.
+        return _resolve(module, options, reporter, replace(tracking, puns=True))
     if _diagnose(clones, refusals, reporter):
         _settle_integers(kernels + exported, clones, output, reporter)
     if reporter.errors:

@@ -176,13 +176,47 @@ def test_structs_that_branch_exponentially_are_not_expanded():
     assert len(structs(built(source))) == 60
 
 
-def test_lambdas_that_capture_the_two_before_get_one_clone_each():
-    body = "auto f0 = [&](int a) { return out[a]; }; auto f1 = [&](int a) { return shared[a]; };"
+@pytest.mark.parametrize("last", ["p[a]", "*(p = shared + a)"], ids=["reads", "stores"])
+def test_lambdas_that_capture_the_two_before_get_one_clone_each(last):
+    body = "auto f0 = [&](int a) { return out[a]; };"
+    body += f"int* p = shared; auto f1 = [&](int a) {{ return {last}; }};"
     for n in range(2, 30):
         body += f"auto f{n} = [&](int a) {{ return a ? f{n - 2}(a) : f{n - 1}(a); }};"
     source = kernel(body + "out[0] = f29(out[1]);")
     assert len(helpers(source, "--max-clones 1")) <= 30
     assert "tagged" not in harness.transpile(source)
+
+
+def nested_sum(terms, use):
+    source = (
+        VIEW
+        + """
+    template <class L> struct Sum {
+      const L& l; const View& r;
+      int at(int i) const { return l.at(i) + r.at(i); }
+      void clear() const { l.clear(); r.data[0] = 0; }
+    };
+    struct None { int at(int) const { return 0; } void clear() const {} };
+    template <class L> Sum<L> operator+(const L& l, const View& r) { return {l, r}; }
+    constant int table[1] = {1};"""
+    )
+    body = "int own[1] = {5}; local int shared[1]; shared[0] = 7; out[1] = 100;"
+    body += "View a{out + 1}, b{own}, c{shared}, fixed{(int*)table};"
+    body += use.format(" + ".join(terms))
+    return source + f"kernel void test(global int* out, global uchar* heap) {{ {body} }}"
+
+
+def test_each_term_of_a_long_expression_keeps_its_own_space():
+    source = nested_sum("abc" * 25, "out[0] = (None() + {}).at(0);")
+    clones = harness.stages(source, last="spaces").spaces.clones
+    assert any(clone.graph.sealed for clone in clones)
+    assert "tagged" not in harness.transpile(source)
+    assert harness.run(source) == [25 * (100 + 5 + 7), 100]
+
+
+def test_an_error_deep_in_a_long_expression_shows_its_origin():
+    source = nested_sum(["fixed", *"ab" * 30], "(None() + {}).clear();")
+    assert "'table' is in __constant memory" in harness.errors(source)
 
 
 def test_the_report_says_what_caused_each_decision():

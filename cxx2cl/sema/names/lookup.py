@@ -12,7 +12,7 @@ from cxx2cl.sema import faults
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.device import builtins
 from cxx2cl.sema.initialization import special
-from cxx2cl.sema.names import dependence
+from cxx2cl.sema.names import associated, dependence
 from cxx2cl.sema.names.overload_index import MANY, IndexedOverloads
 from cxx2cl.sema.state import (
     CONSTRUCTOR,
@@ -39,19 +39,12 @@ from cxx2cl.typed.entities import (
     Enum,
     Function,
     Namespace,
-    TemplateArgument,
     Variable,
     base_paths,
 )
 from cxx2cl.typed.tree import Expr
 from cxx2cl.typed.types import (
-    Array,
     ClassType,
-    EnumType,
-    FunctionType,
-    MemberPointer,
-    Pointer,
-    Reference,
     Type,
 )
 
@@ -318,22 +311,11 @@ def by_arguments(
     scope: Scope, name: str, types: list[Type], loc: Location, point: int = END_OF_UNIT
 ) -> list[Entity]:
     """Argument-dependent lookup: [basic.lookup.argdep]."""
-    associated: dict[Entity, None] = {}
-    for t in types:
-        _associate(t, associated, loc)
+    places = associated.places_of(scope, types, loc)
     found: list[Entity] = []
-    spaces: dict[Scope, None] = {}
-    for entity in associated:
-        if isinstance(entity, Class):
-            found = _merged(found, entity.state.hidden_friends.get(name, NOTHING))
-        parent = entity.parent
-        while parent is not None and not isinstance(parent, Namespace):
-            parent = parent.parent
-        space = parent.scope if parent else scope.unit.top
-        while space.parent and space in space.parent.inlines:
-            space = space.parent
-        spaces[space] = None
-    for space in spaces:
+    for cls in [place for place in places if isinstance(place, Class)]:
+        found = _merged(found, cls.state.hidden_friends.get(name, NOTHING))
+    for space in [place for place in places if isinstance(place, Scope)]:
         more = _in_namespace(space, name, point)
         if more and (is_function(more[-1]) or type(more[0]) is Invalid):
             found = _merged(found, _select(more, types=False))
@@ -390,37 +372,6 @@ def declared_in_block(start: Scope, name: str) -> bool:
             return name in scope.declares
         scope = scope.parent
     return False
-
-
-def _associate(argument: TemplateArgument, into: dict[Entity, None], loc: Location) -> None:
-    if isinstance(argument, tuple):
-        for item in argument:
-            _associate(item, into, loc)
-    elif isinstance(argument, Template):
-        into[argument] = None
-    elif isinstance(argument, FunctionType):
-        _associate((argument.result, *argument.params), into, loc)
-    elif isinstance(argument, MemberPointer):
-        _associate((argument.owner, argument.target), into, loc)
-    elif isinstance(argument, (Pointer, Reference)):
-        _associate(argument.target, into, loc)
-    elif isinstance(argument, Array):
-        _associate(argument.element, into, loc)
-    elif isinstance(argument, (ClassType, EnumType)) and argument.decl not in into:
-        decl = argument.decl
-        if isinstance(decl, Class):
-            classes.try_complete(decl, loc)
-            _with_bases(decl, into)
-            _associate(decl.args or (), into, loc)
-        into[decl] = None
-        if isinstance(decl.parent, Class):
-            into[decl.parent] = None
-
-
-def _with_bases(cls: Class, into: dict[Entity, None]) -> None:
-    into[cls] = None
-    for base in cls.bases:
-        _with_bases(base.decl, into)
 
 
 def outside_classes(scope: Scope, name: str, loc: Location) -> list[Entity]:

@@ -100,11 +100,15 @@ class Cloner:
         if made:
             self._spend(graph)
         masks = solve(graph, inputs)
-        self._nulls.adopt(graph, masks, graph.inputs, {})
         known = {
             (graph.interface[place], component): shape
             for (place, component), shape in zip(graph.summary.shaped, given, strict=True)
         }
+        if graph.sealed:
+            from cxx2cl.spaces.clone.unsealing import unseal
+
+            unseal(graph, masks, known, self._variants.components)
+        self._nulls.adopt(graph, masks, graph.inputs, {})
         clone = made[inputs, given] = Clone(graph, masks, Shapes(self._variants, masks, known))
         clone.unmet = _unmet(graph, masks)
         clone.failed = bool(clone.unmet)

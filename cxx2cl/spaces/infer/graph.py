@@ -105,6 +105,7 @@ class Graph:
     successors: list[list[int]] = fresh(factory=list)
     masks: list[int] = fresh(factory=list)  # what the function's own origins give
     interface: list[Cell] = fresh(factory=list)
+    sealed: list[Cell] = fresh(factory=list)  # of the interface: see `sealed_objects`
     summary: Summary = fresh(factory=Summary)
     inputs: list[int] = fresh(factory=list)  # the variables of `summary.inputs`
 

@@ -16,7 +16,7 @@ from cxx2cl.support.reach import reached_from
 _MANY_POINTERS = 256
 
 
-def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
+def build_graph(graph: Graph, memory: Memory, *, may_seal: bool) -> list[SourceError]:
     """Returns a refusal for each pointer that is read from bytes of unknown origin."""
     kernel = graph.function.kernel
     roots = [root for root in graph.roots() if root]
@@ -48,7 +48,7 @@ def build_graph(graph: Graph, memory: Memory) -> list[SourceError]:
         _assume_host_addresses(graph)
     else:
         _spread_need(graph)
-        summarise(graph, memory)
+        summarise(graph, memory, may_seal=may_seal)
     return errors
 
 

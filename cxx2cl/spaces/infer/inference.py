@@ -10,6 +10,7 @@ from cxx2cl.spaces.infer.graph import Graph
 from cxx2cl.spaces.infer.graph_builder import build_graph
 from cxx2cl.spaces.infer.struct_components import Components
 from cxx2cl.spaces.infer.transfers import Tracking, TrackMore
+from cxx2cl.spaces.infer.type_punning import has_puns
 
 
 def infer(
@@ -24,7 +25,7 @@ def infer(
     while True:
         try:
             return program, {f: _analyse(f, program, limit) for f in module.functions}
-        except TrackMore:  # at most twice
+        except TrackMore:  # at most once for each thing that is tracked
             program.graphs.clear()
 
 
@@ -40,7 +41,12 @@ def _analyse(function: ir.Function, program: Program, limit: int) -> list[Source
             graph = Graph(function, live_ranges=live_ranges)
             walk = Walk(graph, program)
             walk.function()
-    errors = build_graph(graph, walk.memory)
+    tracking = program.tracking
+    errors = build_graph(graph, walk.memory, may_seal=not (tracking.puns or tracking.addresses))
+    if not tracking.puns and has_puns(walk.memory):
+        tracking.puns = True
+        if any(other.sealed for other in (graph, *program.graphs.values())):
+            raise TrackMore
     # Structs nested by value can double a summary at each level of calls.
     if len(graph.interface) > max(limit, 1000):
         raise too_many_clones(function, limit)

@@ -23,13 +23,20 @@ from cxx2cl.spaces.infer.cells import (
 from cxx2cl.spaces.infer.graph import Graph
 from cxx2cl.spaces.infer.type_punning import copy_groups
 
+_LARGE = 200  # cells
 
-def summarise(graph: Graph, memory: Memory) -> None:
+
+def summarise(graph: Graph, memory: Memory, *, may_seal: bool) -> None:
     roots = graph.roots()
     groups = copy_groups(memory)
     starts = [root.root() for root in roots if root]
     links = reachable(starts)
-    graph.interface = _interface(links, set(starts).union(*groups))
+    kept = set(starts).union(*groups)
+    if may_seal and len(links) > _LARGE:
+        from cxx2cl.spaces.infer.sealed_objects import seal
+
+        seal(graph, links, kept, memory.components)
+    graph.interface = _interface(links, kept)
     places = {cell: place for place, cell in enumerate(graph.interface)}
     summary = graph.summary
     summary.roots = [places[root.root()] if root else None for root in roots]

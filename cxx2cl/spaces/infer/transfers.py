@@ -14,10 +14,11 @@ from cxx2cl.support.record import record
 
 @record
 class Tracking:
-    """How much a program makes inference follow. Most need neither, and pay for neither."""
+    """How much a program makes inference follow. Most need none of it, and pay for none."""
 
     bytes: bool = False  # some cast changes what a place with an open pointer is taken for
     addresses: bool = False  # some integer becomes a pointer with a space to infer
+    puns: bool = False  # some pointer may be written under one name and read under another
 
 
 class TrackMore(Exception):

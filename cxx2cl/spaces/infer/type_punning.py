@@ -17,6 +17,7 @@ from cxx2cl.spaces.infer.cells import (
     EXPOSED,
     FROM_EMPTY,
     OPEN,
+    SCRIBBLED,
     STORED,
     TO_EMPTY,
     VARIABLE,
@@ -51,6 +52,12 @@ def reconcile(memory: Memory, interface: list[Cell]) -> list[Cell]:
                 memory.mark(cell, EXPOSED)
         if before[1] == len(memory.punned):
             return hidden
+
+
+def has_puns(memory: Memory) -> bool:
+    """Whether some cast does more than go to an empty base and back, or give raw bytes a type."""
+    cells = [cell.root() for cell in memory.punned]
+    return any(cell.flags & (VARIABLE | SCRIBBLED) or len(cell.views) > 1 for cell in cells)
 
 
 def unwritten_pointers(cell: Cell) -> list[Cell]:
