@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final
 
+from cxx2cl.consteval.arithmetic import is_number
 from cxx2cl.consteval.failure import Failure
 from cxx2cl.consteval.memory import Place, Storage, Value
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.typed import tree
 from cxx2cl.typed.entities import Class, Function, base_paths
-from cxx2cl.typed.types import VOID, Type, class_of, innermost
+from cxx2cl.typed.types import VOID, Type, class_of, innermost, is_floating
 
 if TYPE_CHECKING:
     from cxx2cl.consteval.compiler import Compiler, Init
@@ -53,6 +54,7 @@ def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
     steps = arguments(c, expr)
     given = FIRST_PARAMETER + len(function.type.params)
     destination = THIS if isinstance(expr, tree.Construct) else RESULT
+    enter = _remembered if function is c.function and _maps_integers(function) else invoke
 
     def run(frame: Storage, place: Place | None = None) -> Value:
         items: list[Value] = [None] * given
@@ -60,9 +62,25 @@ def call(c: Compiler, expr: tree.Call | tree.Construct) -> Callable[..., Value]:
         callee = Storage(items)
         for init, slot in steps:
             init(frame, callee, slot)
-        return invoke(machine, function, callee, loc)
+        return enter(machine, function, callee, loc)
 
     return run
+
+
+def _maps_integers(function: Function) -> bool:
+    t = function.type
+    plain = function.constexpr and function.this is None and is_number(t.result)
+    return plain and all(is_number(p) and not is_floating(p) for p in t.params)
+
+
+def _remembered(machine: Machine, function: Function, callee: Storage, loc: Location) -> Value:
+    """Like g++, do not repeat a recursive call: `fib(80)` would otherwise never end."""
+    if machine.start_up:  # where a function may read what is still being built
+        return invoke(machine, function, callee, loc)
+    key = (function, *callee.items)
+    if key not in machine.results:
+        machine.results[key] = invoke(machine, function, callee, loc)
+    return machine.results[key]
 
 
 def invoke(machine: Machine, function: Function, callee: Storage, loc: Location) -> Value:

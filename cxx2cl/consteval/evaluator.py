@@ -17,7 +17,9 @@ from cxx2cl.typed.entities import Function, Variable
 from cxx2cl.typed.types import Reference, Type, reference_to
 
 _CALLS_SHOWN = 4
-_SHARE_OF_STEPS = 100  # an initialiser that the device can run gets this fraction of the limit
+# What the device can compute instead gets only a fraction of the limit on steps.
+_SHARE_OF_CODE = 4
+_SHARE_OF_VARIABLE = 400
 
 
 class NotConstant(SourceError):
@@ -37,24 +39,25 @@ class Evaluator:
         self._require_constant = require_constant
         self._machine = Machine(limits, self._body, self._fetch)
 
-    def fold(self, expr: tree.Expr, target: Variable | None = None) -> tree.Expr:
+    def fold(
+        self, expr: tree.Expr, target: Variable | None = None, *, optional: bool = False
+    ) -> tree.Expr:
         """The value of an initialiser as a tree of literals and static addresses.
 
         `target` is the variable that it initialises. A glvalue is folded to a static object.
+        What is `optional` and too costly is merely not constant, unless it is a static constant's.
         """
         if isinstance(expr, tree.Literal):
             return expr
         t = expr.type
         if expr.category != tree.PRVALUE and not _is_string_for_array(expr, target):
             t = target.type if target and isinstance(target.type, Reference) else reference_to(t)
+        share = _share(target) if optional else 1
         try:
-            root = self._evaluate(expr, t, target, defaults=False)
+            root = self._evaluate(expr, t, target, defaults=False, share=share)
             return Results(expr.loc, target).written(root.items[0], t, expr)
         except Failure as failure:
-            # A plain `const` local that is too costly to fold is left to the device.
-            optional = target is not None and target.storage == "auto" and not target.constexpr
-            optional = optional or (target is not None and target.start is not None)
-            fatal = isinstance(failure, Exhausted) and not optional
+            fatal = isinstance(failure, Exhausted) and share == 1
             raise _explained(failure, FatalError if fatal else NotConstant) from None
 
     @property
@@ -71,16 +74,15 @@ class Evaluator:
         return int(value) if isinstance(value, int) else None
 
     def _evaluate(
-        self, expr: tree.Expr, t: Type, target: Variable | None, defaults: bool
+        self, expr: tree.Expr, t: Type, target: Variable | None, defaults: bool, share: int = 1
     ) -> Storage:
         machine = self._machine
         root = Storage([None], Origin(frozen=False, variable=target))
         # Sema may be in the middle of another evaluation, and may know `target` from one.
         outer = machine.steps_left, machine.depth, machine.start_up
-        machine.steps_left, machine.depth = machine.limits.constexpr_steps, 0
+        machine.steps_left, machine.depth = machine.limits.constexpr_steps // share, 0
         machine.start_up = bool(target and target.storage == "static" and not target.constexpr)
         if target is not None and target.start is not None:
-            machine.steps_left //= _SHARE_OF_STEPS
             machine.start_up = target.start.late
         if target is not None:
             known, machine.variables[target] = machine.variable(target), root
@@ -107,6 +109,12 @@ class Evaluator:
         compiler = Compiler(self._machine, None)
         compiler.init(variable.type, variable.constant)(compiler.frame(), root, 0)
         return True
+
+
+def _share(target: Variable | None) -> int:
+    if target is None or target.storage != "static":
+        return _SHARE_OF_CODE
+    return 1 if target.start is None else _SHARE_OF_VARIABLE
 
 
 def _is_string_for_array(expr: tree.Expr, target: Variable | None) -> bool:

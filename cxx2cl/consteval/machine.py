@@ -31,6 +31,7 @@ class Machine:
         # This stands in for a host's start-up code: any function may run.
         self.start_up = False
         self.variables: dict[Variable, Storage] = {}
+        self.results: dict[tuple[Value, ...], Value] = {}  # see `calls._remembered`
         self._compile_body = compile_body
         self._fetch = fetch  # stores a variable's constant value, if it has one
         self._bodies: dict[Function, Body] = {}
@@ -47,6 +48,13 @@ class Machine:
             loc,
             f"constant evaluation went past the limit of {self.limits.constexpr_steps} steps",
             "look for a loop that never ends, or raise the limit with --max-constexpr-steps",
+        )
+
+    def too_many_turns(self, loc: Location) -> NoReturn:
+        raise Exhausted(
+            loc,
+            f"at compile time, this loop went past the limit of {self.limits.constexpr_loop} turns",
+            "if it does end, raise the limit with --max-constexpr-loop",
         )
 
     def too_deep(self, loc: Location) -> NoReturn:

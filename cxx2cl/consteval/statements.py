@@ -108,14 +108,14 @@ def _loop(c: Compiler, loop: tree.Loop) -> Run:
         test = places.after(declare, test)
     advance = loop.step and c.effect(loop.step)
     body = sequence(c, loop.body.body, loop.loc, [], c.nodes - before + 3)
-    test_first = loop.kind != "do"
+    test_first, machine = loop.kind != "do", c.machine
 
     def run(frame: Storage) -> str | None:
         for statement in start:
             statement(frame)
         if test_first and not test(frame):
             return None
-        while True:
+        for _ in range(machine.limits.constexpr_loop):
             jump = body(frame)
             if jump and jump is not _CONTINUE:
                 return None if jump is _BREAK else _RETURN
@@ -123,6 +123,7 @@ def _loop(c: Compiler, loop: tree.Loop) -> Run:
                 advance(frame)
             if not test(frame):
                 return None
+        machine.too_many_turns(loop.loc)
 
     return run
 

@@ -51,13 +51,13 @@ def _wait(unit: Unit) -> None:
         raise TooEarly
 
 
-def _folded(scope: Scope, e: tree.Expr, target: Variable | None) -> tree.Expr:
-    return e if type(e) is tree.Literal else _evaluator(scope).fold(e, target)
+def _folded(scope: Scope, e: tree.Expr, target: Variable | None, *, optional: bool) -> tree.Expr:
+    return e if type(e) is tree.Literal else _evaluator(scope).fold(e, target, optional=optional)
 
 
 def fold(scope: Scope, e: tree.Expr, what: str, target: Variable | None = None) -> tree.Expr:
     try:
-        return _folded(scope, e, target)
+        return _folded(scope, e, target, optional=False)
     except (FatalError, AlreadyReported):
         raise
     except SourceError as reason:
@@ -69,7 +69,7 @@ def fold(scope: Scope, e: tree.Expr, what: str, target: Variable | None = None) 
 
 def try_fold(scope: Scope, e: tree.Expr, target: Variable | None = None) -> tree.Expr | None:
     try:
-        return _folded(scope, e, target)
+        return _folded(scope, e, target, optional=True)
     except Firm:
         return None  # it is reported if the code is reached
     except FatalError:

@@ -59,6 +59,9 @@ class Causes:
                     space = site.cells[place]
         if space is not None:
             backwards.append(_origin(space))
+        elif clone.graph.sealed:
+            text = f"an object that '{name_of(clone.graph.function)}' is given holds it"
+            backwards.append(Step(clone.graph.function.loc, text))
         return Cause(c_space(bit), backwards[::-1])
 
     def tagged_pointers(self, clones: list[Clone]) -> list[TaggedPointer]:

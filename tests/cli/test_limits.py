@@ -41,6 +41,10 @@ PAST = {
     "pack_length": (2, "template <class... T> struct S {};\n" + kernel("S<int, int, int> s;")),
     "constexpr_depth": (30, RECURSION),
     "constexpr_steps": (30, RECURSION),
+    "constexpr_loop": (
+        30,
+        "constexpr int f(int n) { while (n) --n; return n; } enum { E = f(50) };",
+    ),
     "clones": (1, CLONES),
     "errors": (2, kernel("a; b; c; d;")),
 }

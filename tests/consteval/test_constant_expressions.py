@@ -173,6 +173,20 @@ def test_limits_name_their_flag(function, flags, flag):
     assert len(said.splitlines()) < 40
 
 
+def test_a_call_that_is_too_deep_to_fold_is_left_to_the_device():
+    declarations = "constexpr int sum(int n, int s) { return n ? sum(n - 1, s + n) : s; }"
+    assert run(kernel(declarations, "out[0] = sum(2000, 0);")) == [sum(range(2001))]
+
+
+def test_a_recursive_call_is_not_repeated():
+    declarations = "constexpr long fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }"
+    a, b = 0, 1
+    for _ in range(80):
+        a, b = b, a + b
+    body = "constexpr long far = fib(80); out[0] = far % 1000000;"
+    assert run(kernel(declarations, body), "--max-constexpr-steps 10000") == [a % 1000000]
+
+
 def test_a_kept_macro_folds_symbolically():
     declarations = """constexpr int padded(int n) { n += 3; return n > 8 ? n / 4 * 4 : 8; }
         constexpr int kSize = padded(TILE);"""

@@ -15,18 +15,32 @@ from __future__ import annotations
 
 from collections import Counter
 
-from cxx2cl.spaces.infer.cells import COPIED, NEEDED, OPEN, PINNED, STORED, VARIABLE, Cell, Links
+from cxx2cl.ir.types import Struct
+from cxx2cl.spaces.infer.cells import (
+    COPIED,
+    EXPOSED,
+    FROM_EMPTY,
+    NEEDED,
+    OPEN,
+    PINNED,
+    STORED,
+    TO_EMPTY,
+    VARIABLE,
+    Cell,
+    Links,
+)
 from cxx2cl.spaces.infer.graph import Graph
-from cxx2cl.spaces.infer.struct_components import Components
+from cxx2cl.spaces.infer.struct_components import Components, struct_behind
 from cxx2cl.support.reach import reached_from
 
-_ONLY_READ = VARIABLE | OPEN | NEEDED | COPIED
+_ONLY_READ = VARIABLE | OPEN | NEEDED | COPIED | TO_EMPTY | FROM_EMPTY | EXPOSED
 
 
 def seal(graph: Graph, links: dict[Cell, Links], kept: set[Cell], components: Components) -> None:
     """Cut the links below each outermost object that can be sealed, and note it in the graph."""
     mentions = Counter([below for cell in links for _, below in links[cell]])
-    busy = kept | {cell for cell, count in mentions.items() if count > 1} | _escaping(graph, links)
+    busy = kept | {cell for cell, count in mentions.items() if count > 1}
+    busy |= _escaping(graph, links) | _retyped(links)
     plain: set[Cell] = set()  # with all below it
     closed: set[Cell] = set()
     for cell in reversed(links):
@@ -53,9 +67,18 @@ def _is_only_read(cell: Cell) -> bool:
 
 def _has_one_type(cell: Cell, components: Components) -> bool:
     """Nothing else is laid over it, and it does not lead back to itself."""
-    if cell.casts or len(cell.views) + bool(cell.flags & VARIABLE) > 1:
+    if cell.casts.keys() - cell.views.keys() or len(cell.views) + bool(cell.flags & VARIABLE) > 1:
         return False
     return not any(view.union or len(components.of(view).structs) > 1 for view in cell.views)
+
+
+def _retyped(links: dict[Cell, Links]) -> set[Cell]:
+    """The cells that are taken for another struct than their members declare, as storage is."""
+    declared: dict[Cell, Struct | None] = {}
+    for cell in links:
+        for field, below in links[cell]:
+            declared[below] = struct_behind(field.type) if field else declared.get(cell)
+    return {cell for cell, struct in declared.items() if cell.views and struct not in cell.views}
 
 
 def _escaping(graph: Graph, links: dict[Cell, Links]) -> set[Cell]:
