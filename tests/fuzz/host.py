@@ -50,7 +50,6 @@ _FLAGS = (
     "-std=c++20",
     "-ffp-contract=off",
     "-fno-exceptions",
-    "-fno-rtti",
     "-w",
     "-pipe",
     "-pthread",

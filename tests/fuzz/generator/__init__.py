@@ -11,10 +11,12 @@ from fuzz.generator import (  # noqa: F401
     aliases,
     chains,
     classes,
+    code_pointers,
     floats,
     functions,
     groups,
     helpers,
+    hierarchies,
     integers,
     kernel,
     lambdas,
@@ -23,9 +25,11 @@ from fuzz.generator import (  # noqa: F401
     packing,
     places,
     pointers,
+    recursion,
     selections,
     spans,
     standard,
+    statics,
     tuples,
     unions,
     variables,
@@ -40,6 +44,7 @@ def generate(seed, inexact=True):
     s = Scope(program, constexpr=program.rng.random() < 0.15)
     in_group = not s.constexpr and s.chance(0.12)
     program.linked &= not in_group  # a Node would carry a pointer past a barrier
+    program.themes["indirect"] &= not (s.constexpr or in_group)
     cell = program.cell
     numbers = ", ".join(str(s.pick(range(128))) for _ in range(4))
     space = "constexpr" if s.constexpr or s.chance(0.5) else "__constant"
@@ -69,7 +74,16 @@ def _definitions(s):
         *[standard.define] * s.pick([1, 2, 3]) * (library and not s.constexpr),
         *[accessors.define, s.pick([accessors.define, aliases.define])] * aliasing,
         *[functions.define] * (s.pick([1, 2]) - (aliasing or library)),
+        *(_indirect(s) if s.program.themes["indirect"] else []),
     ]
+
+
+def _indirect(s):
+    """Variables come first: the log of their initialisers points to no shapes."""
+    calls = s.program.rng.sample(
+        [code_pointers.define, hierarchies.define, recursion.define], s.pick([1, 2, 2])
+    )
+    return [statics.define] * s.chance(0.5) + calls
 
 
 def generate_with_vectors(seed):

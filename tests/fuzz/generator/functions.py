@@ -55,6 +55,10 @@ def result_type(function):
     return function.result.name + "&" * function.by_reference if function.result else "void"
 
 
+def head(function):
+    return f"{result_type(function)} {function.name}{parameter_list(function)}"
+
+
 def variables(function):
     return [
         Lvalue(p.name, p.type, "const" not in p.mode, fixed=p.mode == "const", name=p.name)
@@ -109,10 +113,10 @@ def call(s, suits):
     closures = [(v, v.type) for v in s.variables if isinstance(v.type, Function)]
     closures = [(v, f) for v, f in closures if v.writable or not f.mutates]
     candidates = [(None, f) for f in s.program.functions] * 2 + methods + closures * 3
-    return _call(s, *s.pick(pair for pair in candidates if suits(pair[1])))
+    return call_of(s, *s.pick(pair for pair in candidates if suits(pair[1])))
 
 
-def _call(s, owner, function):
+def call_of(s, owner, function):
     """`owner` is a closure's variable, a method's class or None."""
     callee = function.name + (f"<{s.pick('012')}>" if function.numbered else "")
     if function.generic:
@@ -130,7 +134,7 @@ def _call(s, owner, function):
 
 @rule("statement", 8, leaf=True)
 def call_statement(s, *callee):
-    text, function = _call(s, *callee) if callee else call(s, lambda function: True)
+    text, function = call_of(s, *callee) if callee else call(s, lambda function: True)
     if function.result is NODE:
         return f"L.add({text}->id);"
     return f"L.add({summary(text, function.result)});" if function.result else f"{text};"

@@ -86,9 +86,10 @@ def includes(text):
 def log(program):
     cells = f"{program.cell.name}* cells;"
     node = f"struct Node {{ Node* next; {cells} uchar id; }};\n" * program.linked
+    indirect = " uint calls[3]; struct Shape* shapes[3];" * program.themes["indirect"]
     return f"""{node}struct Log {{
 uint hash, count;
-{cells}{" Node* ring;" * program.linked}
+{cells}{" Node* ring;" * program.linked}{indirect}
 constexpr uint add(ulong v) {{ return (hash = (hash ^ v ^ v >> 32) * 16777619u + ++count) >> 8; }}
 }};
 """

@@ -2,7 +2,16 @@
 
 import contextlib
 
-from fuzz.generator import functions, objects, packing, spans, standard, statements, vectors
+from fuzz.generator import (
+    functions,
+    hierarchies,
+    objects,
+    packing,
+    spans,
+    standard,
+    statements,
+    vectors,
+)
 from fuzz.generator.model import NODE, Lvalue, Pointer
 from fuzz.generator.scope import Stuck
 
@@ -36,6 +45,7 @@ def _work(s):
     links = [_root(f"(&{name})", NODE) for name in nodes]
     log = _log(s, ", ".join(s.pick(roots).text for roots in (cells, links) if roots))
     s = s.inner(*cells, *links)
+    shapes, ended = hierarchies.objects(s)
     placed, destroyed = ([], []) if s.constexpr else _objects(s)
 
     inside = s.inner()
@@ -49,9 +59,9 @@ def _work(s):
         with contextlib.suppress(Stuck):
             body += lines([functions.call_statement(inside.but(depth=1), None, function)])
 
-    first = lines([*buffers.values(), *nodes.values(), log, *placed, *packing.uses(s)])
+    first = lines([*buffers.values(), *nodes.values(), log, *shapes, *placed, *packing.uses(s)])
     sums = [f"for (int i = 0; i < 6; ++i) L.add({name}[i]);" for name in buffers]
-    last = lines(destroyed + sums) + statements.log_all(links)
+    last = lines(destroyed + ended + sums + s.program.start_logs) + statements.log_all(links)
     return f"{first}{{\n{body}{statements.log_all(declared)}}}\n{last}"
 
 

@@ -35,7 +35,12 @@ class Rule(NamedTuple):
 
 
 RULES = collections.defaultdict(list)
-THEMES = {"library": [0, 1, 1, 2], "aliasing": [0, 1, 1, 2], "arithmetic": [0, 1, 2]}
+THEMES = {
+    "library": [0, 1, 1, 2],
+    "aliasing": [0, 1, 1, 2],
+    "arithmetic": [0, 1, 2],
+    "indirect": [0, 0, 1],
+}
 
 
 def rule(kind, weight, level=FIXED, leaf=False, runtime=False, theme=""):
@@ -73,6 +78,8 @@ class Program:
         self.layouts = {}  # the integers within each struct that has attributes, by its name
         self.functions = []
         self.constants = []
+        self.polymorphic = False  # whether it has the classes of `hierarchies`
+        self.start_logs = []  # statements that log what the initialisers of `statics` did
         self.vectors = []
         self.names = 0
         self.awkward = []
