@@ -11,7 +11,8 @@ from cxx2cl.cli.session import HELP_FLAGS, Session, source_parameters
 from cxx2cl.flags import FlagCommand, option
 from cxx2cl.host.c_header import c_header
 from cxx2cl.host.interface import kernels
-from cxx2cl.host.layout import Layout, Layouts, Member
+from cxx2cl.host.layout import Layouts
+from cxx2cl.host.structs import Layout, Member
 
 _HELP = """Print the host's view of every struct that the kernels in IN take.
 

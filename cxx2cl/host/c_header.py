@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 
-from cxx2cl.host.layout import Layout, Member, c_identifier, unique
+from cxx2cl.host.layout import c_identifier
+from cxx2cl.host.structs import Layout, Member, unique
 
 _SCALARS = {
     "bool": ("uint8_t", 1), "char": ("int8_t", 1), "uchar": ("uint8_t", 1),

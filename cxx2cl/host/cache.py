@@ -13,18 +13,20 @@ import json
 import os
 import pickle
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import platformdirs
 
 import cxx2cl
 from cxx2cl.host.signatures import Compiled
 from cxx2cl.options import Options
-from cxx2cl.preprocess.tokens import Preprocessed
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.files import read_source
 from cxx2cl.source.location import SourceFile
 from cxx2cl.support.record import fields
+
+if TYPE_CHECKING:
+    from cxx2cl.preprocess.tokens import Preprocessed
 
 _MOST_ENTRIES = 1000
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cxx2cl.host.layout import Layout, Member
+from cxx2cl.host.structs import Layout, Member
 
 SCALARS = {
     "bool": "?", "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4",

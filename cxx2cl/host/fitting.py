@@ -11,7 +11,7 @@ from typing import Any, Final
 import numpy as np
 
 from cxx2cl.host.dtypes import SCALARS
-from cxx2cl.host.layout import Layout, Member
+from cxx2cl.host.structs import Layout, Member
 
 _PADDING: Final = 0
 _ANYTHING: Final = 1  # a bit-field, a pointer, or where the members of a union differ

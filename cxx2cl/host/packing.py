@@ -17,7 +17,7 @@ from pyopencl.array import Array
 
 from cxx2cl.host.dtypes import dtype_name
 from cxx2cl.host.fitting import misfit
-from cxx2cl.host.layout import Layout, Member
+from cxx2cl.host.structs import Layout, Member
 from cxx2cl.support.record import replace
 
 _CODES: Final = {

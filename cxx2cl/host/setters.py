@@ -18,9 +18,9 @@ from pyopencl.array import Array
 from cxx2cl.host.arguments import AppendBuffer, LocalArray
 from cxx2cl.host.dtypes import dtype_name, member_dtype
 from cxx2cl.host.fitting import misfit
-from cxx2cl.host.layout import Layout
 from cxx2cl.host.packing import FLOATS, FORMATS, described, is_scalar, pack
 from cxx2cl.host.signatures import Slot
+from cxx2cl.host.structs import Layout
 
 # What pyopencl's own launchers call. `set_arg` finds that a value is no buffer by catching an
 # exception in C++, which takes longer than a launch.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     import numpy as np
 
-    from cxx2cl.host.layout import Layout, Member
+    from cxx2cl.host.structs import Layout, Member
 
 Kind = Literal["value", "pointer", "reference", "span", "append", "image", "sampler", "unpacked"]
 _WIDTHS = {"span": 2, "append": 3}

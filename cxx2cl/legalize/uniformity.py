@@ -7,7 +7,7 @@ it would be a race. A private variable varies as soon as a pointer may write to 
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Final
 
 from cxx2cl.ir import effects, places
@@ -26,7 +26,7 @@ def reached_together(
     module: ir.Module, functions: list[ir.Function], collectives: Collectives, index: Index
 ) -> set[ir.Stmt]:
     """Of the statements of `functions`, which include all their callers."""
-    analysis = _Places(module, index, collectives)
+    analysis = _Places(index, collectives)
     for function in module.exported:
         analysis.varying.update(function.params)
         analysis.entered_apart.add(function)
@@ -53,27 +53,39 @@ def _is_personal(node: Node, personal: Container[ir.Function]) -> bool:
     return not node.name.startswith(("vload", "read_image", "get_image_"))
 
 
+class _Personal:
+    """The functions whose results may vary though their arguments do not."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._known: dict[ir.Function, bool] = {}
+
+    def __contains__(self, function: object) -> bool:
+        assert isinstance(function, ir.Function)
+        if function not in self._known:
+            index = self._index
+            calls = (*index.of(function, ir.Builtin), *index.of(function, ir.Call))
+            opaque = function.body is None or bool(index.of(function, ir.Asm))
+            self._known[function] = opaque or any(_is_personal(call, self) for call in calls)
+        return self._known[function]
+
+
 class Variation:
     """Which values vary, and which jumps only some work-items take."""
 
-    def __init__(self, module: ir.Module, index: Index) -> None:
+    def __init__(self, index: Index) -> None:
         self._index = index
-        self._personal: set[ir.Function] = set()  # their results may vary, whatever the arguments
-        for function in module.functions:
-            calls = (*index.of(function, ir.Builtin), *index.of(function, ir.Call))
-            opaque = function.body is None or index.of(function, ir.Asm)
-            if opaque or any(_is_personal(call, self._personal) for call in calls):
-                self._personal.add(function)
+        self._personal = _Personal(index)
         self.varying: set[ir.Variable] = set()
         self._parting: set[ir.Stmt] = set()
 
-    def spread(self, function: ir.Function, gotos: list[ir.Goto]) -> None:
-        """Through `function`, and on to the parameters of its callees."""
+    def spread(self, function: ir.Function, gotos: list[ir.Goto], calls: Iterable[ir.Call]) -> None:
+        """Through `function`, and on to the parameters that its `calls` set."""
         assert function.body is not None
         known = -1
         while known != (known := len(self.varying) + len(self._parting)):
             self._spread(function.body, apart=not self._parting.isdisjoint(gotos))
-        for call in self._index.of(function, ir.Call):
+        for call in calls:
             pairs = zip(call.args, call.function.params, strict=False)
             self.varying.update([param for arg, param in pairs if self._varies(arg)])
 
@@ -117,8 +129,8 @@ class Variation:
 
 
 class _Places(Variation):
-    def __init__(self, module: ir.Module, index: Index, collectives: Collectives) -> None:
-        super().__init__(module, index)
+    def __init__(self, index: Index, collectives: Collectives) -> None:
+        super().__init__(index)
         self._collectives = collectives
         self.entered_apart: set[ir.Function] = set()
         self.together: set[ir.Stmt] = set()
@@ -137,7 +149,7 @@ class _Places(Variation):
         for node in (*index.of(function, ir.AddressOf), *index.of(function, ir.Cast)):
             if node not in only_read and (place := effects.addressed_place(node)):
                 self._vary(place)
-        self.spread(function, self._gotos)
+        self.spread(function, self._gotos, index.of(function, ir.Call))
         self._follow(function.body, together=function not in self.entered_apart)
 
     def _follow(self, s: ir.Stmt, *, together: bool) -> bool:

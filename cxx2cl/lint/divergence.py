@@ -11,11 +11,12 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import Array, Struct
-from cxx2cl.ir.walk import Node, children
+from cxx2cl.ir.walk import Node, children, walk
 from cxx2cl.legalize import control
 from cxx2cl.legalize.uniformity import Variation
 from cxx2cl.opencl.builtins import WHOLE_GROUP
 from cxx2cl.source.diagnostics import Note, Reporter
+from cxx2cl.support.reach import reached_from
 
 
 def check(module: ir.Module, context: Context) -> None:
@@ -27,9 +28,10 @@ def check(module: ir.Module, context: Context) -> None:
 
 class _Search(Variation):
     def __init__(self, module: ir.Module, index: Index, reporter: Reporter) -> None:
-        super().__init__(module, index)
+        super().__init__(index)
         self._reporter = reporter
         self._reused: set[ir.Variable] = set()
+        self._followed: set[ir.Variable] | None = None
         self.waiting: set[ir.Function] = set()  # those that may wait for the whole group
         for function in module.functions:
             if any(
@@ -49,8 +51,43 @@ class _Search(Variation):
                 match start:
                     case ir.Evaluate(value=ir.Assign(op="=", target=ir.Var(variable=reused))):
                         self._reused.add(reused)
-        self.spread(function, gotos=[])
-        self._look(function.body, None)
+        calls = [call for call in self._index.of(function, ir.Call) if self._waits(call)]
+        self._followed = self._wanted(function, calls)
+        if self._followed is not None:
+            self.spread(function, [], calls)
+            self._look(function.body, None)
+
+    def _wanted(self, function: ir.Function, calls: list[ir.Call]) -> set[ir.Variable] | None:
+        """The variables that conditions and `calls` depend on. None if there are neither."""
+        index = self._index
+        tests: list[ir.If | ir.Loop] = [*index.of(function, ir.If), *index.of(function, ir.Loop)]
+        roots = [s.condition for s in tests] + [s.value for s in index.of(function, ir.Switch)]
+        roots += [arg for call in calls for arg in call.args]
+        values: dict[object, list[ir.Expr | None]] = {None: roots}
+        for s in index.of(function, ir.Declare):
+            values[s.variable] = [s.init]
+        for e in index.of(function, ir.Assign):
+            if type(e.target) is ir.Var:
+                values.setdefault(e.target.variable, []).append(e.value)
+
+        def sources(owner: object) -> list[object]:
+            parts = [node for e in values.get(owner, ()) if e for node in walk(e)]
+            return [node.variable for node in parts if type(node) is ir.Var]
+
+        found = reached_from([None], sources)
+        return (
+            {variable for variable in found if isinstance(variable, ir.Variable)} if roots else None
+        )
+
+    def _spread(self, s: ir.Stmt, *, apart: bool) -> None:
+        """Most statements set nothing that matters, and looking into them is most of the time."""
+        assert self._followed is not None
+        if type(s) is ir.Evaluate or type(s) is ir.Declare:
+            target = getattr(s.value, "target", None) if type(s) is ir.Evaluate else s
+            variable = getattr(target, "variable", None)
+            if variable not in self._followed or variable in self.varying:
+                return
+        super()._spread(s, apart=apart)
 
     def _varies(self, e: Node | None) -> bool:
         if type(e) is ir.Var and (type(e.type) in (Struct, Array) or e.variable in self._reused):
@@ -85,7 +122,8 @@ class _Search(Variation):
             loop = node if type(node) is ir.Loop and not self._varies(node.condition) else None
             inner = self._leaver(loop.body, ir.Break, ir.Return) if loop else node
         for child in children(node):
-            self._look(child, inner if type(child) is ir.Block else cause)
+            if type(child) is ir.Block or cause is not None:
+                self._look(child, inner if type(child) is ir.Block else cause)
 
     def _warn(self, call: ir.Call | ir.Builtin, cause: Node) -> None:
         if isinstance(call, ir.Builtin):
