@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 import operator
 import struct
-from collections.abc import Callable
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -23,9 +22,9 @@ from cxx2cl.host.signatures import Slot
 from cxx2cl.host.structs import Layout
 
 # What pyopencl's own launchers call. `set_arg` finds that a value is no buffer by catching an
-# exception in C++, which takes longer than a launch.
+# exception in C++, which takes longer than a launch, and in pyopencl 2024 it takes no None.
 _set_bytes: Final = cl.Kernel._set_arg_buf  # type: ignore[attr-defined]
-_set_object: Final[Callable[[cl.Kernel, int, Any], None]] = cl.Kernel.set_arg
+_set_object: Final = cl.Kernel._set_arg_multi  # type: ignore[attr-defined]
 _pack_size: Final = FORMATS["ulong"].pack
 
 _INTEGERS: Final = frozenset({int, bool, *(np.dtype(c).type for c in np.typecodes["AllInteger"])})
@@ -54,7 +53,7 @@ class _Handle(Setter):
         wanted = cl.Image if self.slot.kind == "image" else cl.Sampler
         if not isinstance(arg, wanted):
             raise TypeError(f"it is given {described(arg)}, not a pyopencl.{wanted.__name__}")
-        _set_object(kernel, self._index, arg)
+        _set_object(kernel, (self._index, arg))
 
 
 class _Value(Setter):
@@ -95,7 +94,7 @@ class _Pointer(Setter):
 
     def set(self, kernel: cl.Kernel, arg: Any) -> Use | None:
         if type(arg) is cl.Buffer and self._is_plain:
-            _set_object(kernel, self._index, arg)
+            _set_object(kernel, (self._index, arg))
             return None
         if isinstance(arg, Array):
             self._set_array(kernel, arg)
@@ -112,7 +111,7 @@ class _Pointer(Setter):
             self._fitting[array.dtype] = self._fit(array)
         if (array.offset or not array.flags.c_contiguous) and array.size:
             raise ValueError(_why_scattered(array))
-        _set_object(kernel, self._index, array.base_data)
+        _set_object(kernel, (self._index, array.base_data))
 
     def _ends_in(self, shape: tuple[int, ...], axes: tuple[int, ...]) -> bool:
         """One axis must be left to count the elements, unless just one is meant."""
@@ -152,7 +151,7 @@ class _Pointer(Setter):
         if not (is_buffer or arg is None or isinstance(arg, cl.SVMPointer)):
             advice = "; copy it with pyopencl.array.to_device" * isinstance(arg, np.ndarray)
             raise TypeError(f"it is given {described(arg)}, not a device array or a buffer{advice}")
-        _set_object(kernel, self._index, arg)
+        _set_object(kernel, (self._index, arg))
         size = 0 if arg is None else arg.size
         return None if size is None else int(size) // self._size
 
@@ -165,7 +164,7 @@ class _Pointer(Setter):
             raise TypeError(f"it is given {described(arg)}; pass a cxx2cl.LocalArray(length)")
         if arg.size % self._size or not arg.size:
             raise ValueError(f"{arg.size} bytes are no whole number of its {self._size}-byte items")
-        _set_object(kernel, self._index, arg)
+        _set_object(kernel, (self._index, arg))
         return int(arg.size) // self._size
 
     def _set_counted(self, kernel: cl.Kernel, memory: Any, count: Any) -> int:
@@ -222,7 +221,7 @@ class _Append(_Pointer):
             counter = counter.data
         if not isinstance(counter, cl.MemoryObjectHolder | cl.SVMPointer):
             raise TypeError(f"its counter is {described(counter)}, not a buffer")
-        _set_object(kernel, self._index + 1, counter)
+        _set_object(kernel, (self._index + 1, counter))
         _set_bytes(kernel, self._index + 2, FORMATS["uint"].pack(min(count, 2**32 - 1)))
         return None if whole is None else (whole.counter, True)
 

@@ -7,6 +7,8 @@ taken or that a loop uses anew, and the result of a function that holds a barrie
 
 from __future__ import annotations
 
+from collections import Counter
+
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
@@ -26,12 +28,27 @@ def check(module: ir.Module, context: Context) -> None:
             search.function(function)
 
 
+def _reused(function: ir.Function, index: Index) -> set[ir.Variable]:
+    """The loops' counters that start afresh elsewhere too, as C's one `i` does."""
+    starts = Counter(s.variable for s in index.of(function, ir.Declare) if s.init)
+    first_clauses = {
+        s.value for loop in index.of(function, ir.Loop) for s in loop.init if type(s) is ir.Evaluate
+    }
+    steps = {loop.step for loop in index.of(function, ir.Loop)}
+    counters = set()
+    for e in index.of(function, ir.Assign):
+        if e.op == "=" and type(e.target) is ir.Var and e not in steps:
+            starts[e.target.variable] += 1
+            counters.update([e.target.variable] if e in first_clauses else [])
+    return {variable for variable in counters if starts[variable] > 1}
+
+
 class _Search(Variation):
     def __init__(self, module: ir.Module, index: Index, reporter: Reporter) -> None:
         super().__init__(index)
         self._reporter = reporter
         self._reused: set[ir.Variable] = set()
-        self._followed: set[ir.Variable] | None = None
+        self._followed: set[object] = set()
         self.waiting: set[ir.Function] = set()  # those that may wait for the whole group
         for function in module.functions:
             if any(
@@ -46,24 +63,19 @@ class _Search(Variation):
 
     def function(self, function: ir.Function) -> None:
         assert function.body is not None
-        for loop in self._index.of(function, ir.Loop):
-            for start in loop.init:
-                match start:
-                    case ir.Evaluate(value=ir.Assign(op="=", target=ir.Var(variable=reused))):
-                        self._reused.add(reused)
+        self._reused = _reused(function, self._index)
         calls = [call for call in self._index.of(function, ir.Call) if self._waits(call)]
         self._followed = self._wanted(function, calls)
-        if self._followed is not None:
-            self.spread(function, [], calls)
-            self._look(function.body, None)
+        self.spread(function, [], calls)
+        self._look(function.body, None)
 
-    def _wanted(self, function: ir.Function, calls: list[ir.Call]) -> set[ir.Variable] | None:
-        """The variables that conditions and `calls` depend on. None if there are neither."""
+    def _wanted(self, function: ir.Function, calls: list[ir.Call]) -> set[object]:
+        """The variables that conditions and `calls` depend on."""
         index = self._index
         tests: list[ir.If | ir.Loop] = [*index.of(function, ir.If), *index.of(function, ir.Loop)]
         roots = [s.condition for s in tests] + [s.value for s in index.of(function, ir.Switch)]
         roots += [arg for call in calls for arg in call.args]
-        values: dict[object, list[ir.Expr | None]] = {None: roots}
+        values: dict[object, list[ir.Expr | None]] = {function: roots}
         for s in index.of(function, ir.Declare):
             values[s.variable] = [s.init]
         for e in index.of(function, ir.Assign):
@@ -74,14 +86,10 @@ class _Search(Variation):
             parts = [node for e in values.get(owner, ()) if e for node in walk(e)]
             return [node.variable for node in parts if type(node) is ir.Var]
 
-        found = reached_from([None], sources)
-        return (
-            {variable for variable in found if isinstance(variable, ir.Variable)} if roots else None
-        )
+        return reached_from([function], sources)
 
     def _spread(self, s: ir.Stmt, *, apart: bool) -> None:
         """Most statements set nothing that matters, and looking into them is most of the time."""
-        assert self._followed is not None
         if type(s) is ir.Evaluate or type(s) is ir.Declare:
             target = getattr(s.value, "target", None) if type(s) is ir.Evaluate else s
             variable = getattr(target, "variable", None)

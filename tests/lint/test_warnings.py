@@ -100,6 +100,8 @@ kernel void branches(global int* out, int n) {
     for (int i = lid; i < n; i += 64) WAIT;  // divergent-barrier
     for (int i = 0; i < n; i++) { WAIT; if (i == lid) break; }  // divergent-barrier
     for (int i = 0; i < n; i++) { if (i == lid) continue; WAIT; }  // divergent-barrier
+    int k;
+    for (k = lid; k < n; k = k + 64) WAIT;  // divergent-barrier
     if (lid) flag = 1;
     switch (flag) { case 1: WAIT; }  // divergent-barrier
     wait_if(lid == 0);
