@@ -221,13 +221,12 @@ def to_options(values: dict[str, Any]) -> Options:
         all_spaces=values["all_spaces"],
         debug=bool(values["debug"]),
         check_headers=values["check_headers"],
+        globals=values["globals"],
         writable=list(values["writable"]),
         skipped_passes=list(values["skipped_passes"]),
         limits=Limits(**limits),
     )
     options.recursion_depth = values["recursion_depth"] or options.recursion_depth
-    usual = "driver" if options.standard == "CL2.0" else "buffer"
-    options.driver_globals = (values["globals"] or usual) == "driver"
     if values["level"] == "0":
         options.skipped_passes += [step.name for step in STEPS if step.simplifies]
     for text in values["instantiate"]:

@@ -45,10 +45,14 @@ class Options:
     debug: bool = False  # -g
     recursion_depth: int = 32
     check_headers: bool = False  # in full, but for the system headers
-    driver_globals: bool = False  # program-scope variables are left to an OpenCL 2.0 driver
+    globals: str | None = None  # where program-scope variables are kept: buffer or driver
     writable: list[str] = fresh(factory=list)  # the variables that the host may write
     skipped_passes: list[str] = fresh(factory=list)
     limits: Limits = fresh(factory=Limits)
+
+    @property
+    def driver_globals(self) -> bool:
+        return self.globals == "driver" if self.globals else self.standard == "CL2.0"
 
     @property
     def cxx(self) -> bool:

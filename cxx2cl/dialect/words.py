@@ -36,7 +36,7 @@ ACCESS: Final = frozenset({"read_only", "write_only", "read_write"})
 # Each with what it may describe. On anything else it is an error.
 SPECIFIERS: Final[dict[str, tuple[Subject, ...]]] = {
     "typedef": ("typedef",),
-    "static": ("variable", "function", "structured binding"),
+    "static": ("variable", "function", "structured binding", "anonymous union"),
     "extern": ("variable", "function"),
     "inline": ("variable", "function"),
     "constexpr": ("variable", "control variable", "function"),

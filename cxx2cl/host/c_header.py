@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 
 from cxx2cl.host.layout import c_identifier
 from cxx2cl.host.structs import Layout, Member, unique
@@ -22,10 +23,11 @@ _TOP = """\
 """
 
 
-def c_header(layouts: list[Layout]) -> str:
+def c_header(layouts: list[Layout], remarks: Sequence[str] = ()) -> str:
     taken: set[str] = set()
     names = {layout: unique(c_identifier(layout.name), taken) for layout in layouts}
-    return "\n".join([_TOP, *(_guarded(layout, names) for layout in layouts)])
+    top = _TOP + "".join(f"/* {line} */\n" for line in remarks)
+    return "\n".join([top, *(_guarded(layout, names) for layout in layouts)])
 
 
 def _guarded(layout: Layout, names: dict[Layout, str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from cxx2cl.host.layout import Layouts
 from cxx2cl.host.reporting import make_twins
 from cxx2cl.host.results import publish
-from cxx2cl.host.signatures import Classes, Compiled, Kind, Signature, Slot
+from cxx2cl.host.signatures import Classes, Compiled, Globals, Kind, Signature, Slot
 from cxx2cl.pipeline import Run
 from cxx2cl.support.guard import guarded
 from cxx2cl.typed import types as st
@@ -25,7 +25,10 @@ def compiled(run: Run) -> Compiled:
         warnings = [str(publish(warning)) for warning in run.diagnostics]
         known = classes(run.typed, layouts)
         signatures = _signatures(run, layouts)
-        return Compiled(output.code, output.needs, warnings, signatures, known, make_twins(run))
+        variables = _globals(run, layouts)
+        return Compiled(
+            output.code, output.needs, warnings, signatures, known, variables, make_twins(run)
+        )
 
     return guarded(describe)
 
@@ -38,6 +41,20 @@ def classes(program: Program, layouts: Layouts) -> Classes:
         layouts.of(decl)
     own = [decl for decl in wanted if decl.name and not decl.closure and not decl.loc.file.system]
     return Classes(list(layouts.made.values()), [layouts.of(decl).name for decl in own])
+
+
+def _globals(run: Run, layouts: Layouts) -> Globals:
+    module = run.module
+    if not module.statics:
+        return Globals(0, [], None)
+    from cxx2cl.host.variable_layout import stored_variables
+
+    own = {kernel.kernel_name for kernel in run.typed.kernels}
+    added = [f for f in module.functions if f.kernel and f.name.base not in own]
+    signatures = [Signature(f.name.base, (), tuple(p.name for p in f.params)) for f in added]
+    return Globals(
+        module.globals_size, stored_variables(run, layouts), next(iter(signatures), None)
+    )
 
 
 def _signatures(run: Run, layouts: Layouts) -> dict[str, Signature]:

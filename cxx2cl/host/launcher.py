@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyopencl as cl
@@ -12,6 +12,9 @@ import pyopencl as cl
 from cxx2cl.host.binding import Binding
 from cxx2cl.host.failures import WATCHED, Reports
 from cxx2cl.host.signatures import Compiled
+
+if TYPE_CHECKING:
+    from cxx2cl.host.globals import Variables
 
 _enqueue = cl.enqueue_nd_range_kernel
 
@@ -31,7 +34,20 @@ class Program(cl.Program):
     def build(self, options: Any = None, *args: Any, **settings: Any) -> Self:
         self._options = options
         super().build(options, *args, **settings)
+        if (initialiser := self._compiled.globals.initialiser) is not None:
+            variables = self.variables
+            if variables.array is not None:
+                self._hidden = dict.fromkeys(initialiser.hidden, variables.array.data)
+            variables.initialiser = self._kernel(Binding(initialiser))
+            variables.reset()
         return self
+
+    @functools.cached_property
+    def variables(self) -> Variables:
+        """The program-scope and static variables, to read and write by name."""
+        from cxx2cl.host.globals import Variables
+
+        return Variables(self.context, self._compiled.globals)
 
     def dtype(self, name: str) -> np.dtype[Any]:
         """A class's layout on the device, by its C++ name: `Particle`, `geo::Pair<int, float>`."""
@@ -45,12 +61,15 @@ class Program(cl.Program):
             raise AttributeError(f"the program has no kernel '{name}'; it has {known}")
         if name not in self._bindings:
             self._bindings[name] = Binding(signatures[name])
-        reporting = self._compiled.reporting
-        kind = _ReportingKernel if reporting and name in reporting.kernels else CheckedKernel
         try:
-            return kind(self, self._bindings[name])
+            return self._kernel(self._bindings[name])
         except cl.LogicError as error:  # it is under the test of an extension
             raise AttributeError(f"the device has no kernel '{name}'") from error
+
+    def _kernel(self, binding: Binding) -> CheckedKernel:
+        reporting = self._compiled.reporting
+        may_fail = reporting and binding.signature.name in reporting.kernels
+        return (_ReportingKernel if may_fail else CheckedKernel)(self, binding)
 
     def all_kernels(self) -> list[cl.Kernel]:
         names = [kernel.function_name for kernel in super().all_kernels()]
@@ -81,6 +100,9 @@ class CheckedKernel(cl.Kernel):
         program._give_hidden(self, binding)
         self._program = program  # it keeps the hidden arguments alive
         self._binding = binding
+        # Calls on different queues must not use the variables' buffer at once.
+        shared = program.variables.array if binding.signature.hidden else None
+        self._shared = [] if shared is None else [(shared, True)]
 
     def __call__(
         self,
@@ -94,6 +116,7 @@ class CheckedKernel(cl.Kernel):
         allow_empty_ndrange: bool = False,
     ) -> cl.Event:
         uses = self._binding.set(self._runs or self, args)
+        uses += self._shared
         for array, _ in uses:
             if array.events:
                 wait_for = [*wait_for, *array.events] if wait_for else array.events

@@ -33,6 +33,7 @@ def build(
         raise TypeError(f"build needs a pyopencl.Context first, not a {type(context).__name__}")
     with api.compile_errors():
         settings = api.read_options(options, instantiate)
+        settings.globals = settings.globals or "buffer"  # it works on every device, and is unseen
         _add_pyopencl_settings(settings)
         driver_options = [*settings.driver_options, *_take_tuning(settings)]
         main = api.read(source, settings)

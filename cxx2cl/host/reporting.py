@@ -33,6 +33,8 @@ from cxx2cl.source.location import Location
 def make_twins(run: Run) -> Reporting | None:
     """It changes the run's module."""
     module, numbers = run.module, dict[Site, int]()
+    if any(variable.space == "global" for variable in module.constants):
+        return None  # a second program would have variables of its own
     twins = [kernel for kernel in module.functions if kernel.kernel and _report(kernel, numbers)]
     if not twins:
         return None
@@ -47,7 +49,8 @@ def _report(kernel: ir.Function, numbers: dict[Site, int]) -> bool:
     """Make a twin of `kernel`, if it may fail."""
     assert kernel.body is not None
     sites = {s: site for s in control.statements_in([kernel.body]) if (site := _site(s))}
-    if not sites:
+    # `build` initialises the variables itself, so that check alone needs no twin.
+    if all(site.cause == ir.UNINITIALISED for site in sites.values()):
         return False
     pointer = it.pointer_to(it.UINT, "global")
     report = ir.Variable("cxx2cl_report", pointer, control.bare(kernel.loc), temporary=True)

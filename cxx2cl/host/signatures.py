@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cxx2cl.host.structs import Layout, Member
 
 Kind = Literal["value", "pointer", "reference", "span", "append", "image", "sampler", "unpacked"]
+Home = Literal["buffer", "constant", "driver", "nowhere"]
 _WIDTHS = {"span": 2, "append": 3}
 
 
@@ -81,6 +82,25 @@ class Reporting:
 
 
 @dataclass(frozen=True)
+class Stored:
+    """A program-scope or static variable."""
+
+    member: Member  # with its name in C++, and its offset if it is in the buffer
+    home: Home
+    kernels: tuple[str, ...]  # those that reach it
+    const: bool
+    lazy: bool = False  # a static local, which is initialised when it is first reached
+    value: bytes | None = None  # of a constant, if that is known
+
+
+@dataclass(frozen=True)
+class Globals:
+    size: int  # of their buffer, if there is one
+    variables: list[Stored]
+    initialiser: Signature | None
+
+
+@dataclass(frozen=True)
 class Compiled:
     """All that `build` takes from the compiler."""
 
@@ -89,4 +109,5 @@ class Compiled:
     warnings: list[str]
     signatures: dict[str, Signature]
     classes: Classes
+    globals: Globals
     reporting: Reporting | None

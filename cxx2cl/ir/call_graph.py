@@ -6,12 +6,17 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.index import Index
 
 
+def roots(module: ir.Module) -> list[ir.Function]:
+    """The functions that are needed though nothing calls them."""
+    initialisers = [static.initialiser for static in module.statics if static.initialiser]
+    return [*module.exported, *initialisers, *[f for f in module.functions if f.kernel]]
+
+
 def remove_uncalled(module: ir.Module, index: Index) -> None:
-    """Keep the kernels, the exported functions, and all that they reach."""
-    needed = {*module.exported, *[static.initialiser for static in module.statics]}
+    """Keep the roots, and all that they reach."""
+    needed = set(roots(module))
     for function in reversed(module.functions):
-        if function.kernel or function in needed:
-            needed.add(function)
+        if function in needed:
             needed.update(call.function for call in index.of(function, ir.Call))
     module.functions = [function for function in module.functions if function in needed]
 

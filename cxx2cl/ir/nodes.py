@@ -27,6 +27,7 @@ FORWARDED: Final = "arg"  # an element of a pack that the library passes on
 
 GLOBALS: Final = "cxx2cl_globals"  # the buffer of program-scope variables
 INIT_GLOBALS: Final = "cxx2cl_init_globals"
+UNINITIALISED: Final = f"{GLOBALS} was not initialised by this program's {INIT_GLOBALS}"
 
 
 @record
@@ -367,6 +368,7 @@ class Static:
     name: str  # what the host calls it; empty if the source does not name it
     source: int | None = None  # where it is in `Program.variables`
     const: bool = False  # only its initialiser writes it
+    writable: bool = False  # the host may write it
     rank: int = 0  # initialisers run in this order
     late: bool = False  # so is its `init` stored, and not before all of them
     initialiser: Function | None = None
@@ -375,6 +377,7 @@ class Static:
     temporaries: list[Variable] = fresh(factory=list)  # that its initialiser binds references to
     # Set by the pass:
     offset: int | None = None  # in the buffer
+    value: bytes | None = None  # if it has become a constant that holds no address
     kernels: list[str] = fresh(factory=list)  # those that reach it
 
 

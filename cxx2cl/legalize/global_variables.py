@@ -29,10 +29,12 @@ import zlib
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context
+from cxx2cl.ir.object_bytes import data_of
 from cxx2cl.ir.printer import dump
 from cxx2cl.legalize.statics import first_arrivals, placement, start_up
 from cxx2cl.legalize.statics.buffer import Buffer
 from cxx2cl.legalize.statics.reach import Reach
+from cxx2cl.source.diagnostics import SourceError
 
 
 def run(module: ir.Module, context: Context) -> None:
@@ -45,6 +47,7 @@ def run(module: ir.Module, context: Context) -> None:
     for static in module.statics:
         reached = [f for f in module.functions if f.kernel and static.variable in reach.of(f)]
         static.kernels = [kernel.name.base for kernel in reached]
+        static.value = _value(static.variable)
     roots = [f for f in module.functions if f.kernel or f in module.exported]
     users = [f for f in roots if any(variable.space == "global" for variable in reach.of(f))]
     turns = start_up.take_turns(module, early)
@@ -60,3 +63,11 @@ def run(module: ir.Module, context: Context) -> None:
     if not (users and by_driver):
         module.constants = [variable for variable in module.constants if variable.space != "global"]
     remove_uncalled(module, index)
+
+
+def _value(variable: ir.Variable) -> bytes | None:
+    """For a host that asks, unless only the driver can tell."""
+    try:
+        return data_of(variable.init) if variable.init and variable.space == "constant" else None
+    except SourceError:
+        return None

@@ -16,10 +16,10 @@ import math
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.object_bytes import bytes_of
 from cxx2cl.lower import bitfields, calls, field_pointers, order, references
 from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.classes import Shape
-from cxx2cl.lower.object_bytes import bytes_of
 from cxx2cl.lower.types import is_pinned
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location

@@ -99,8 +99,9 @@ class Statics:
         assert start is not None
         made = unit.types.variable(variable)
         static = self._known[variable] = ir.Static(
-            made, start.name, self._positions[variable], made.const, start.rank, start.late
+            made, start.name, self._positions[variable], made.const, start.writable
         )
+        static.rank, static.late = start.rank, start.late
         made.name, made.space = names.constant_name(variable), "global"
         made.const = made.restrict = False
         made.spelling = None

@@ -35,7 +35,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
             reach.report_faults(unit)
             raise
         _define_targets(unit)
-        if unit.program.variables:
+        if unit.program.variables or options.writable:
             from cxx2cl.sema.device import statics
 
             if statics.define_waiting(unit):
@@ -48,7 +48,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
             break
         varying |= found
         reporter.take_back(said)
-    if unit.program.variables:
+    if unit.program.variables or options.writable:
         statics.finish(unit)
     reach.report_faults(unit)
     linkage.check(unit)

@@ -163,7 +163,8 @@ def _is_plain_decay(e: ir.Expr) -> bool:
 
 def _known_value(e: ir.Expr) -> ir.Expr | None:
     """The number that a constant holds. It was a variable only because its address was taken."""
-    value = e.variable.init if type(e) is ir.Var and not e.variable.volatile else None
+    fixed = type(e) is ir.Var and e.variable.space == "constant" and not e.variable.volatile
+    value = e.variable.init if type(e) is ir.Var and fixed else None
     return replace(value, loc=e.loc) if type(value) is ir.Literal else None
 
 

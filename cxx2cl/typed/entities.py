@@ -64,6 +64,7 @@ class Start:
     value: tree.Expr | None = None  # folded; None if an initialiser runs, on a zeroed object
     late: bool = False  # C++ stores `value` in its turn, and not before every initialiser
     initialiser: Function | None = None  # a local has none: its own function holds its Once
+    writable: bool = False  # by the host
     first: Variable | None = None  # the same local, in an earlier copy of its function
 
 

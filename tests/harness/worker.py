@@ -25,14 +25,17 @@ def build(context, code, options):
     return cl.Program(context, code).build(options, cache_dir=False)
 
 
-def initialise_variables(queue, program, code):
+def initialise_variables(queue, program, code, name):
     """Take the steps of the output's opening comment. Returns the buffer, if there is one."""
-    if "void cxx2cl_init_globals(" not in code:
+    batch = re.search(r"(_in\d+)?$", name)[0]  # the fuzzer puts many outputs in one program
+    before, found, _ = code.partition(f"void cxx2cl_init_globals{batch}(")
+    if not found:
         return None
-    kernel, buffer = cl.Kernel(program, "cxx2cl_init_globals"), None
-    if size := re.search(r"variables lie in a buffer of (\d+) bytes", code):
+    kernel, buffer = cl.Kernel(program, f"cxx2cl_init_globals{batch}"), None
+    if kernel.num_args:
+        size = int(re.findall(r"^// .* of (\d+) \w+\. The host must:$", before, re.M)[-1])
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
-        buffer = cl.Buffer(queue.context, flags, hostbuf=np.full(int(size[1]), 0xA5, np.uint8))
+        buffer = cl.Buffer(queue.context, flags, hostbuf=np.full(size, 0xA5, np.uint8))
         kernel.set_arg(0, buffer)
     cl.enqueue_nd_range_kernel(queue, kernel, (1,), (1,))
     return buffer
@@ -51,7 +54,7 @@ def execute(context, code, options, name, size, group, args):
             kernel.set_arg(index, buffers[-1][1])
         else:
             kernel.set_arg(index, cl.LocalMemory(arg) if isinstance(arg, int) else arg.tobytes())
-    variables = initialise_variables(queue, program, code)
+    variables = initialise_variables(queue, program, code, name)
     if variables is not None and kernel.num_args > len(args):
         kernel.set_arg(len(args), variables)
     cl.enqueue_nd_range_kernel(queue, kernel, size, group)

@@ -49,8 +49,8 @@ class Sources:
         return None
 
     def _is_fixed(self, variable: ir.Variable) -> bool:
-        if variable.const or variable.space == "constant":
-            return True
+        if variable.const or variable.space != "private":
+            return variable.const or variable.space == "constant"
         return type(variable.type) is it.Pointer and variable not in self._changed
 
     def _result(self, call: ir.Call) -> ir.String | None:

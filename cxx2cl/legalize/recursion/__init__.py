@@ -30,6 +30,7 @@ from __future__ import annotations
 from functools import partial
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.call_graph import roots
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
 from cxx2cl.legalize.recursion import lent_values, loops, resuming, unwinding
@@ -60,7 +61,7 @@ def _callees(function: ir.Function, index: Index) -> list[ir.Function]:
 def _sort(module: ir.Module, index: Index) -> list[list[ir.Function]]:
     """Drop what is no longer called, and put callees first. Returns the components."""
     callees = partial(_callees, index=index)
-    needed = reached_from([*module.exported, *(f for f in module.functions if f.kernel)], callees)
+    needed = reached_from(roots(module), callees)
     groups = components([f for f in module.functions if f in needed], callees)
     module.functions = [function for group in groups for function in group]
     return groups

@@ -1,96 +1,36 @@
 """Where the addresses of program-scope variables may go, and what is done through them.
 
-Objects that one pointer may point to are merged into one cell, as in Steensgaard's analysis. Each
-call gets its own copy of its callee's cells, so `dot(light, v)` does not mix `light` with what
-other calls pass. It merges at least what address-space inference does, so inference finds no write
-through a pointer to a variable that is unwritten here.
+Each call gets its own copy of its callee's cells, so `dot(light, v)` does not mix `light` with what
+other calls pass. Pointers go at least wherever address-space inference takes them to, so inference
+finds no write through a pointer to a variable that is unwritten here.
 """
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Iterable
 
-from cxx2cl.ir import make, places
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import Node, children
+from cxx2cl.legalize.statics import cells
+from cxx2cl.legalize.statics.cells import (
+    CONSTANT,
+    ESCAPED,
+    EXPOSED,
+    GLOBAL,
+    SHARED,
+    UNSEEN,
+    Cell,
+    Copy,
+    Slot,
+    Sources,
+)
 from cxx2cl.support.reach import reached_from
 
-# A cell's flags.
-GLOBAL: Final = 1  # it may be written through a pointer, or is needed in __global memory
-CONSTANT: Final = 2  # a pointer to it has that written space
-EXPOSED: Final = 4  # its pointers may be read or written as something else
-HOLDS: Final = 8  # its pointers are used out of sight: by the host, or as the links of a list
-_SHARED: Final = 16  # it can be reached from program scope, so all calls see the one cell
-
-Slot = it.Field | None  # a pointer in an object, at any depth; None if the object is the pointer
-Value = dict[Slot, "Cell"]  # what the pointers of a value point to
-Owner = ir.Variable | ir.Function | bytes  # a function has its result's cell, and bytes a string's
-
-
-class Cell:
-    __slots__ = ("below", "flags", "link")
-
-    def __init__(self, flags: int = 0) -> None:
-        self.flags = flags
-        self.link: Cell | None = None
-        self.below: dict[Slot, Cell] = {}  # its members that are pointers; under None, its target
-
-    def root(self) -> Cell:
-        cell = self
-        while cell.link is not None:
-            cell.link = cell.link.link or cell.link
-            cell = cell.link
-        return cell
-
-    def at(self, slot: Slot) -> Cell:
-        cell = self.root()
-        if slot not in cell.below:
-            cell.below[slot] = Cell(cell.flags & _SHARED)
-        return cell.below[slot].root()
-
-    def mark(self, flags: int) -> None:
-        self.root().flags |= flags
-
-    def parts(self) -> list[Cell]:
-        """Itself, and its members that are pointers."""
-        cell = self.root()
-        return [cell, *[below.root() for slot, below in cell.below.items() if slot is not None]]
-
-    def has(self, flags: int) -> bool:
-        return any(part.flags & flags for part in self.parts())
-
-    def targets(self) -> list[Cell]:
-        return [part.below[None].root() for part in self.parts() if None in part.below]
-
-
-def _merge(first: Cell, second: Cell) -> None:
-    pending = [(first, second)]
-    while pending:
-        kept, lost = (cell.root() for cell in pending.pop())
-        if kept is not lost:
-            if (kept.flags | lost.flags) & _SHARED:
-                _share([kept, lost])
-            lost.link, kept.flags = kept, kept.flags | lost.flags
-            pending += [(kept.below.setdefault(slot, c), c) for slot, c in lost.below.items()]
-
-
-def _share(pending: list[Cell]) -> None:
-    while pending:
-        cell = pending.pop().root()
-        if not cell.flags & _SHARED:
-            cell.flags |= _SHARED
-            pending += cell.below.values()
-
-
-def _copy(cell: Cell, copies: dict[Cell, Cell]) -> Cell:
-    cell = cell.root()
-    if cell.flags & _SHARED:
-        return cell
-    if cell not in copies:
-        made = copies[cell] = Cell(cell.flags)
-        made.below = {slot: _copy(below, copies) for slot, below in cell.below.items()}
-    return copies[cell]
+Object = ir.Variable | bytes  # at program scope; equal strings are one
+Value = dict[Slot, Cell]  # the pointers in it
+Place = tuple[Cell, Cell]  # the pointer that leads to an object, and the object
 
 
 def _element(t: it.Type) -> it.Type:
@@ -125,65 +65,139 @@ def _is_link(field: it.Field) -> bool:
 
 class Aliases:
     def __init__(self, module: ir.Module) -> None:
-        self.written: set[ir.Variable] = set()  # by name
-        self.cells: dict[Owner, Cell] = {}
-        self._all: list[Cell] = []  # each call's copies too
+        # Each object's address, from which all pointers to it are copied.
+        self._addresses: dict[Object, Cell] = {}
+        self._own: dict[ir.Variable | ir.Function, Cell] = {}  # a function's is its result
         self._links: dict[it.Field, bool] = {}
-        for variable in module.constants:
-            self.cells[variable] = Cell(_SHARED)
+        self._summaries: dict[ir.Function, list[Copy]] = {}
+        # Of the function that is being read:
+        self._copies: list[Copy] = []
+        self._made: list[Cell] = []
         for variable in module.constants:
             if variable.init is not None:
-                self._initialise(self.cells[variable], variable.type, variable.init)
+                self._initialise(self._address(variable).at(None), variable.type, variable.init)
+        everywhere = self._settle([])
         for function in module.functions:  # callees come first
             self._function = function
             if function.body is not None:
                 self._visit(function.body)
             if function.body is None or function.kernel or function in module.exported:
                 self._open_to_others(function)
+            copies = self._settle([self._cell(function), *map(self._cell, function.params)])
+            self._summaries[function] = [c for c in copies if not _is_shared(c)]
+            everywhere += filter(_is_shared, copies)
+        self._sources = Sources(everywhere)
+        self._sources.spread_flags(cells.below(self._addresses.values()))
 
-    def pointed_from(self, flags: int) -> set[Cell]:
-        """All that can be reached through the pointers of the cells with one of these flags."""
-        roots = [cell.root() for cell in (*self.cells.values(), *self._all)]
-        every = reached_from(roots, lambda cell: [below.root() for below in cell.below.values()])
-        return pointed_from([cell for cell in every if cell.flags & flags])
+    # Answers
+
+    def must_be_global(self, variable: ir.Variable) -> bool:
+        return self._address(variable).has(GLOBAL)
+
+    def is_exposed(self, variable: ir.Variable) -> bool:
+        return self._address(variable).at(None).has(EXPOSED)
+
+    def stored_in(self, variables: Iterable[ir.Variable]) -> set[Object]:
+        """The objects that the pointers in these may lead to."""
+        held = self._held_by(variables)
+        exposed = any(cell.has(EXPOSED) for cell in held)
+        sources = self._sources.of(held)
+        return {
+            stored
+            for stored, address in self._addresses.items()
+            if address.root() in sources or (exposed and address.has(ESCAPED))
+        }
+
+    def may_hold_constant_pointer(self, variable: ir.Variable) -> bool:
+        return any(cell.has(CONSTANT) for cell in self._sources.of(self._held_by([variable])))
+
+    def _held_by(self, variables: Iterable[ir.Variable]) -> set[Cell]:
+        return cells.below([self._address(variable).at(None) for variable in variables])
+
+    # Functions
 
     def _open_to_others(self, function: ir.Function) -> None:
         for param in function.params:
-            for target in self._load(self._cell(param), param.type).values():
-                target.mark(HOLDS if function.body else GLOBAL | HOLDS)
-        self._cell(function).mark(HOLDS)
+            for pointer in self._load(self._cell(param), param.type).values():
+                (pointer.at(None) if function.body else pointer).mark(UNSEEN)
+        self._cell(function).mark(UNSEEN)
 
-    def _cell(self, owner: Owner) -> Cell:
-        if owner not in self.cells:
-            self.cells[owner] = Cell(_SHARED if type(owner) is bytes else 0)
-        return self.cells[owner]
+    def _settle(self, interface: list[Cell]) -> list[Copy]:
+        """Finish with a function. Returns the copies that can be seen from outside it."""
+        sources = Sources(self._copies)
+        sources.spread_flags(cells.below([*self._made, *interface]))
+        self._copies, self._made = [], []
+        return sources.between(cells.below(interface))
+
+    def _call(self, e: ir.Call) -> Value:
+        callee = e.function
+        made: dict[Cell, Cell] = {}
+        params = [cells.duplicate(self._cell(param), made) for param in callee.params]
+        result = cells.duplicate(self._cell(callee), made)
+        for source, pointer in self._summaries[callee]:
+            self._copies.append((cells.duplicate(source, made), cells.duplicate(pointer, made)))
+        self._made += made.values()
+        for cell, param, arg in zip(params, callee.params, e.args, strict=False):
+            self._store(cell, param.type, self._value(arg))
+        self._give_away(e.args[len(params) :])
+        return self._load(result, e.type)
+
+    def _visit(self, s: Node) -> None:
+        if isinstance(s, ir.Expr):
+            self._value(s)
+        elif type(s) is ir.Declare and s.init is not None:
+            self._initialise(self._cell(s.variable), s.variable.type, s.init)
+        elif type(s) is ir.Return and s.value is not None:
+            self._store(self._cell(self._function), self._function.result, self._value(s.value))
+        elif type(s) is ir.Asm:
+            for _, output in s.outputs:
+                self._written(output)
+            self._give_away([operand for _, operand in s.outputs + s.inputs])
+        else:
+            for child in children(s):
+                self._visit(child)
+
+    # Objects
 
     def _new(self, flags: int = 0) -> Cell:
-        self._all.append(Cell(flags))
-        return self._all[-1]
+        self._made.append(Cell(flags))
+        return self._made[-1]
 
-    # Objects and values
+    def _address(self, of: Object) -> Cell:
+        return self._addresses.setdefault(of, Cell(SHARED))
+
+    def _cell(self, owner: ir.Variable | ir.Function) -> Cell:
+        if owner not in self._own:
+            self._own[owner] = self._new()
+        return self._own[owner]
 
     def _slot(self, cell: Cell, slot: Slot) -> Cell:
         if slot is None:
             return cell
         if slot not in self._links:
             self._links[slot] = _is_link(slot)
-        cell.mark(HOLDS * self._links[slot])
+        cell.mark(UNSEEN * self._links[slot])  # inference gives all of a list the same spaces
         return cell.at(slot)
-
-    def _load(self, cell: Cell, t: it.Type) -> Value:
-        return {slot: _typed(self._slot(cell, slot).at(None), p) for slot, p in slots(t).items()}
-
-    def _store(self, cell: Cell, t: it.Type, value: Value) -> None:
-        for slot, target in self._load(cell, t).items():
-            if slot in value:
-                _merge(target, value[slot])
 
     def _part(self, cell: Cell, owner: it.Type, field: it.Field) -> Cell:
         if type(owner) is it.Struct and owner.overlaps and slots(owner):
             cell.mark(EXPOSED)
         return self._slot(cell, field) if None in slots(field.type) else cell
+
+    def _load(self, cell: Cell, t: it.Type) -> Value:
+        return {slot: _typed(self._slot(cell, slot), own) for slot, own in slots(t).items()}
+
+    def _store(self, cell: Cell, t: it.Type, value: Value) -> None:
+        for slot, pointer in self._load(cell, t).items():
+            if slot in value and slot is None:
+                self._copy(value[slot], pointer)
+            elif slot in value:
+                cells.merge(pointer, value[slot])  # both sides of a struct's copy have one C type
+
+    def _copy(self, source: Cell, pointer: Cell) -> Cell:
+        self._copies.append((source, pointer))
+        cells.merge(source.at(None), pointer.at(None))
+        return pointer
 
     def _initialise(self, cell: Cell, t: it.Type, e: ir.Expr) -> None:
         if type(e) is not ir.Braces:
@@ -195,43 +209,53 @@ class Aliases:
             for item in e.items:
                 self._initialise(cell, item.type, item)
 
-    def _place(self, e: ir.Expr) -> Cell:
-        if type(e) is ir.Var:
-            return self._cell(e.variable)
-        if type(e) is ir.String:
-            return self._cell(e.value)
-        if type(e) is ir.Member:
-            return self._part(self._place(e.object), e.object.type, e.field)
-        if type(e) is ir.Swizzle:
-            return self._place(e.vector)
-        if type(e) is ir.Deref:
-            return self._target(e.pointer)
-        if type(e) is ir.Index:
-            self._value(e.index)
-            return self._place(e.base) if type(e.base.type) is it.Array else self._target(e.base)
+    def _place(self, e: ir.Expr) -> Place:
+        match e:
+            case ir.Var() if e.variable.space not in ("global", "constant"):
+                return Cell(), self._cell(e.variable)
+            case ir.Var():
+                return _followed(self._address(e.variable))
+            case ir.String():
+                return _followed(self._address(e.value))
+            case ir.Member():
+                pointer, cell = self._place(e.object)
+                return pointer, self._part(cell, e.object.type, e.field)
+            case ir.Swizzle():
+                return self._place(e.vector)
+            case ir.Deref():
+                return _followed(self._pointer(e.pointer))
+            case ir.Index():
+                self._value(e.index)
+                whole = type(e.base.type) is it.Array
+                return self._place(e.base) if whole else _followed(self._pointer(e.base))
         temporary = self._new()
         self._store(temporary, e.type, self._value(e))
-        return temporary
+        return Cell(), temporary
 
     def _written(self, e: ir.Expr) -> Cell:
-        cell, root = self._place(e), places.root(e)
-        if type(root) is ir.Var:
-            self.written.add(root.variable)
-        else:
-            cell.mark(GLOBAL)
+        pointer, cell = self._place(e)
+        pointer.mark(GLOBAL)
         return cell
 
-    def _target(self, pointer: ir.Expr) -> Cell:
-        return self._value(pointer).get(None) or self._new()
+    # Values
+
+    def _pointer(self, e: ir.Expr) -> Cell:
+        return self._value(e).get(None) or self._new()
+
+    def _pointer_to(self, place: ir.Expr) -> Cell:
+        (source, cell), made = self._place(place), self._new()
+        self._copies.append((source, made))
+        made.below[None] = cell
+        return made
 
     def _value(self, e: ir.Expr) -> Value:
         match e:
             case ir.Literal() | ir.Null() | ir.Symbol() | ir.String():
                 return {}
             case ir.Var() | ir.Member() | ir.Swizzle() | ir.Deref() | ir.Index():
-                return self._load(self._place(e), e.type)
+                return self._load(self._place(e)[1], e.type)
             case ir.AddressOf():
-                return {None: self._place(e.object)}
+                return {None: self._pointer_to(e.object)}
             case ir.Cast():
                 return self._cast(e)
             case ir.Step():
@@ -260,27 +284,19 @@ class Aliases:
         if not isinstance(source, (it.Pointer, it.Array)):
             value = self._value(e.operand)
             return {None: _typed(self._new(EXPOSED), t)} if type(t) is it.Pointer else value
-        cell = self._place(e.operand) if make.is_decay(e) else self._target(e.operand)
+        pointer = self._pointer_to(e.operand) if make.is_decay(e) else self._pointer(e.operand)
+        made = self._copy(pointer, self._new())
         if type(t) is not it.Pointer:
-            cell.mark(0 if t in (it.BOOL, it.VOID) else GLOBAL | EXPOSED)
+            made.mark(0 if t in (it.BOOL, it.VOID) else EXPOSED)
             return {}
-        views = [_element(source.target if type(source) is it.Pointer else source)]
-        views.append(_element(t.target))
+        views = (
+            _element(source.target if type(source) is it.Pointer else source),
+            _element(t.target),
+        )
         related = views[0] is views[1] or e.downward or any(map(it.is_empty, views))
         if not related and any(map(slots, views)):
-            cell.mark(EXPOSED)
-        return {None: _typed(cell, t)}
-
-    def _call(self, e: ir.Call) -> Value:
-        callee = e.function
-        copies: dict[Cell, Cell] = {}
-        params = [_copy(self._cell(param), copies) for param in callee.params]
-        result = _copy(self._cell(callee), copies)
-        self._all += copies.values()
-        for cell, param, arg in zip(params, callee.params, e.args, strict=False):
-            self._store(cell, param.type, self._value(arg))
-        self._give_away(e.args[len(params) :])
-        return self._load(result, e.type)
+            made.at(None).mark(EXPOSED)
+        return {None: _typed(made, t)}
 
     def _builtin(self, e: ir.Builtin) -> Value:
         if e.name.startswith(("vload", "printf")):
@@ -288,42 +304,28 @@ class Aliases:
                 if not is_literal_text(arg):
                     self._value(arg)
             return {}
-        targets = self._give_away(e.args)
-        return {None: targets[0]} if targets and type(e.type) is it.Pointer else {}
+        given = self._give_away(e.args)
+        return {None: given[0]} if given and type(e.type) is it.Pointer else {}
 
     def _give_away(self, args: list[ir.Expr]) -> list[Cell]:
-        targets = [target for arg in args for target in self._value(arg).values()]
-        for target in targets:
-            target.mark(GLOBAL | HOLDS)
-        return targets
-
-    def _visit(self, s: Node) -> None:
-        if isinstance(s, ir.Expr):
-            self._value(s)
-        elif type(s) is ir.Declare and s.init is not None:
-            self._initialise(self._cell(s.variable), s.variable.type, s.init)
-        elif type(s) is ir.Return and s.value is not None:
-            self._store(self._cell(self._function), self._function.result, self._value(s.value))
-        elif type(s) is ir.Asm:
-            for _, output in s.outputs:
-                self._written(output)
-            self._give_away([operand for _, operand in s.outputs + s.inputs])
-        else:
-            for child in children(s):
-                self._visit(child)
+        pointers = [pointer for arg in args for pointer in self._value(arg).values()]
+        return [self._copy(pointer, self._new(UNSEEN)) for pointer in pointers]
 
 
-def _typed(cell: Cell, pointer: it.Pointer) -> Cell:
-    cell.mark({"global": GLOBAL, "constant": CONSTANT}.get(pointer.space or "", 0))
-    return cell
+def _followed(pointer: Cell) -> Place:
+    return pointer, pointer.at(None)
+
+
+def _is_shared(copy: Copy) -> bool:
+    return all(cell.has(SHARED) for cell in copy)
+
+
+def _typed(pointer: Cell, t: it.Pointer) -> Cell:
+    pointer.mark({"global": GLOBAL, "constant": CONSTANT}.get(t.space or "", 0))
+    return pointer
 
 
 def is_literal_text(e: ir.Expr) -> bool:
     while type(e) is ir.Cast:
         e = e.operand
     return type(e) is ir.String
-
-
-def pointed_from(cells: list[Cell]) -> set[Cell]:
-    """All that can be reached from these through at least one pointer."""
-    return reached_from([target for cell in cells for target in cell.targets()], Cell.targets)

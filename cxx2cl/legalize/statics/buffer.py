@@ -13,7 +13,7 @@ from cxx2cl.ir.walk import Node, rewrite
 from cxx2cl.legalize import control, passing
 from cxx2cl.legalize.statics.placement import Placed
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 
 _BUFFER_ALIGNMENT: Final = 128  # the least that a device gives a buffer
@@ -27,23 +27,29 @@ class Buffer:
         self._module, self._context, self._number = module, context, number
         self.by_driver = context.options.driver_globals
         self.variables = [variable for variable in module.constants if variable.space == "global"]
+        self.loc = control.bare(
+            module.statics[0].variable.loc.site
+        )  # for what the source does not have
         self.stamp = self._home = None
         members = sorted(self.variables, key=lambda variable: it.size_of(variable.type))
         if runs or not self.by_driver:
-            self.stamp = ir.Variable("stamp", it.UINT, _noted("Set by the initialisers' kernel."))
-            self.stamp.space = "global"
+            comment = f"Shows that this program's {ir.INIT_GLOBALS} has run."
+            self.stamp = self._own("stamp", it.UINT, comment)
         if self.by_driver:
             members = [variable for variable in members if variable in placed.with_pointers]
             module.constants += [self.stamp] if self.stamp else []
         else:
             if placed.self_referring:
-                at = _noted("Where the buffer was when the pointers into it were stored.")
-                self._home = ir.Variable("home", it.pointer_to(it.UINT, "global"), at, "global")
+                comment = "Where the buffer was when the pointers into it were stored."
+                self._home = self._own("home", it.pointer_to(it.UINT, "global"), comment)
             members = [*filter(None, (self.stamp, self._home)), *members]
             for error in filter(None, map(_refusal, members)):
                 context.reporter.report(error)
         self._fields = _lay_out(members)
-        self._whole = ir.Variable("globals", _struct(self._fields), NOWHERE, "global")
+        self._whole = ir.Variable("globals", _struct(self.loc, self._fields), self.loc, "global")
+
+    def _own(self, name: str, t: it.Type, comment: str) -> ir.Variable:
+        return ir.Variable(name, t, replace(self.loc, comment=comment), "global", comment=comment)
 
     def is_ready(self, loc: Location) -> list[tuple[ir.Expr, ir.Expr]]:
         """The places that show it, each with its value once the initialisers have run."""
@@ -55,7 +61,7 @@ class Buffer:
         return marks
 
     def add_checks(self, kernels: list[ir.Function]) -> None:
-        cause = f"{ir.GLOBALS} was not initialised by this program's {ir.INIT_GLOBALS}"
+        cause = ir.UNINITIALISED
         if self.by_driver:
             cause = f"{ir.INIT_GLOBALS} has not run"
         elif self._home is not None:
@@ -96,7 +102,7 @@ class Buffer:
             return node
 
         items = [rewrite(v.init, change) if v.init else make.zero(v.loc, v.type) for v in fields]
-        made.init = ir.Braces(NOWHERE, made.type, items)
+        made.init = ir.Braces(made.loc, made.type, items)
         module.constants = [*(v for v in module.constants if v not in fields), made]
         return made
 
@@ -135,10 +141,6 @@ class _Receiver(passing.Receiver):
         whole = super().change(make.var(node.loc, self._whole))
         assert isinstance(whole, ir.Expr)
         return make.member(whole, self._fields[node.variable])
-
-
-def _noted(comment: str) -> Location:
-    return replace(NOWHERE, comment=comment)
 
 
 def _refusal(variable: ir.Variable) -> SourceError | None:
@@ -182,9 +184,9 @@ def _lay_out(members: list[ir.Variable]) -> dict[ir.Variable, it.Field]:
     return fields
 
 
-def _struct(fields: dict[ir.Variable, it.Field]) -> it.Struct:
+def _struct(loc: Location, fields: dict[ir.Variable, it.Field]) -> it.Struct:
     name = it.Name("cxx2cl_Globals", display="the program's variables")
-    made = it.Struct(name, NOWHERE, union=False, fields=list(fields.values()))
+    made = it.Struct(name, loc, union=False, fields=list(fields.values()))
     made.comment = "Program-scope and static variables."
     if fields:
         end = made.fields[-1].offset + it.size_of(made.fields[-1].type)

@@ -1,65 +1,73 @@
 """Static locals whose initialisers must run, when many work-items may arrive together.
 
 OpenCL 1.2 lets no work-item wait for another, and shows a group's writes to other groups only after
-the launch. So an initialiser that depends on nothing, and changes nothing else, is run in advance.
-Any other is run by the work-item that claims it, and one that cannot be sure to see the result
-fails:
+the launch. So each is initialised in the first of these ways that fits:
 
-    if (!is_initialised(&total_state)) { total = next_id(); set_initialised(&total_state); }
-
-The state is 0, then BUSY, and then READY if the launch had one group, or else that group's number.
+1. In advance, if its initialiser depends on nothing that changes, and changes nothing else.
+2. By `agreement.py`, if it is a small number that any work-item may work out.
+3. By `claims.py`, which fails rather than race.
 """
 
 from __future__ import annotations
 
-from functools import reduce
-from typing import Final
+from collections import Counter
 
-from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.walk import Node, copy, map_children, walk
-from cxx2cl.legalize import control, work_group
-from cxx2cl.legalize.control import when
+from cxx2cl.ir.walk import Node, has_entry, walk
+from cxx2cl.legalize import control
+from cxx2cl.legalize.statics import agreement, claims
+from cxx2cl.legalize.statics.helpers import Site
 from cxx2cl.legalize.statics.reach import Reach
-from cxx2cl.legalize.work_group import Collectives, along
+from cxx2cl.legalize.work_group import Collectives
 from cxx2cl.opencl import builtins
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import NOWHERE
-
-_BUSY: Final = 1
-_READY: Final = 2
-_CAUSE: Final = (
-    b"another work-item initialises this static variable, and OpenCL 1.2 cannot wait for it: "
-    b"reach it first in a launch of one work-item"
-)
 
 
 def make_safe(module: ir.Module, context: Context) -> list[ir.Static]:
     """Returns those that now have an initialiser to run in advance, in the order to run them."""
     index = context.index
-    guarded = {static.guard: static for static in module.statics if static.guard}
-    if not guarded:
+    if not any(static.guard for static in module.statics):
         return []
-    sites: dict[ir.Static, list[tuple[ir.Function, ir.If]]] = {}
-    for function in module.functions:  # callees come first
-        for s in reversed(index.of(function, ir.If)):
-            match s.condition:
-                case ir.Unary(operand=ir.Cast(operand=ir.Var(variable=v))) if v in guarded:
-                    sites.setdefault(guarded[v], []).append((function, s))
     reach, collectives = Reach(module, index), Collectives(module, index)
     early: list[ir.Static] = []
-    for static, found in sites.items():
-        first = found[0][1]
-        if collectives.within(first):
+    agreed: dict[ir.Static, list[Site]] = {}
+    for static, sites in _intact_sites(module, context).items():
+        if any(collectives.within(s) for _, s in sites):
             context.reporter.report(_waits(static))
-        elif not static.varies and _is_closed(first.then, static, early, reach):
-            _take_out(module, context, static, found)
+        elif not static.varies and _is_closed(sites[0][1].then, static, early, reach):
+            _take_out(module, context, static, sites)
             early.append(static)
-    if left := {static.guard for static in module.statics if static.guard}:
-        _add_claims(module, context, left)
+        elif agreement.is_possible(static, sites, module, index):
+            agreed[static] = sites
+    if agreed:
+        agreement.rewrite(module, index, agreed)
+    if left := [static for static in module.statics if static.guard and static not in agreed]:
+        claims.rewrite(module, index, left)
     return early
+
+
+def _intact_sites(module: ir.Module, context: Context) -> dict[ir.Static, list[Site]]:
+    """Those in callees come first. Recursion may have taken an initialiser apart."""
+    guarded = {static.guard: static for static in module.statics if static.guard}
+    sites: dict[ir.Static, list[Site]] = {}
+    for function in module.functions:
+        for s in context.index.of(function, ir.If):
+            match s:
+                case ir.If(
+                    condition=ir.Unary(operand=ir.Cast(operand=ir.Var(variable=guard))),
+                    then=ir.Block(body=[*_, ir.Evaluate() as last]),
+                    otherwise=None,
+                ) if guard in guarded and control.mentions([last], guard):
+                    sites.setdefault(guarded[guard], []).append((function, s))
+    uses = Counter(e.variable for _, e in context.index.everywhere(module, ir.Var))
+    return {
+        static: found
+        for static, found in sites.items()
+        if static.guard and uses[static.guard] == 2 * len(found)
+        if not any(has_entry(s) or control.outward_jumps([s]) for _, s in found)
+    }
 
 
 def _waits(static: ir.Static) -> SourceError:
@@ -94,7 +102,6 @@ def _is_closed(block: ir.Block, static: ir.Static, early: list[ir.Static], reach
         named <= known
         and not any(is_personal(call) or not _only_computes(call) for call in calls)
         and not any(type(node) is ir.Asm for node in nodes)
-        and not control.outward_jumps(block.body)
     )
 
 
@@ -104,104 +111,16 @@ def _only_computes(call: ir.Builtin) -> bool:
     return builtins.is_pure(call.name) or (through_pointer and call.name != "printf")
 
 
-def _take_out(
-    module: ir.Module, context: Context, static: ir.Static, sites: list[tuple[ir.Function, ir.If]]
-) -> None:
+def _take_out(module: ir.Module, context: Context, static: ir.Static, sites: list[Site]) -> None:
     variable, block = static.variable, sites[0][1].then
     for function, s in sites:
         assert function.body is not None
         control.replace_statements(function.body, {s: []})
         context.index.forget(function)
     assert static.guard is not None
-    block.body = [s for s in block.body if not control.mentions([s], static.guard)]
+    block.body.pop()
     module.constants.remove(static.guard)
     name = it.Name(f"{variable.name}_init", display=f"the initialiser of {static.name}")
     static.initialiser = ir.Function(name, variable.loc, it.VOID, [], block, kind="implicit")
     static.guard = None
     module.functions.append(static.initialiser)
-
-
-def _add_claims(module: ir.Module, context: Context, guards: set[ir.Variable]) -> None:
-    mark = _group_mark()
-    test, finish = _is_initialised(mark), _set_initialised(mark)
-
-    def visit(node: Node) -> Node:
-        guard = node.target if type(node) is ir.Assign else node
-        if type(guard) is not ir.Var or guard.variable not in guards:
-            return map_children(node, visit)
-        callee = test if guard is node else finish
-        return ir.Call(node.loc, callee.result, callee, [make.address(guard)])
-
-    for function in module.functions:
-        if function.body and any(e.variable in guards for e in context.index.of(function, ir.Var)):
-            visit(function.body)
-            context.index.forget(function)
-    module.functions[:0] = [mark, test, finish]
-
-
-def _uint(value: int) -> ir.Expr:
-    return make.number(NOWHERE, value, it.UINT)
-
-
-def _helper(name: str, result: it.Type, params: list[ir.Variable], *body: ir.Stmt) -> ir.Function:
-    block = ir.Block(NOWHERE, list(body))
-    return ir.Function(it.Name(name, display=name), NOWHERE, result, params, block)
-
-
-def _state() -> ir.Variable:
-    return ir.Variable("state", it.pointer_to(it.UINT, "global", volatile=True), NOWHERE)
-
-
-def _fence() -> ir.Stmt:
-    flags = work_group.fences(NOWHERE, work_group.GLOBAL_FENCE)
-    return ir.Evaluate(NOWHERE, ir.Builtin(NOWHERE, it.VOID, "mem_fence", [flags]))
-
-
-def _group_mark() -> ir.Function:
-    loc = NOWHERE
-    (x, y, z), counts = along(loc, "get_group_id"), along(loc, "get_num_groups")
-    row = make.binary("+", make.binary("*", z, copy(counts[1])), y)
-    number = make.binary("+", make.binary("*", row, copy(counts[0])), x)
-    total = reduce(lambda a, b: make.binary("*", a, b), counts)
-    alone = make.binary("==", total, make.number(loc, 1, it.ULONG))
-    own = make.binary("+", _uint(_READY + 1), ir.Cast(loc, it.UINT, number, explicit=True))
-    made = _helper(
-        "group_mark",
-        it.UINT,
-        [],
-        when(alone, [ir.Return(loc, _uint(_READY))]),
-        ir.Return(loc, own),
-    )
-    made.comment = "Who may use a static variable that this group initialises: all, or only itself."
-    return made
-
-
-def _is_initialised(mark: ir.Function) -> ir.Function:
-    loc, state = NOWHERE, _state()
-    seen = ir.Variable("seen", it.UINT, loc)
-
-    def differs(value: ir.Expr) -> ir.Expr:
-        return make.binary("!=", make.var(loc, seen), value)
-
-    claim = [make.var(loc, state), _uint(0), _uint(_BUSY)]
-    claimed = ir.Builtin(loc, it.UINT, "atomic_cmpxchg", claim)
-    others = [differs(_uint(0)), differs(_uint(_READY)), differs(ir.Call(loc, it.UINT, mark, []))]
-    made = _helper(
-        "is_initialised",
-        it.UINT,
-        [state],
-        ir.Declare(loc, seen, make.deref(make.var(loc, state))),
-        when(make.negation(differs(_uint(0))), [control.store(make.var(loc, seen), claimed)]),
-        when(reduce(lambda a, b: make.binary("&&", a, b), others), [ir.Fail(loc, _CAUSE)]),
-        _fence(),
-        ir.Return(loc, make.var(loc, seen)),
-    )
-    made.comment = "Gives 0 to the one work-item that must initialise a static variable."
-    return made
-
-
-def _set_initialised(mark: ir.Function) -> ir.Function:
-    loc, state = NOWHERE, _state()
-    args = [make.var(loc, state), ir.Call(loc, it.UINT, mark, [])]
-    publish = ir.Evaluate(loc, ir.Builtin(loc, it.UINT, "atomic_xchg", args))
-    return _helper("set_initialised", it.VOID, [state], _fence(), publish)

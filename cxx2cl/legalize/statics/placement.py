@@ -16,7 +16,7 @@ from cxx2cl.ir.context import Context
 from cxx2cl.ir.effects import addressed_place
 from cxx2cl.ir.walk import Node, map_children, walk
 from cxx2cl.legalize.statics import aliases
-from cxx2cl.legalize.statics.aliases import CONSTANT, EXPOSED, GLOBAL, HOLDS, Aliases, Cell
+from cxx2cl.legalize.statics.aliases import Aliases
 from cxx2cl.legalize.statics.reach import mentioned
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import record
@@ -39,40 +39,30 @@ def room_for_constants(module: ir.Module) -> int:
 def place(module: ir.Module, context: Context) -> Placed:
     found = Aliases(module)
     kept = _must_stay(module, context, found)
+    addresses = {variable: _addresses_in(variable) for variable in module.constants}
     while True:
-        stored = _stored(found, [found.cells[variable] for variable in kept])
-        moved = [
-            variable
-            for variable in module.constants
-            if variable not in kept
-            and any(
-                owner in kept or _is_among(found.cells[owner], stored) for owner in _named(variable)
-            )
-        ]
-        if not moved:
+        stored = found.stored_in(kept)
+        away = stored | kept
+        moved = [v for v in module.constants if v in stored or not away.isdisjoint(addresses[v])]
+        if kept.issuperset(moved):
             break
         kept.update(moved)
     for variable in module.constants:
         variable.space = "global" if variable in kept else "constant"
         if variable.space == "constant":
             variable.init = variable.init or make.zero(variable.loc, variable.type)
-        elif any(cell.has(CONSTANT) for cell in aliases.pointed_from([found.cells[variable]])):
+        elif found.may_hold_constant_pointer(variable):
             context.reporter.report(_points_to_constant(variable))
-    texts = {s for s, cell in found.cells.items() if type(s) is bytes and cell.root() in stored}
-    if texts:
+    if texts := {text for text in stored if type(text) is bytes}:
         _move_strings(module, context, texts)
-    seen_as_bytes = {v for v in kept if found.cells[v].has(EXPOSED)}
-    return Placed(
-        {v for v in kept if aliases.slots(v.type)} | seen_as_bytes,
-        bool(texts) or any(_is_among(found.cells[variable], stored) for variable in kept),
-    )
+    return Placed({v for v in kept if aliases.slots(v.type) or found.is_exposed(v)}, bool(stored))
 
 
-def _named(variable: ir.Variable) -> list[ir.Variable | bytes]:
-    """Itself, and the variables and strings whose addresses are in its initialiser."""
+def _addresses_in(variable: ir.Variable) -> list[aliases.Object]:
+    """The variables and strings that its initialiser points to."""
     nodes = walk(variable.init) if variable.init and aliases.slots(variable.type) else ()
     texts = [text.value for node in nodes if (text := _addressed_string(node))]
-    return [variable, *mentioned(variable), *texts]
+    return [*mentioned(variable), *texts]
 
 
 def _addressed_string(node: Node) -> ir.String | None:
@@ -80,48 +70,31 @@ def _addressed_string(node: Node) -> ir.String | None:
     return found if type(found) is ir.String else None
 
 
-def _is_among(cell: Cell, cells: set[Cell]) -> bool:
-    return not cells.isdisjoint(cell.parts())
-
-
 def _must_stay(module: ir.Module, context: Context, found: Aliases) -> set[ir.Variable]:
-    by_host = {s.variable for s in module.statics if s.name in context.options.writable}
-    # Even one that no statement writes has an initialiser's turn, and may be read before it.
-    running = {s.variable for s in module.statics if s.initialiser or s.guard}
     is_library = not any(function.kernel for function in module.functions)
-    out_of_sight = found.pointed_from(EXPOSED | HOLDS)
-    position = {variable: n for n, variable in enumerate(module.constants)}
     room, kept = room_for_constants(module), set()
-    for variable in sorted(module.constants, key=lambda v: it.size_of(v.type)):
-        if variable.space != "global":
-            continue
-        cell = found.cells[variable]
+    for static in sorted(module.statics, key=lambda static: it.size_of(static.variable.type)):
+        variable = static.variable
         if (
-            variable in found.written
-            or variable in by_host
-            or variable in running
+            static.initialiser
+            or static.guard
+            or static.writable
             or variable.volatile
             or (variable.external and is_library)
-            or cell.has(GLOBAL)
-            or _is_among(cell, out_of_sight)
+            or found.must_be_global(variable)
             or it.size_of(variable.type) > room
+            # Oclgrind cannot load a constant table of addresses.
+            or (type(variable.init) is ir.Braces and _addresses_in(variable))
         ):
             kept.add(variable)
         else:
             room -= it.size_of(variable.type)
     # C names nothing before it is declared, so a ring of addresses cannot be constant.
+    position = {variable: n for n, variable in enumerate(module.constants)}
     for variable in module.constants:
         later = [other for other in mentioned(variable) if position[other] > position[variable]]
         kept.update(v for v in (variable, *later) if later and v.space == "global")
-    return kept
-
-
-def _stored(found: Aliases, holders: list[Cell]) -> set[Cell]:
-    """What the pointers in `holders` may lead to."""
-    stored = aliases.pointed_from(holders)
-    if any(cell.has(EXPOSED) for cell in (*holders, *stored)):
-        stored |= found.pointed_from(EXPOSED)
-    return stored
+    return kept | {static.guard for static in module.statics if static.guard}
 
 
 def _points_to_constant(variable: ir.Variable) -> SourceError:

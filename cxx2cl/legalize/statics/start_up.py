@@ -56,7 +56,7 @@ def add_kernel(module: ir.Module, context: Context, buffer: Buffer, turns: list[
             body += stores.fill(static.variable, static.variable.init)
     body += [control.store(*mark) for mark in reversed(buffer.is_ready(loc))]
     name = it.Name(ir.INIT_GLOBALS, display=ir.INIT_GLOBALS)
-    kernel = ir.Function(name, loc, it.VOID, [], ir.Block(loc, body), kernel=True)
+    kernel = ir.Function(name, buffer.loc, it.VOID, [], ir.Block(loc, body), kernel=True)
     kernel.comment = "Gives the program's variables their first values."
     for other in module.functions:
         if (other.kernel or other.external) and other.name.base == ir.INIT_GLOBALS:

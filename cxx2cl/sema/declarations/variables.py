@@ -75,6 +75,11 @@ def declare(
         _extern_in_block(scope, variable)
         return []
     _static(scope, variable, item.init, specifiers.words)
+    return _once(scope, variable)
+
+
+def _once(scope: Scope, variable: Variable) -> list[tree.Stmt]:
+    """The statement that initialises a static local, if its initialiser must run."""
     local = variable.start is not None and scope.home.kind == "block"
     runs = variable.state.value if local and variable.state else None
     return [tree.Once(variable.loc, variable, runs)] if runs else []
@@ -526,24 +531,36 @@ def anonymous(scope: Scope, t: ClassType, node: nodes.SimpleDecl) -> list[tree.S
     if scope.cls:
         classes.add_anonymous(scope, t, node)
         return []
-    if scope.home.kind != "block" or t.decl.key != "union":
+    if t.decl.key != "union":
         scope.unit.warn("missing-declarations", node.loc, "this declares nothing")
         return []
     fitness.check(scope, "anonymous union", node.specifiers)
     if t.space not in (None, "private"):
         message = f"an anonymous union cannot be __{t.space}"
         raise SourceError(node.loc, message, "give the variable a name")
-    variable, code = hidden(scope, "shared", node.loc, t, initialize.default(scope, t, node.loc))
+    code: list[tree.Stmt] = []
+    if scope.home.kind != "block" or "static" in node.specifiers.words:
+        variable = Variable("shared", node.loc, scope.home.owner, t, "static", hidden=True)
+        variable.state = VariableState()
+        _provide(variable, scope, None)
+        code = _once(scope, variable)
+    else:
+        unset = initialize.default(scope, t, node.loc)
+        variable, code = hidden(scope, "shared", node.loc, t, unset)
     for name, path in classes.anonymous_members(t.decl):
         lookup.declare(scope, part_of(name, path[-1].loc, variable, path))
     return code
 
 
 def part_of(name: str, loc: Location, variable: Variable, path: list[Field]) -> Part:
+    static = variable.storage == "static"
+
     def make(at: Location) -> tree.Expr:
+        if static and variable.state and variable.state.scope:
+            prepare(variable.state.scope, variable, at)
         found = places.variable(at, variable)
         for field in path:
             found = places.member(at, found, field)
         return found
 
-    return Part(name, loc, variable.parent, path[-1].type, make)
+    return Part(name, loc, None if static else variable.parent, path[-1].type, make)

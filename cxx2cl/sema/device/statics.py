@@ -143,6 +143,8 @@ def finish(unit: Unit) -> None:
     program = unit.program
     if unit.reporter.errors:
         return
+    for name in unit.options.writable:
+        _make_writable(unit, name)
     for variable in list(program.variables):
         _fold_late(unit, variable)
     bodies.check_used(unit)
@@ -158,6 +160,18 @@ def finish(unit: Unit) -> None:
     for variable in program.meddlers:
         if variable.state and variable.state.fault:
             unit.report(variable.state.fault)
+
+
+def _make_writable(unit: Unit, name: str) -> None:
+    starts = [_start(v) for v in unit.program.variables if not v.type.const]
+    found = [start for start in starts if start.name == name]
+    found = found or [start for start in starts if start.name.endswith(f"::{name}")]
+    for start in found:
+        start.writable = True
+    if not found:
+        listed = ", ".join(dict.fromkeys(start.name for start in starts[:20])) or "none"
+        message = f"--writable names '{name}', which is no variable that may change"
+        unit.report(SourceError(None, message, f"the program has {listed}"))
 
 
 def _start(variable: Variable) -> Start:

@@ -21,9 +21,14 @@ from cxx2cl.source.diagnostics import SourceError
 _FLOATS = {2: "<e", 4: "<f", 8: "<d"}
 
 
-def bytes_of(value: ir.Expr, array: it.Type) -> ir.Expr:
+def data_of(value: ir.Expr) -> bytes:
     data = bytearray(it.size_of(value.type))
     _write(data, 0, value)
+    return bytes(data)
+
+
+def bytes_of(value: ir.Expr, array: it.Type) -> ir.Expr:
+    data = data_of(value)
     items = [make.number(value.loc, byte, it.UCHAR) for byte in data[: it.size_of(array)]]
     return ir.Braces(value.loc, array, items)
 
