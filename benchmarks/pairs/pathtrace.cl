@@ -1,3 +1,4 @@
+// With LINKED defined, each shape is behind a pointer, as on the C++ side.
 enum { SPHERE, PLANE };
 enum { MATTE, METAL, GLASS };
 
@@ -5,8 +6,13 @@ typedef struct { float x, y, z; } Vec3;
 // `value` is a metal's roughness or a glass's index.
 typedef struct { int kind; Vec3 albedo; float value; } Material;
 // A sphere's centre and radius, or a plane's normal and distance.
-typedef struct { int kind; Vec3 at; float size; int material; } Shape;
-typedef struct { int count; Shape shapes[32]; Material materials[32]; } Scene;
+typedef struct __attribute__((aligned(8))) { int kind, material; Vec3 at; float size; } Shape;
+typedef struct {
+    int count;
+    Shape shapes[32];
+    Material materials[32];
+    __global const Shape *links[32];
+} Scene;
 
 float3 load(__global const Vec3 *v) { return (float3)(v->x, v->y, v->z); }
 float inner(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
@@ -26,10 +32,11 @@ float3 any_direction(uint *state) {
 
 void add(__global Scene *scene, int kind, float3 at, float size, int surface, float3 albedo, float value) {
     int i = scene->count++;
-    Shape shape = {kind, {at.x, at.y, at.z}, size, i};
+    Shape shape = {kind, i, {at.x, at.y, at.z}, size};
     Material material = {surface, {albedo.x, albedo.y, albedo.z}, value};
     scene->shapes[i] = shape;
     scene->materials[i] = material;
+    scene->links[i] = &scene->shapes[i];
 }
 
 __kernel void pathtrace_setup(__global Scene *scene) {
@@ -54,7 +61,11 @@ float3 ray_color(float3 origin, float3 direction, __global const Scene *scene, u
         float3 point, normal;
         int found = -1;
         for (int i = 0; i < scene->count; ++i) {
+#ifdef LINKED
+            __global const Shape *shape = scene->links[i];
+#else
             __global const Shape *shape = &scene->shapes[i];
+#endif
             float3 at = load(&shape->at);
             switch (shape->kind) {
             case SPHERE: {

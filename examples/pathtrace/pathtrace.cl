@@ -361,50 +361,53 @@ static bool _gpp_ShapeList_intersect(__global const ShapeList *this, __private c
         {
             bool found;
             int i;
-            bool flag;
-            __global const Shape *self;
             if (resume) {
-                goto in_loop;
+                goto resume_1;
             }
             found = false;
             i = 0;
-        in_loop:
-            for (; resume || i < this->count; ++i) {
-                if (resume) {
-                    goto resume_1;
+        resume_1:
+            if (resume == 1) {
+                resume = 0;
+                this = stack[top].self;
+                far = stack[top].far;
+                found = stack[top].found;
+                i = stack[top].i;
+                if (result) {
+                    found = true;
+                    far = hit->t;
                 }
-                self = this->shapes[i];
-                switch (self->class_id) {
-                case class_Sphere:
-                    flag = _gpp_Sphere_intersect((__global const Sphere *)self, ray, near, far,
-                                                 hit);
-                    break;
-                case class_Plane:
-                    flag = _gpp_Plane_intersect((__global const Plane *)self, ray, near, far, hit);
-                    break;
-                case class_ShapeList:
-                    if (top == 32) {
-                        *failure = 1;
+                ++i;
+            }
+            for (; i < this->count; ++i) {
+                bool flag;
+                {
+                    __global const Shape *self = this->shapes[i];
+                    switch (self->class_id) {
+                    case class_Sphere:
+                        flag = _gpp_Sphere_intersect((__global const Sphere *)self, ray, near, far,
+                                                     hit);
+                        break;
+                    case class_Plane:
+                        flag = _gpp_Plane_intersect((__global const Plane *)self, ray, near, far,
+                                                    hit);
+                        break;
+                    case class_ShapeList:
+                        if (top == 32) {
+                            *failure = 1;
+                            return false;
+                        }
+                        stack[top].self = this;
+                        stack[top].far = far;
+                        stack[top].found = found;
+                        stack[top].i = i;
+                        this = (__global const ShapeList *)self;
+                        ++top;
+                        goto call;
+                    default:
+                        *failure = 2;
                         return false;
                     }
-                    stack[top].self = this;
-                    stack[top].far = far;
-                    stack[top].found = found;
-                    stack[top].i = i;
-                    this = (__global const ShapeList *)self;
-                    ++top;
-                    goto call;
-                resume_1:
-                    resume = 0;
-                    this = stack[top].self;
-                    far = stack[top].far;
-                    found = stack[top].found;
-                    i = stack[top].i;
-                    flag = result;
-                    break;
-                default:
-                    *failure = 2;
-                    return false;
                 }
                 if (flag) {
                     found = true;

@@ -5,29 +5,27 @@
 becomes
 
     for (;;) {
-        if (resume) goto in_loop;
+        if (resume) goto resume_1;
         e = first;
-    in_loop:
-        for (; resume || e; e = e->next) {
-            if (resume) goto resume_1;
-            push(total, e);  goto call;
-        resume_1:
-            resume = 0;  total = stack[top].total;  e = stack[top].e;
-            total += result;
-        }
+    resume_1:
+        if (resume == 1) { resume = 0;  pop(total, e);  total += result;  e = e->next; }
+        for (; e; e = e->next) { push(total, e);  goto call; }
         result = total;
         if (top == 0) return result;
         --top;  resume = 1;
     call:;
     }
 
-A jump enters a loop only at its head, since GPUs and their compilers do badly on one with two
-entries. None passes a declaration, for the reason in `drivers/objects_after_labels.py`.
+No jump leads into a loop, since GPUs and their compilers do badly on one with two entries. A short
+rest of a round is repeated before the loop, as above. For any other, the loop is entered at its
+head, and tests `resume` in each round. No jump passes a declaration, for the reason in
+`drivers/objects_after_labels.py`.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 
 from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
@@ -39,6 +37,7 @@ from cxx2cl.legalize.recursion.cycles import body_of
 from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
+from cxx2cl.legalize.recursion.rests import SMALL, give_own_variables, rest_after
 from cxx2cl.legalize.recursion.routines import Routines, Site
 
 Targets = dict[int, str]  # where to jump for each value of `resume`
@@ -91,24 +90,52 @@ class _Writer:
 
     def _replace_jumps(self, routine: ir.Function) -> None:
         routines, body = self._routines, body_of(routine)
-        jumps = {s.statement: self._calling(s) for s in routines.sites if s.caller is routine}
+        sites = {site.statement: site for site in routines.sites if site.caller is routine}
+        moved = {s for s, site in sites.items() if site.number and self._move(site, sites)}
+        jumps = {s: [self._calling(site)] for s, site in sites.items()}
+        for s, site in sites.items():
+            if site.number and s not in moved:
+                jumps[s] += [self._label(site), *self._restoring(site)]
         for s in control.statements_in([body]) if routines.waiting else ():
             if type(s) is ir.Return and s not in jumps:
                 jumps[s] = routines.leave(s, routine.result, self._returned)
         control.replace_statements(body, jumps)
 
-    def _calling(self, site: Site) -> list[ir.Stmt]:
+    def _calling(self, site: Site) -> ir.Stmt:
         loc = bare(site.statement.loc)
         made = self._frames.call(site, site.call.args, {v: v for v in site.kept})
         if start := self._starts[site.callee]:
             made.append(self._set_resume(start))
-        made = [ir.Block(loc, [*made, ir.Goto(loc, self._call)])]
-        if site.number:
-            label = ir.Label(loc, self._routines.label(f"resume_{site.number}"))
-            self._numbers[label] = site.number
-            made += [label, self._set_resume(0)]
-            made += [store(make.var(loc, v), self._frames.place(v)) for v in site.kept]
-        return made
+        return ir.Block(loc, [*made, ir.Goto(loc, self._call)])
+
+    def _label(self, site: Site) -> ir.Stmt:
+        label = ir.Label(bare(site.statement.loc), self._routines.label(f"resume_{site.number}"))
+        self._numbers[label] = site.number
+        return label
+
+    def _restoring(self, site: Site) -> list[ir.Stmt]:
+        loc = bare(site.statement.loc)
+        stored = [store(make.var(loc, v), self._frames.place(v)) for v in site.kept]
+        return [self._set_resume(0), *stored]
+
+    def _move(self, site: Site, calls: Container[ir.Stmt]) -> bool:
+        """Let `site` resume just before its loop, if the rest of its round can be repeated."""
+        body = body_of(site.caller)
+        rest = rest_after(site.statement, body, calls)
+        if rest is None or (loop := rest.loop) is None or loop.kind == "do":
+            return False
+        inside = control.statements_in([rest.block])
+        if walk.size(rest.block) > SMALL or any(s in calls for s in inside):
+            return False
+        loc, made = rest.block.loc, walk.copy(rest.block)
+        made.body[:0] = self._restoring(site)
+        made.body += [ir.Evaluate(loc, walk.copy(loop.step))] if loop.step else []
+        give_own_variables(made, loop.body)
+        test = make.binary("==", make.var(loc, self._resume), make.number(loc, site.number))
+        opened = stores.opened(loop)
+        opened.body[-1:-1] = [self._label(site), ir.If(loc, test, made)]
+        control.replace_statements(body, {loop: [opened]})
+        return True
 
     def _open(self, block: ir.Block) -> Targets:
         """Make ways into `block`, and put what they pass in blocks of its own."""

@@ -19,21 +19,16 @@ This needs one routine, and the rest after each call must be statements that can
 
 from __future__ import annotations
 
-from typing import Final
-
 from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.returns import flattened
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import bare, when
 from cxx2cl.legalize.recursion.cycles import bind, body_of
-from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
+from cxx2cl.legalize.recursion.rests import SMALL, give_own_variables, rest_after
 from cxx2cl.legalize.recursion.routines import Routines, Site
 from cxx2cl.support.record import replace
-
-_SMALL: Final = 60  # so much may be repeated in any function, as `walk.size` counts
 
 
 def two_loops(routines: Routines, frames: Frames) -> list[ir.Stmt] | None:
@@ -43,40 +38,13 @@ def two_loops(routines: Routines, frames: Frames) -> list[ir.Stmt] | None:
     sites = {site.statement: site for site in routines.sites}
     rests = {}
     for site in routines.waiting:
-        rest = _rest(site.statement, body, sites)
-        if rest is None:
+        rest = rest_after(site.statement, body, sites)
+        if rest is None or rest.loop:
             return None
-        rests[site] = ir.Block(bare(site.statement.loc), rest)
-    if sum(map(walk.size, rests.values())) > walk.size(body) + _SMALL:
+        rests[site] = rest.block
+    if sum(map(walk.size, rests.values())) > walk.size(body) + SMALL:
         return None
     return _Writer(routines, frames, sites).loops(rests)
-
-
-def _rest(call: ir.Stmt, body: ir.Block, sites: dict[ir.Stmt, Site]) -> list[ir.Stmt] | None:
-    """What runs after `call`, up to a `return` or the next call that is certain."""
-    parents = {child: s for s in control.statements_in([body]) for child in walk.children(s)}
-    rest: list[ir.Stmt] = []
-    inner, breaking = call, False
-    while inner is not body:
-        outer = parents[inner]
-        if type(outer) is ir.Loop:
-            return None
-        breaking = breaking and type(outer) is not ir.Switch
-        following = outer.body[outer.body.index(inner) + 1 :] if type(outer) is ir.Block else []
-        for s in () if breaking else flattened(following):
-            if breaking := type(s) is ir.Break:
-                break
-            if type(s) is ir.Case:
-                continue
-            jumps = [jump for jump in control.outward_jumps([s]) if type(jump) is not ir.Return]
-            labels = [one for one in control.statements_in([s]) if type(one) is ir.Label]
-            if jumps or labels or control.entries([s], []):
-                return None
-            rest.append(s)
-            if s in sites or type(s) is ir.Fail or walk.ends_in_jump([s]):
-                return rest
-        inner = outer
-    return rest
 
 
 class _Writer:
@@ -120,16 +88,8 @@ class _Writer:
         self._calls_again |= bool(sites)
         kept = {variable: self._frames.place(variable) for variable in site.kept}
         bind(replace(self._routine, body=made), kept)
-        body = body_of(self._routine)
-        own = {s.variable for s in control.statements_in([body]) if type(s) is ir.Declare}
-        declared = [s.variable for s in control.statements_in([made]) if type(s) is ir.Declare]
-        unset = [v for v in dict.fromkeys(variables_in([made])) if v in own and v not in declared]
-        made.body[:0] = [ir.Declare(made.loc, variable) for variable in unset]
-        now: dict[ir.Variable, ir.Variable | None] = {v: replace(v) for v in unset + declared}
-        for node in walk.walk(made):
-            if isinstance(node, ir.Var | ir.Declare):
-                node.variable = now.get(node.variable) or node.variable
-        self._jump(made, sites, now | dict.fromkeys(kept), returned, call)
+        now = give_own_variables(made, body_of(self._routine))
+        self._jump(made, sites, {**now, **dict.fromkeys(kept)}, returned, call)
         return made
 
     def _jump(
