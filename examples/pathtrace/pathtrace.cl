@@ -361,6 +361,8 @@ static bool _gpp_ShapeList_intersect(__global const ShapeList *this, __private c
         {
             bool found;
             int i;
+            bool flag;
+            __global const Shape *self;
             if (resume) {
                 goto resume_1;
             }
@@ -380,19 +382,17 @@ static bool _gpp_ShapeList_intersect(__global const ShapeList *this, __private c
                 ++i;
             }
             for (; i < this->count; ++i) {
-                bool flag;
-                {
-                    __global const Shape *self = this->shapes[i];
-                    switch (self->class_id) {
-                    case class_Sphere:
-                        flag = _gpp_Sphere_intersect((__global const Sphere *)self, ray, near, far,
-                                                     hit);
-                        break;
-                    case class_Plane:
-                        flag = _gpp_Plane_intersect((__global const Plane *)self, ray, near, far,
-                                                    hit);
-                        break;
-                    case class_ShapeList:
+                self = this->shapes[i];
+                switch (self->class_id) {
+                case class_Sphere:
+                    flag = _gpp_Sphere_intersect((__global const Sphere *)self, ray, near, far,
+                                                 hit);
+                    break;
+                case class_Plane:
+                    flag = _gpp_Plane_intersect((__global const Plane *)self, ray, near, far, hit);
+                    break;
+                default:
+                    if (self->class_id == class_ShapeList) {
                         if (top == 32) {
                             *failure = 1;
                             return false;
@@ -404,10 +404,9 @@ static bool _gpp_ShapeList_intersect(__global const ShapeList *this, __private c
                         this = (__global const ShapeList *)self;
                         ++top;
                         goto call;
-                    default:
-                        *failure = 2;
-                        return false;
                     }
+                    *failure = 2;
+                    return false;
                 }
                 if (flag) {
                     found = true;
@@ -433,14 +432,15 @@ static bool _gpp_call_Shape_intersect(__global const Shape *this, __private cons
         return _gpp_Sphere_intersect((__global const Sphere *)this, ray, near, far, hit);
     case class_Plane:
         return _gpp_Plane_intersect((__global const Plane *)this, ray, near, far, hit);
-    case class_ShapeList:;
-        bool intersect_result = _gpp_ShapeList_intersect((__global const ShapeList *)this, ray,
-                                                         near, far, hit, failure);
-        if (*failure) {
-            return false;
-        }
-        return intersect_result;
     default:
+        if (this->class_id == class_ShapeList) {
+            bool intersect_result = _gpp_ShapeList_intersect(
+                    (__global const ShapeList *)this, ray, near, far, hit, failure);
+            if (*failure) {
+                return false;
+            }
+            return intersect_result;
+        }
         *failure = 3;
         return false;
     }

@@ -17,8 +17,8 @@ becomes
     }
 
 For each cycle:
-1. `cycles` gives each of its calls a statement, and writes members out in their callers until only
-   the heads are left, which call themselves. Mostly there is one.
+1. `call_statements` gives each of its calls a statement. `cycles` writes members out in their
+   callers until only the heads are left, of which there is mostly one.
 2. `lent_values` passes by value what a head only reads, so that no frame need hold it.
 3. `routines` copies the heads for a function that is called from outside, and finds their calls.
 4. `frames` decides what a waiting call keeps, with the help of `flow` and `addresses`.

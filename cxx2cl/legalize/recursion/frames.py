@@ -17,7 +17,7 @@ from cxx2cl.legalize import control
 from cxx2cl.legalize.control import bare, store, when
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.addresses import Object
-from cxx2cl.legalize.recursion.cycles import bind, body_of
+from cxx2cl.legalize.recursion.bodies import bind, body_of
 from cxx2cl.legalize.recursion.flow import Flow, variables_in
 from cxx2cl.legalize.recursion.routines import Routines, Site
 from cxx2cl.source.diagnostics import SourceError

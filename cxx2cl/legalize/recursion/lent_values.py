@@ -19,7 +19,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import walk
 from cxx2cl.legalize.recursion.addresses import Addresses, Summaries
-from cxx2cl.legalize.recursion.cycles import bind
+from cxx2cl.legalize.recursion.bodies import bind
 
 _LARGEST: Final = 128  # bytes
 

@@ -18,8 +18,10 @@ becomes
 
 No jump leads into a loop, since GPUs and their compilers do badly on one with two entries. A short
 rest of a round is repeated before the loop, as above. For any other, the loop is entered at its
-head, and tests `resume` in each round. No jump passes a declaration, for the reason in
-`drivers/objects_after_labels.py`.
+head, and tests `resume` in each round.
+
+No jump passes a declaration, for the reason in `drivers/objects_after_labels.py`. No call leaves
+the scope of one either: NVIDIA would then note in each round which way the scope is left.
 """
 
 from __future__ import annotations
@@ -33,7 +35,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import bare, store, when
 from cxx2cl.legalize.recursion import stores
-from cxx2cl.legalize.recursion.cycles import body_of
+from cxx2cl.legalize.recursion.bodies import body_of
 from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
@@ -56,6 +58,7 @@ class _Writer:
         first = len(routines.waiting)
         self._starts = {routine: n and first + n for n, routine in enumerate(routines.all)}
         self._numbers: dict[ir.Stmt, int] = {}  # of the labels at which calls resume
+        self._calls: set[ir.Stmt] = set()
         self._passed: list[ir.Block] = []  # the statements that a jump may pass
 
     def loop(self) -> list[ir.Stmt]:
@@ -106,7 +109,9 @@ class _Writer:
         made = self._frames.call(site, site.call.args, {v: v for v in site.kept})
         if start := self._starts[site.callee]:
             made.append(self._set_resume(start))
-        return ir.Block(loc, [*made, ir.Goto(loc, self._call)])
+        jump = ir.Goto(loc, self._call)
+        self._calls.add(jump)
+        return ir.Block(loc, [*made, jump])
 
     def _label(self, site: Site) -> ir.Stmt:
         label = ir.Label(bare(site.statement.loc), self._routines.label(f"resume_{site.number}"))
@@ -138,13 +143,13 @@ class _Writer:
         return True
 
     def _open(self, block: ir.Block) -> Targets:
-        """Make ways into `block`, and put what they pass in blocks of its own."""
+        """Make ways into `block`, and put what comes before a call in blocks of its own."""
         targets: Targets = {}
         statements, block.body = block.body, []
         run: list[ir.Stmt] = []
-        last = max((n for n, s in enumerate(statements) if self._resumes_in(s)), default=-1)
+        last = max((n for n, s in enumerate(statements) if self._holds_call(s)), default=-1)
         for s in statements[: last + 1]:
-            if not (self._resumes_in(s) or type(s) in (ir.Case, ir.Label)):
+            if not (self._holds_call(s) or type(s) in (ir.Case, ir.Label)):
                 run.append(s)
                 continue
             if run:
@@ -153,7 +158,7 @@ class _Writer:
                 run = []
             made = stores.opened(s) if type(s) is ir.Loop and s.init else s
             if type(made) is ir.Loop:
-                block.body.append(self._enter(made, targets))
+                block.body += self._enter(made, targets)
             elif type(made) is ir.Label and made in self._numbers:
                 targets[self._numbers[made]] = made.name
             else:
@@ -163,18 +168,21 @@ class _Writer:
         block.body += statements[last + 1 :]
         return targets
 
-    def _resumes_in(self, s: ir.Stmt) -> bool:
-        return any(inner in self._numbers for inner in control.statements_in([s]))
+    def _holds_call(self, s: ir.Stmt) -> bool:
+        """Or the label at which one resumes."""
+        return any(one in self._calls or one in self._numbers for one in control.statements_in([s]))
 
-    def _enter(self, loop: ir.Loop, targets: Targets) -> ir.Label:
-        inner = self._open(loop.body)
-        loop.body.body.insert(0, self._dispatch(inner))
+    def _enter(self, loop: ir.Loop, targets: Targets) -> list[ir.Stmt]:
+        """The label to put before `loop`, if calls resume in it."""
         loop.pragmas = []
+        if not (inner := self._open(loop.body)):
+            return []
+        loop.body.body.insert(0, self._dispatch(inner))
         if loop.condition is not None and loop.kind != "do":
             loop.condition = make.binary("||", self._is_resuming(), loop.condition)
         label = ir.Label(bare(loop.loc), self._routines.label("in_loop"))
         targets.update(dict.fromkeys(inner, label.name))
-        return label
+        return [label]
 
     def _dispatch(self, targets: Targets) -> ir.Stmt:
         loc, labels = self._loc, list(dict.fromkeys(targets.values()))

@@ -11,9 +11,9 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import bare
-from cxx2cl.legalize.recursion import cycles
+from cxx2cl.legalize.recursion import bodies
 from cxx2cl.legalize.recursion.addresses import Addresses, Summaries
-from cxx2cl.legalize.recursion.cycles import body_of
+from cxx2cl.legalize.recursion.bodies import body_of
 from cxx2cl.legalize.recursion.flow import Flow, remove_unreached, variables_in
 from cxx2cl.support.record import fresh, record
 
@@ -48,7 +48,7 @@ class Routines:
         self._earlier = ir.Block(self.loc, [])
         for routine in self.all:
             self._share_parameters(routine)
-            cycles.rename_labels(body_of(routine), beside=self._earlier)
+            bodies.rename_labels(body_of(routine), beside=self._earlier)
             self._earlier.body.append(body_of(routine))
             _end_in_return(routine)
             self.addresses[routine] = Addresses(routine, summaries)
@@ -86,7 +86,7 @@ class Routines:
             if same and not (param.volatile or same[0].volatile):
                 free.remove(same[0])
                 routine.params[position] = same[0]
-                cycles.bind(routine, {param: make.var(param.loc, same[0])})
+                bodies.bind(routine, {param: make.var(param.loc, same[0])})
                 same[0].const &= param.const
                 same[0].reference &= param.reference
             else:
@@ -97,10 +97,10 @@ class Routines:
         remove_unreached(body)
         flow, scopes = Flow(body), _scopes(routine)
         replacements = {}
-        for s, call in cycles.calls_in(routine, self._copies).items():
+        for s, call in bodies.calls_in(routine, self._copies).items():
             passed = {target for arg in call.args for target in addresses.targets(arg)}
             lent = scopes[s].intersection(passed | addresses.escaped)
-            is_last = cycles.is_last(s, call, routine, flow)
+            is_last = bodies.is_last(s, call, routine, flow)
             callee = self._copies[call.function]
             site = Site(ir.Return(s.loc, call), call, routine, callee, scopes[s], lent)
             self.sites.append(site)

@@ -23,7 +23,7 @@ from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import bare, when
-from cxx2cl.legalize.recursion.cycles import bind, body_of
+from cxx2cl.legalize.recursion.bodies import bind, body_of
 from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
 from cxx2cl.legalize.recursion.rests import SMALL, give_own_variables, rest_after
