@@ -110,7 +110,7 @@ def _indirect(
         scope.unit.indirect_calls.add(t)
     converted = convert_arguments(scope, loc, unknown, args)
     shape = expressions.result_shape(t.result, loc, scope)
-    return without_extras(tree.Call(loc, *shape, unknown, on, converted, through=pointer))
+    return without_extras(scope, tree.Call(loc, *shape, unknown, on, converted, through=pointer))
 
 
 def _fitting_pointers(
@@ -236,7 +236,7 @@ def finish(
                 scope.unit.dispatches = True
                 shape = expressions.result_shape(function.type.result, loc, scope)
                 made = tree.Call(loc, *shape, function, on, converted, order, virtual=True)
-                return without_extras(made)
+                return without_extras(scope, made)
             function, on = known
         if function.state.trivial:
             return tree.Assign(loc, on.type, LVALUE, on, places.load(converted[0]))
@@ -256,13 +256,13 @@ def finish(
         if library.is_std(function, "addressof"):
             return places.address(loc, converted[0])
     scope.unit.use(function, loc)
-    return without_extras(tree.Call(loc, t, category, function, on, converted, order))
+    return without_extras(scope, tree.Call(loc, t, category, function, on, converted, order))
 
 
-def without_extras(made: tree.Call | tree.Construct) -> Expr:
+def without_extras(scope: Scope, made: tree.Call | tree.Construct) -> Expr:
     """With no `va_list`, a body cannot read what `...` takes. So that is only evaluated."""
     function, count = made.function, len(made.function.type.params)
-    if len(made.args) == count:
+    if len(made.args) == count or scope.unit.mode.unevaluated:
         return made
     direct = isinstance(made, tree.Construct) or made.through is None
     if direct and function.state.definition is None and library.is_native(function):

@@ -29,8 +29,8 @@ def _is_trivial(e: Expr) -> bool:
 
 
 def _declval(loc: Location, t: Type) -> Expr:
-    if t.bare is ty.VOID:
-        raise SourceError(loc, "there is no value of type void")
+    if t.bare is ty.VOID or ty.is_method_type(t):
+        raise SourceError(loc, "there is no value of this type")
     return places.dummy(loc, ty.reference_to(t, rvalue=True))
 
 

@@ -208,7 +208,9 @@ def _call(
         return places.load(converted[0]) if converted else tree.Uninitialized(loc, t, PRVALUE)
     function, converted = call_specialization.call(scope, function, args, converted)
     scope.unit.use(function, loc)
-    return calls.without_extras(tree.Construct(loc, t, PRVALUE, function, converted, order=order))
+    return calls.without_extras(
+        scope, tree.Construct(loc, t, PRVALUE, function, converted, order=order)
+    )
 
 
 def _converted_in_place(source: Expr, t: ClassType) -> Expr | None:

@@ -339,5 +339,5 @@ def is_trivially_copyable(cls: Class) -> bool:
     copies = [f for kind, found in _declared(cls).items() if kind != "default" for f in found]
     for function in copies:
         examine(function)
-    usable = [f for f in copies if not f.state.deleted]
-    return ends_trivially(cls) and bool(usable) and all(f.state.trivial for f in usable)
+    # As in g++ and Clang, this holds too if every one of them is deleted.
+    return ends_trivially(cls) and all(f.state.trivial or f.state.deleted for f in copies)

@@ -425,7 +425,10 @@ def _add_conversion_function(
         function = scope.unit.attempt(lambda: deduce.for_conversion(scope, entity, t, e.loc))
     if not isinstance(function, Function):
         return
-    result = places.dummy(e.loc, bodies.result_of(function, e.loc))
+    returned = bodies.result_of(function, e.loc)
+    if explicit and isinstance(t, Reference) and not isinstance(returned, Reference):
+        return  # [over.match.ref]
+    result = places.dummy(e.loc, returned)
     if isinstance(t, Reference) and conversions.related(result, t.target) is None:
         return
     after = conversions.implicit(scope, result, t, user=False)
