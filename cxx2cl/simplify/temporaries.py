@@ -41,17 +41,15 @@ def is_cheap(e: ir.Expr) -> bool:
 
 
 def _size(e: ir.Expr) -> int:
-    """Steps to the library's bases are free, since `flat_structs` removes them."""
-    return walk.size(e) - sum(map(_is_layer, walk.walk(e)))
+    """The last steps to a base of the library's are free, since `flat_structs` removes them."""
+    size, place = walk.size(e), effects.addressed_place(e)
+    while type(place) is ir.Member and place.field.base and _is_plumbing(place.type):
+        size, place = size - 1, place.object
+    return size
 
 
-def _is_layer(node: walk.Node) -> bool:
-    return (
-        type(node) is ir.Member
-        and node.field.base
-        and type(node.type) is it.Struct
-        and node.type.plumbing
-    )
+def _is_plumbing(t: it.Type) -> bool:
+    return type(t) is it.Struct and t.plumbing
 
 
 def _is_light(node: walk.Node) -> bool:
