@@ -43,9 +43,7 @@ def find_guards(
     roots += [variable for variable in module.constants if variable not in used]
     groups: dict[Guard, list[Root]] = {}
     for root in roots:
-        places = [root.loc, root.requested if isinstance(root, ir.Function) else None]
-        written = [source.guards.get(position(loc), ()) for loc in places if loc]
-        groups.setdefault(frozenset().union(*written), []).append(root)
+        groups.setdefault(_tested(root, module, source), []).append(root)
     if not any(groups):
         return None
 
@@ -61,6 +59,20 @@ def find_guards(
         for owner in (*part.functions, *part.constants, *Survey(part).types):
             guards[owner] = guards.get(owner, guard) & guard
     return Guarding(guards, sorted(needs))
+
+
+def _tested(root: Root, module: ir.Module, source: Preprocessed) -> Guard:
+    if module.statics and isinstance(root, ir.Function) and root.name.base == ir.INIT_GLOBALS:
+        # It is in no part of the source, and is needed wherever a user of the variables is.
+        names = {name for static in module.statics for name in static.kernels}
+        users = [
+            _tested(f, module, source)
+            for f in module.functions
+            if f.kernel and f.name.base in names
+        ]
+        return frozenset.intersection(*users) if users else frozenset()
+    places = [root.loc, root.requested if isinstance(root, ir.Function) else None]
+    return frozenset().union(*[source.guards.get(position(loc), ()) for loc in places if loc])
 
 
 def _reached(roots: list[Root], survey: Survey) -> set[object]:

@@ -225,6 +225,13 @@ def test_refused(before, body, flags, cause):
     assert cause in harness.errors(program(body, before), flags)
 
 
+def test_the_initialisers_kernel_is_guarded_as_its_users_are():
+    guarded = "#ifdef cl_khr_fp64\ndouble sum; kernel void add() { sum += 1; }\n#endif\n"
+    assert "cxx2cl_init_globals" in harness.stages(guarded + program("")).output.guarded
+    shared = guarded + program("++n;", "int n;")
+    assert "cxx2cl_init_globals" not in harness.stages(shared).output.guarded
+
+
 def test_a_file_with_no_kernel():
     code = harness.transpile("int n; int next() { return ++n; }")
     assert harness.build(code, on=QUICK) == ["cxx2cl_init_globals"]

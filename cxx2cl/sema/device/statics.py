@@ -21,6 +21,10 @@ from cxx2cl.typed.entities import Entity, Function, Start, Value, Variable
 
 Used = Function | Variable
 _FIRST = -1  # the rank of constant initialisation
+_ADDRESS_PARTS = (
+    *(tree.VarRef, tree.Member, tree.BaseOf, tree.Index, tree.Deref, tree.Reinterpret),
+    *(tree.AddressOf, tree.Decay, tree.Convert, tree.Binary, tree.Literal),
+)
 
 
 def define(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> None:
@@ -150,8 +154,9 @@ def finish(unit: Unit) -> None:
     bodies.check_used(unit)
     reaches = {v: _reached(unit, [v]) for v in program.variables if _start(v).initialiser}
     for variable, reach in reaches.items():
-        if all(e.constexpr or _is_inert(e, variable) for e in reach):
-            _start(variable).rank = _FIRST  # it is constant, and only too long to fold
+        # One that is constant, and only too long to fold; or an address, as GCC takes it.
+        if all(e.constexpr or _is_inert(e, variable) for e in reach) or _is_address(variable):
+            _start(variable).rank = _FIRST
     everything = unit.options.all_spaces or not program.kernels
     live = _reached(unit, [*program.kernels, *(program.functions if everything else ())])
     while found := [v for v in reaches if v not in live and any(map(_changes, reaches[v] & live))]:
@@ -188,6 +193,16 @@ def _changes(entity: Used) -> bool:
 def _is_inert(entity: Used, initialised: Variable) -> bool:
     own = entity is initialised or entity is _start(initialised).initialiser
     return own or (isinstance(entity, Variable) and entity.start is None)
+
+
+def _is_address(variable: Variable) -> bool:
+    value = variable.state and variable.state.value
+    return value is not None and all(
+        type(e) in _ADDRESS_PARTS
+        and not (type(e) is tree.VarRef and type(e.variable.type) is ty.Reference)
+        and not (type(e) is tree.Member and type(e.field.type) is ty.Reference)
+        for e in walk.expressions(value)
+    )
 
 
 def _fold_late(unit: Unit, variable: Variable) -> None:
