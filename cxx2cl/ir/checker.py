@@ -15,7 +15,8 @@ def check(module: ir.Module, resolved: bool = True) -> None:
     """Raise IRError at the first broken rule. `resolved` adds those of after the spaces stage."""
     rules = ExpressionRules(resolved)
     types = _Types(resolved)
-    rules.visible.update(variable for variable in module.constants if variable.space == "global")
+    if any(variable.space == "global" for variable in module.constants):
+        rules.visible.update(module.constants)  # their addresses may form a ring
     for variable in module.constants:
         valued = variable.space == "constant" and variable.init is not None
         require(valued or variable.space == "global", variable, f"'{variable.name}' is no constant")

@@ -108,6 +108,7 @@ class Unit:
         self.queue: deque[tuple[Function, Location, Frame | None]] = deque()
         self.uses: dict[FunctionState, Uses] = {}  # what each function needs a definition of
         self.statics: list[Variable] = []  # as they are defined
+        self.explicit_statics: list[Variable] = []  # of templates: instantiated or specialised
         self.awaited: list[Variable] = []  # static variables that are needed, and not yet checked
         self.block_externs: dict[tuple[Scope, str], Variable] = {}  # by namespace and name
         self.static_locals: dict[tuple[object, ...], Variable] = {}  # see `statics._identity`

@@ -188,6 +188,35 @@ def test_with_the_other_indirect_features():
     assert harness.run_c(harness.transpile(source), on=QUICK) == harness.run_on_host(source, [])
 
 
+def test_initialisers_that_templates_and_rings_need():
+    before = """
+        int mask;
+        template <int N> struct Plugin {
+            static const bool registered;
+            Plugin() { (void)registered; }
+        };
+        template <int N> const bool Plugin<N>::registered = mask |= N;
+        template struct Plugin<1>;
+        template const bool Plugin<2>::registered;
+        template <> const bool Plugin<4>::registered = mask |= 64;
+        static_assert(sizeof(Plugin<8>) == 1);
+        struct Link { const Link* next; int value; };
+        extern Link second;
+        const Link first = {&second, 1};
+        Link second = {&first, 2};
+    """
+    source = program("Plugin<16> p; out[0] = mask; out[1] = first.next->next->next->value;", before)
+    assert harness.run_c(harness.transpile(source), on=QUICK) == harness.run_on_host(source, [])
+
+
+def test_an_atomic_of_opencl_2():
+    # Oclgrind lacks the functions that take one.
+    body = "out[0] = atomic_inc((global int*)&c); out[1] = *(global int*)&c + *(global int*)&z;"
+    for flags in ("-cl-std=CL2.0", "--globals=buffer"):
+        code = output(body, "global atomic_int c = ATOMIC_VAR_INIT(3), z;", flags)
+        assert harness.run_c(code, options="-cl-std=CL2.0", on=QUICK) == [3, 4]
+
+
 def test_c_and_the_driver():
     before = "int n; int n = 3; int* p = &n; int next(void) { static int c; return ++c; }"
     body = "next(); *p += n; out[0] = n; out[1] = next();"

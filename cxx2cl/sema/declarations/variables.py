@@ -221,9 +221,17 @@ def _define_elsewhere(scope: Scope, name: nodes.Name, item: nodes.InitDeclarator
         raise SourceError(name.loc, f"'{name.parts[-1].text}' is not a static member")
     if _is_undefined(variable) or (item.init and variable.state.status == "defined"):
         _provide(variable, declarations.reopened(scope, found.inside), item.init)
+        scope.unit.explicit_statics.append(variable)
     elif item.init:
         raise lookup.redefinition(variable.name, name.loc, variable)
     return variable
+
+
+def instantiate_explicitly(scope: Scope, name: nodes.Name) -> None:
+    with scope.unit.entering(unevaluated=True, privileged=True):
+        named = expressions.check(scope, name)
+    if isinstance(named, tree.VarRef):
+        scope.unit.explicit_statics.append(named.variable)
 
 
 def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument, ...]) -> Variable:

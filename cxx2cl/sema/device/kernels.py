@@ -16,7 +16,7 @@ from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import arguments, qualified_name, quoted
-from cxx2cl.typed.entities import Class, Function
+from cxx2cl.typed.entities import Class, Function, Variable
 
 LONGEST_NAME = 61  # Intel's FPGA compiler takes no more
 
@@ -104,6 +104,8 @@ def note_class(scope: Scope, cls: Class, loc: Location) -> None:
                 isinstance(entity, Function) and entity.parent is cls and entity.state.user_provided
             ):
                 scope.unit.requested.append((entity, loc))
+            elif isinstance(entity, Variable) and entity.parent is cls:
+                scope.unit.explicit_statics.append(entity)
 
 
 def export_requested(scope: Scope) -> None:

@@ -6,9 +6,11 @@ becomes a function of its own, so that whatever looks at functions sees it too.
 
 from __future__ import annotations
 
+from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.sema import constants
 from cxx2cl.sema.declarations import bodies, variables
-from cxx2cl.sema.places import extend_lifetimes
+from cxx2cl.sema.initialization import initialize
+from cxx2cl.sema.places import convert, extend_lifetimes
 from cxx2cl.sema.state import FunctionState, Scope
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.diagnostics import SourceError
@@ -41,10 +43,12 @@ def define(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> 
     # Made first: what a faulty initialiser has named so far tells whether the program needs it.
     start.initialiser = function = None if local else _initialiser(variable)
     with unit.apart(used=unit.uses.setdefault(function.state, {}) if function else None):
-        value = variables.zeroed(variables.initial_value(scope, variable, init))
+        value = _checked(scope, variable, init)
     _check_type(variable)
     if local and (first := _first_copy(unit, variable)) is not variable:
         start.first = first
+    elif _is_atomic(variable.type):
+        start.value = value
     elif not _may_differ_between_copies(variable, value):
         start.value = constants.try_fold(scope, value, variable)
     if start.value is not None:
@@ -55,6 +59,20 @@ def define(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> 
     if function is not None:
         function.body = tree.Block(variable.loc, [tree.Once(variable.loc, variable, value)])
         unit.uses[function.state][function] = variable.loc
+
+
+def _checked(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
+    t = variable.type
+    if init is None or not (isinstance(t, ty.Opaque) and _is_atomic(t)):
+        return variables.zeroed(variables.initial_value(scope, variable, init))
+    # `ATOMIC_VAR_INIT(3)` is a number, and must be constant.
+    args = initialize.written_arguments(scope, init)
+    number = initialize.from_arguments(scope, init, args, ty.SCALARS[ATOMIC_TYPES[t.name]])
+    return convert(constants.fold(scope, number, "the first value of an atomic"), t.bare)
+
+
+def _is_atomic(t: ty.Type) -> bool:
+    return isinstance(t, ty.Opaque) and t.name in ATOMIC_TYPES
 
 
 def _check_type(variable: Variable) -> None:
@@ -135,9 +153,9 @@ def define_waiting(unit: Unit) -> bool:
     Returns whether any has an initialiser to run.
     """
     known = len(unit.program.variables)
-    for variable in list(unit.statics):
-        scope = variable.state and variable.state.scope
-        if scope and not (scope.templated or variable.constexpr or variable.loc.site.file.bundled):
+    plain = [v for v in unit.statics if v.state and v.state.scope and not v.state.scope.templated]
+    for variable in (*plain, *unit.explicit_statics):
+        if not (variable.constexpr or variable.loc.site.file.bundled):
             variables.require_constant(variable)
     bodies.check_used(unit)
     return any(_start(variable).initialiser for variable in unit.program.variables[known:])
@@ -159,9 +177,10 @@ def finish(unit: Unit) -> None:
             _start(variable).rank = _FIRST
     everything = unit.options.all_spaces or not program.kernels
     live = _reached(unit, [*program.kernels, *(program.functions if everything else ())])
-    while found := [v for v in reaches if v not in live and any(map(_changes, reaches[v] & live))]:
+    # One that is live counts too: `(void)registered;` leaves nothing for lowering to find.
+    while found := [v for v in reaches if any(map(_changes, reaches[v] & live - {v}))]:
         program.meddlers += found
-        live.update(*[reaches[variable] for variable in found])
+        live.update(*[reaches.pop(variable) for variable in found])
     for variable in program.meddlers:
         if variable.state and variable.state.fault:
             unit.report(variable.state.fault)
@@ -196,7 +215,7 @@ def _is_inert(entity: Used, initialised: Variable) -> bool:
 
 
 def _is_address(variable: Variable) -> bool:
-    value = variable.state and variable.state.value
+    value = variable.state.value if variable.state else None
     return value is not None and all(
         type(e) in _ADDRESS_PARTS
         and not (type(e) is tree.VarRef and type(e.variable.type) is ty.Reference)

@@ -359,7 +359,7 @@ def require_function(scope: Scope, e: Overloads, t: Type | None) -> Expr:
             f"'{e.name}' is overloaded or a template, so it has no single address",
             "call it, or wrap it in a lambda",
         )
-    return made
+    return made if e.object is None else members.after_evaluating(e.object, made)
 
 
 def literal_operator(

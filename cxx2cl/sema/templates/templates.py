@@ -288,7 +288,8 @@ def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: 
     if kind == "variable":
         if isinstance(primary.instances.get(args), Variable):
             raise _too_late(part)
-        primary.instances[args] = variables.from_template(home, syntax, args)
+        primary.instances[args] = made = variables.from_template(home, syntax, args)
+        scope.unit.explicit_statics.append(made)
         return
     cls = instantiate.class_for(primary, args)
     if cls.complete:
@@ -363,6 +364,8 @@ def instantiate_explicitly(scope: Scope, node: nodes.Instantiation) -> None:
         kernels.note_specialization(scope, function, node.decl)
         if not function.kernel:
             scope.unit.requested.append((function, name.loc))
+    elif kind == "variable" and not node.extern:
+        variables.instantiate_explicitly(scope, name)
 
 
 def declare_guide(scope: Scope, node: nodes.DeductionGuide, params: Params) -> None:
