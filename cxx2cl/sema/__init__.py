@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Program:
     # Imported here, so that later stages can import the typed tree without the checker.
-    from cxx2cl.sema.declarations import bodies, declarations, variables
+    from cxx2cl.sema.declarations import bodies, declarations, static_values
     from cxx2cl.sema.device import kernels, linkage, reach, recursion
     from cxx2cl.sema.unit import Unit
 
@@ -26,7 +26,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
         unit = Unit(options, reporter, varying)
         try:
             declarations.declare_all(unit.top, syntax.decls)
-            variables.fold_waiting(unit)
+            static_values.fold_waiting(unit)
             kernels.instantiate_requested(unit.top, syntax.parse_name)
             reach.settle_exports(unit)
             kernels.export_requested(unit.top)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from cxx2cl.sema.declarations import bodies, variables
+from cxx2cl.sema.declarations import bodies, static_values
 from cxx2cl.sema.expressions import expressions
 from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import ConstantKey, Scope
@@ -29,8 +29,8 @@ def _evaluator(scope: Scope) -> Evaluator:
         from cxx2cl.consteval import Evaluator
 
         def require_constant(variable: Variable) -> None:
-            variables.require_constant(variable)
-            variables.refuse_failed(variable, variable.loc)
+            static_values.require_constant(variable)
+            static_values.refuse_failed(variable, variable.loc)
             if variable.state and variable.state.status in ("declared", "waiting"):
                 _wait(unit)
 

@@ -185,7 +185,7 @@ def _lay_out(members: list[ir.Variable]) -> dict[ir.Variable, it.Field]:
 
 
 def _struct(loc: Location, fields: dict[ir.Variable, it.Field]) -> it.Struct:
-    name = it.Name("cxx2cl_Globals", display="the program's variables")
+    name = it.Name("cxx2cl_Globals", display="cxx2cl_Globals")
     made = it.Struct(name, loc, union=False, fields=list(fields.values()))
     made.comment = "Program-scope and static variables."
     if fields:

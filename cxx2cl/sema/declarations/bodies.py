@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.dialect.pragmas import CONTRACT_OFF
-from cxx2cl.sema.declarations import classes, variables
+from cxx2cl.sema.declarations import classes, static_values
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.initialization import constructors, special
 from cxx2cl.sema.names import access
@@ -38,7 +38,7 @@ def check_callable(scope: Scope, function: Function, naming: Class | None, loc: 
 def check_used(unit: Unit) -> None:
     while unit.queue or unit.awaited:
         if not unit.queue:
-            variables.require_constant(unit.awaited.pop())
+            static_values.require_constant(unit.awaited.pop())
             continue
         # Deep in templates, go deeper first: a runaway then meets the depth limit at once.
         newest = unit.queue[-1][2]

@@ -13,6 +13,7 @@ from cxx2cl.sema.declarations import (
     declarators,
     fitness,
     functions,
+    static_values,
 )
 from cxx2cl.sema.device import call_specialization
 from cxx2cl.sema.expressions import expressions
@@ -20,13 +21,12 @@ from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Braced, Live, Part, Scope, VariableState
 from cxx2cl.sema.statements import bindings as decomposition
-from cxx2cl.sema.templates import deduce, guides, instantiate
-from cxx2cl.sema.unit import AlreadyReported, TooEarly, Unit, again
+from cxx2cl.sema.templates import deduce, guides
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import layout, tree, walk
+from cxx2cl.typed import layout, tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Field, TemplateArgument, Variable
@@ -210,7 +210,7 @@ def _provide(variable: Variable, scope: Scope, init: nodes.Initializer | None) -
     scope.unit.statics.append(variable)
     waits = scope.templated or variable.loc.site.file.on_use
     if not waits or scope.home.kind == "block":
-        require_constant(variable)
+        static_values.require_constant(variable)
 
 
 def _define_elsewhere(scope: Scope, name: nodes.Name, item: nodes.InitDeclarator) -> Variable:
@@ -246,137 +246,6 @@ def from_template(scope: Scope, syntax: nodes.Decl, args: tuple[TemplateArgument
     variable.args, variable.state.init = args, item.init
     variable.state.status = "declared" if elsewhere and item.init is None else "defined"
     return variable
-
-
-def require_constant(variable: Variable) -> None:
-    """Fold a constant's initialiser, if it can be. Any other static variable gets its `start`."""
-    state = variable.state
-    if state is None or state.scope is None or state.status in ("checking", "done", "failed"):
-        return
-    scope = state.scope
-    if variable.storage != "static":
-        value, state.value = state.value, None
-        if value is not None:
-            variable.constant = constants.try_fold(scope, value, variable)
-        return
-    if state.status == "declared" and not _find_definition(variable, state):
-        return
-    unit = scope.unit
-    state.status = "checking"
-    if scope.templated and scope.home.kind != "block":
-        with unit.instantiating(variable.loc, variable, None):
-            _fold_static(variable, state)
-    else:
-        _fold_static(variable, state)
-
-
-def _find_definition(variable: Variable, state: VariableState) -> bool:
-    for found, scope in instantiate.out_of_line(variable, "variable", variable.args):
-        if isinstance(found.syntax, nodes.SimpleDecl):
-            specifiers, item = found.syntax.specifiers, found.syntax.declarators[0]
-            fitness.check(scope, "variable", specifiers, item.declarator)
-            attributes.realign(scope, variable, specifiers, item.declarator)
-            state.scope, state.init = scope, item.init
-            return True
-    return False
-
-
-def _fold_static(variable: Variable, state: VariableState) -> None:
-    scope = state.scope
-    assert scope is not None
-    unit = scope.unit
-
-    on_use = (state.init.loc if state.init else variable.loc).site.file.on_use
-    outcome = "failed"
-    try:
-        with unit.apart(), unit.hold(on_use) as faults:
-            _define_static(scope, variable, state)
-            outcome = "done"
-    except TooEarly:
-        assert unit.waiting_constants is not None
-        outcome = "waiting"
-        unit.waiting_constants.append(variable)
-    state.status, state.fault = ("failed", faults[0]) if faults else (outcome, None)
-
-
-def refuse_failed(variable: Variable, loc: Location) -> None:
-    state = variable.state
-    if state is not None and state.status == "failed":
-        raise again(state.fault, loc, variable.name) if state.fault else AlreadyReported()
-
-
-def fold_waiting(unit: Unit) -> None:
-    """At the end of the unit, every definition is there that will be."""
-    waiting, unit.waiting_constants = unit.waiting_constants or [], None
-    for variable in waiting:
-        require_constant(variable)
-
-
-def _define_static(scope: Scope, variable: Variable, state: VariableState) -> None:
-    declared = variable.type
-    if declared.dependent or _is_fixed(variable):
-        with scope.unit.entering(unevaluated=True):
-            state.value = state.value or zeroed(initial_value(scope, variable, state.init))
-        variable.constant = _folded(scope, variable, state.value)
-        state.value = None
-    if variable.constant is None or ty.holds_mutable(variable.type):
-        from cxx2cl.sema.device import statics
-
-        variable.type = declared if variable.constant is None else variable.type
-        statics.define(scope, variable, state.init)
-    scope.unit.awaited += pointed_to(variable)
-
-
-def _folded(scope: Scope, variable: Variable, value: tree.Expr) -> tree.Expr | None:
-    t = variable.type
-    if variable.constexpr or t.space == "constant" or t.bare is SAMPLER:
-        return constants.fold(scope, value, f"the value of '{variable.name}'", variable)
-    if not _is_fixed(variable) or ty.holds_mutable(t):
-        return None
-    try:
-        return constants.try_fold(scope, value, variable)
-    except TooEarly:
-        if scope.home.kind != "block":
-            raise
-        return None  # its function must know now whether to run the initialiser
-
-
-def _is_fixed(variable: Variable) -> bool:
-    """Whether its type leaves nothing to change."""
-    t = variable.type
-    if t.const or t.space == "constant" or isinstance(t, Reference):
-        return True
-    return classes.is_complete(ty.innermost(t), variable.loc) and initialize.is_empty(t)
-
-
-def zeroed(value: tree.Expr) -> tree.Expr:
-    """A static variable that is given nothing is zero: [basic.start.static]."""
-    unset = isinstance(value, tree.Uninitialized)
-    return tree.Zero(value.loc, value.type, tree.PRVALUE) if unset else value
-
-
-def pointed_to(variable: Variable) -> list[Variable]:
-    """The variables whose addresses are in the folded value of a static one."""
-    value = variable.start.value if variable.start else variable.constant
-    if value is None or not layout.holds_pointer(variable.type):
-        return []
-    return [e.variable for e in walk.expressions(value) if isinstance(e, tree.VarRef)]
-
-
-def prepare(scope: Scope, variable: Variable, loc: Location) -> None:
-    """Make sure that a static variable which is named here has a type and a value."""
-    state, unit = variable.state, scope.unit
-    t = variable.type
-    untyped = t.dependent or (isinstance(t, Array) and t.length is None)
-    if state is None or (unit.mode.unevaluated and not untyped):
-        return
-    if state.status != "waiting":
-        require_constant(variable)
-    refuse_failed(variable, loc)
-    if not unit.mode.unevaluated:
-        unit.mode.used.setdefault(variable, loc)
-        if state.status == "declared":
-            unit.awaited.append(variable)
 
 
 def initial_value(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
@@ -565,7 +434,7 @@ def part_of(name: str, loc: Location, variable: Variable, path: list[Field]) -> 
 
     def make(at: Location) -> tree.Expr:
         if static and variable.state and variable.state.scope:
-            prepare(variable.state.scope, variable, at)
+            static_values.prepare(variable.state.scope, variable, at)
         found = places.variable(at, variable)
         for field in path:
             found = places.member(at, found, field)

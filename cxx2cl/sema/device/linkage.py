@@ -6,7 +6,7 @@ See [basic.def.odr].
 from __future__ import annotations
 
 from cxx2cl.sema import library
-from cxx2cl.sema.declarations import variables
+from cxx2cl.sema.declarations import static_values
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -36,7 +36,7 @@ def check(unit: Unit) -> None:
 def _is_missing(entity: Used) -> bool:
     if isinstance(entity, Function):
         return entity.body is None
-    variables.require_constant(entity)
+    static_values.require_constant(entity)
     return entity.constant is None and entity.start is None
 
 

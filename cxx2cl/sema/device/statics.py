@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.sema import constants
-from cxx2cl.sema.declarations import bodies, variables
+from cxx2cl.sema.declarations import bodies, static_values, variables
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.places import convert, extend_lifetimes
 from cxx2cl.sema.state import FunctionState, Scope
@@ -64,7 +64,7 @@ def define(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> 
 def _checked(scope: Scope, variable: Variable, init: nodes.Initializer | None) -> tree.Expr:
     t = variable.type
     if init is None or not (isinstance(t, ty.Opaque) and _is_atomic(t)):
-        return variables.zeroed(variables.initial_value(scope, variable, init))
+        return static_values.zeroed(variables.initial_value(scope, variable, init))
     # `ATOMIC_VAR_INIT(3)` is a number, and must be constant.
     args = initialize.written_arguments(scope, init)
     number = initialize.from_arguments(scope, init, args, ty.SCALARS[ATOMIC_TYPES[t.name]])
@@ -156,7 +156,7 @@ def define_waiting(unit: Unit) -> bool:
     plain = [v for v in unit.statics if v.state and v.state.scope and not v.state.scope.templated]
     for variable in (*plain, *unit.explicit_statics):
         if not (variable.constexpr or variable.loc.site.file.bundled):
-            variables.require_constant(variable)
+            static_values.require_constant(variable)
     bodies.check_used(unit)
     return any(_start(variable).initialiser for variable in unit.program.variables[known:])
 
@@ -238,7 +238,7 @@ def _fold_late(unit: Unit, variable: Variable) -> None:
     start.late = start.value is not None and start.initialiser is not None
     if start.value is not None:
         start.initialiser = None
-        unit.awaited += variables.pointed_to(variable)
+        unit.awaited += static_values.pointed_to(variable)
 
 
 def _reached(unit: Unit, roots: list[Used]) -> set[Used]:
@@ -247,6 +247,6 @@ def _reached(unit: Unit, roots: list[Used]) -> set[Used]:
             return [*unit.uses.get(entity.state, ())]
         start = entity.start
         others = (start.initialiser, start.first) if start else ()
-        return [*variables.pointed_to(entity), *[other for other in others if other]]
+        return [*static_values.pointed_to(entity), *[other for other in others if other]]
 
     return reached_from(roots, needs)

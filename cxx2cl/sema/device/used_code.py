@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cxx2cl.sema.declarations import variables
+from cxx2cl.sema.declarations import static_values
 from cxx2cl.sema.unit import Unit
 from cxx2cl.typed import tree, walk
 from cxx2cl.typed.entities import Function, Variable
@@ -29,6 +29,6 @@ def unseen_nodes(unit: Unit, seen: Seen) -> Iterator[tuple[Function, walk.Node]]
                 if type(node) is tree.VarRef and (variable := node.variable) not in seen:
                     seen[variable] = None
                     if variable.storage == "static":
-                        variables.require_constant(variable)
+                        static_values.require_constant(variable)
                     value = variable.start.value if variable.start else variable.constant
                     pending += [value] if value else []

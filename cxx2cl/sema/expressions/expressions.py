@@ -7,7 +7,7 @@ from typing import Any
 
 from cxx2cl.lint import slips
 from cxx2cl.sema import advice, constants, places
-from cxx2cl.sema.declarations import classes, variables
+from cxx2cl.sema.declarations import classes, static_values
 from cxx2cl.sema.device import builtins, fence_flag_arguments, reserved_types
 from cxx2cl.sema.expressions import (
     calls,
@@ -280,7 +280,7 @@ def of_entity(scope: Scope, entity: Entity, loc: Location) -> Expr:
 
 def _variable(scope: Scope, variable: Variable, loc: Location) -> Expr:
     if variable.storage == "static":
-        variables.prepare(scope, variable, loc)
+        static_values.prepare(scope, variable, loc)
     elif lambdas.is_foreign(scope, variable):
         constant = lambdas.constant_of(variable)
         if constant is None:
@@ -305,7 +305,7 @@ def of_value(argument: Value, loc: Location) -> Expr:
         return fence_flag_arguments.expression(held, t, loc)
     if isinstance(held, Variable):
         if held.state and held.state.scope:
-            variables.prepare(held.state.scope, held, loc)
+            static_values.prepare(held.state.scope, held, loc)
         whole = places.variable(loc, held)
         if isinstance(t, Reference):
             return whole

@@ -10,7 +10,13 @@ from __future__ import annotations
 
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.sema import places
-from cxx2cl.sema.declarations import bodies, classes, declarations, functions, variables
+from cxx2cl.sema.declarations import (
+    bodies,
+    classes,
+    declarations,
+    functions,
+    static_values,
+)
 from cxx2cl.sema.device import call_specialization
 from cxx2cl.sema.expressions import exception_specs, expressions, members
 from cxx2cl.sema.initialization import initialize
@@ -72,7 +78,7 @@ def constant_of(entity: Entity | None) -> Expr | None:
     """The value of a local constant, which needs no capture."""
     if not isinstance(entity, Variable) or isinstance(entity.type, Reference):
         return None
-    variables.require_constant(entity)
+    static_values.require_constant(entity)
     return places.clone(entity.constant) if entity.constant else None
 
 
