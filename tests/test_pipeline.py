@@ -21,7 +21,8 @@ PASSES = [step for step in pipeline.STEPS if isinstance(step, pipeline.Pass)]
 
 
 def test_every_file_with_a_pass_is_in_the_list_once():
-    files = [f for f in ROOT.glob("cxx2cl/*/*.py") if "\ndef run(module: " in f.read_text()]
+    files = [f for f in ROOT.glob("cxx2cl/*/**/*.py") if "\ndef run(module: " in f.read_text()]
+    files = [f.parent if f.stem == "__init__" else f for f in files]
     assert sorted(f"{f.parent.name}.{f.stem}" for f in files) == sorted(p.path for p in PASSES)
 
 
