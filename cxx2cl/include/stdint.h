@@ -74,6 +74,8 @@ typedef unsigned long uintmax_t;
 #define PTRDIFF_MIN LONG_MIN
 #define PTRDIFF_MAX LONG_MAX
 #define SIZE_MAX ULONG_MAX
+#define WCHAR_MIN INT_MIN
+#define WCHAR_MAX INT_MAX
 
 #define INT8_C(value) value
 #define UINT8_C(value) value

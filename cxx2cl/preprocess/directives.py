@@ -48,6 +48,13 @@ Handler = Callable[[Token, list[Token]], None]  # takes the directive's name and
 _HOST_CLASSES = "cxx2cl/host/classes"
 
 
+def _is_test_for_gcc(directive: Token, tokens: list[Token]) -> bool:
+    """Whether the condition is `defined(__GNUC__)`, alone or as one of several alternatives."""
+    words = {token.text for token in tokens}
+    plain = words.isdisjoint(("!", "&&", "<", "<=", "==")) and not directive.text.endswith("ndef")
+    return plain and "__GNUC__" in words
+
+
 class Preprocessor:
     def __init__(self, main: SourceFile, options: Options, reporter: Reporter) -> None:
         self.tested: set[str] = set()  # the names in the conditions that choose some code
@@ -234,14 +241,23 @@ class Preprocessor:
         return self._readers[-1].conditionals[-1]
 
     def _branch(self, conditional: Conditional, directive: Token, tokens: list[Token]) -> None:
+        reader = self._readers[-1]
+        asks_for_gcc = reader.header is not self._headers.main and _is_test_for_gcc(
+            directive, tokens
+        )
         try:
             if not conditional.taken and self._holds(directive, tokens):
                 conditional.taken = True
+                # A library that refuses unknown compilers wants GCC's built-ins, which are here.
+                if conditional.otherwise and conditional.for_gcc and reader.error_follows():
+                    reader.replace_branch(conditional.for_gcc)
                 return
         except SourceError as error:
             self._reporter.report(error)
             conditional.taken = True  # either branch could bring errors that only follow from it
-        self._readers[-1].skip_branch()
+        skipped = reader.skip_branch()
+        if asks_for_gcc:
+            conditional.for_gcc = conditional.for_gcc or skipped
 
     def _holds(self, directive: Token, tokens: list[Token]) -> bool:
         if directive.text == "else":

@@ -16,6 +16,7 @@ class Conditional:
     opening: Token
     taken: bool  # one of its branches has been chosen
     otherwise: Token | None = None  # its #else
+    for_gcc: list[list[Token]] | None = None  # the first skipped branch that GCC would take
 
 
 class Reader:
@@ -35,15 +36,23 @@ class Reader:
                 token.line += self._renumbered.shift
         return group
 
-    def skip_branch(self) -> None:
-        """Drop everything up to the directive that ends the current branch."""
-        depth = 0
+    def skip_branch(self) -> list[list[Token]]:
+        """Take out everything up to the directive that ends the current branch."""
+        depth, skipped = 0, []
         while self._groups:
             name = _directive_name(self._groups[-1])
             if depth == 0 and (name in CONTINUING or name == "endif"):
-                return
+                break
             depth += (name in OPENING) - (name == "endif")
-            self._groups.pop()
+            skipped.append(self._groups.pop())
+        return skipped
+
+    def replace_branch(self, groups: list[list[Token]]) -> None:
+        self.skip_branch()
+        self._groups += reversed(groups)
+
+    def error_follows(self) -> bool:
+        return bool(self._groups) and _directive_name(self._groups[-1]) == "error"
 
     def only_pragmas_follow(self) -> bool:
         """Whether the rest of the current conditional holds nothing but pragmas."""

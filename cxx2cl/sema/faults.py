@@ -90,13 +90,13 @@ def _is_kernel(node: nodes.Decl) -> bool:
 def _keep_member(scope: Scope, cls: Class, node: nodes.Decl, error: SourceError) -> None:
     words, inner = _words(node), _inner(node)
     if "friend" in words:
-        if _is_function(inner) and len(declarations.names_declared(node)[0].parts) == 1:
+        if functions.is_declared_by(inner) and len(declarations.names_declared(node)[0].parts) == 1:
             _spoil_names(scope.namespace, node, error)
         return
     _spoil_names(scope, node, error)
     if isinstance(inner, nodes.AliasDecl) or "typedef" in words or "static" in words:
         return
-    if _is_function(inner):
+    if functions.is_declared_by(inner):
         part = functions.pieces(inner)[2]
         plain = functions.names_for(scope, part)[0].isidentifier()
         if not plain or "virtual" in words or cls.bases:  # it may override
@@ -107,15 +107,9 @@ def _keep_member(scope: Scope, cls: Class, node: nodes.Decl, error: SourceError)
         cls.state.spoil(error, members_known=bool(inner.declarators))
 
 
-def _is_function(node: nodes.Decl) -> bool:
-    if isinstance(node, nodes.SimpleDecl) and len(node.declarators) == 1:
-        return functions.declares(node.declarators[0].declarator)
-    return isinstance(node, nodes.FunctionDef)
-
-
 def _spoil_names(scope: Scope, node: nodes.Decl, error: SourceError) -> bool:
     """Make each name that `node` declares raise `error`. False if there is none to do that."""
-    declared = declarations.names_declared(node) + _other_names(_inner(node))
+    declared = declarations.all_names(node)
     for name in declared:
         inside = scope.unit.quietly(lambda: names.qualifier(scope, name))  # noqa: B023
         if isinstance(inside, SourceError):
@@ -133,18 +127,3 @@ def _spoil(entity: Entity, error: SourceError) -> None:
     """An alias may already lead to it, and its lost specialisation could be the one that fits."""
     if isinstance(entity, Template) and not lookup.is_function(entity):
         entity.fault = entity.fault or error
-
-
-def _other_names(node: nodes.Decl) -> list[nodes.Name]:
-    """The names that a declaration adds to its scope, but for those of its declarators."""
-    texts: list[str] = []
-    if isinstance(node, nodes.Using):
-        texts = [name.parts[-1].text for name in node.names if isinstance(name, nodes.Name)]
-    elif isinstance(node, nodes.NamespaceAlias):
-        texts = [node.name]
-    elif isinstance(node, nodes.SimpleDecl) and isinstance(
-        spec := node.specifiers.type, nodes.EnumSpec
-    ):
-        texts = [spec.name.parts[-1].text] if spec.name and spec.enumerators else []
-        texts += [] if spec.scoped else [item.name for item in spec.enumerators or ()]
-    return [nodes.Name(node.loc, [nodes.NamePart(node.loc, text)]) for text in texts]

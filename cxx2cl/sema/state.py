@@ -221,6 +221,9 @@ class ClassState:
     pending: Callable[[Location], None] | None = None  # instantiates the definition
     defining: bool = False
     level: str = "public"  # the access of the members being declared
+    position: int | None = None  # of the member being declared
+    # By name, the members that wait for a lookup, each with its position and access.
+    late: dict[str, list[tuple[int, str, nodes.Decl]]] = fresh(factory=dict)
     order: dict[Entity, int] = fresh(factory=dict)  # when each member was declared
     access: dict[Entity, str] = fresh(factory=dict)  # members that are not public
     open: bool = True  # every member and base is public

@@ -23,7 +23,7 @@ from cxx2cl.sema.state import (
 )
 from cxx2cl.source.diagnostics import Diagnostic, FatalError, Note, Reporter, SourceError
 from cxx2cl.source.location import Location
-from cxx2cl.support.record import record, replace
+from cxx2cl.support.record import record
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import describe, tree
 from cxx2cl.typed.entities import (
@@ -116,6 +116,7 @@ class Unit:
         self.lambdas: dict[Entity | None, dict[Location, int]] = {}  # each function's, numbered
         self.instantiations = 0
         self.space_overloads = False  # some name has overloads that differ in written spaces
+        self.space_aliases = False  # some typedef outside a function names a space
         self.base_arguments: set[tree.Expr] = set()  # a base needs a real constructor
         self.c_linkage = not options.cxx  # of what is being declared: [dcl.link]
         self.gnu_vectors: set[Type] = set()  # the types that `vector_size` has made
@@ -124,6 +125,7 @@ class Unit:
         self.class_numbers: set[int] = set()
         self._linted: set[tuple[str, object]] = set()
         self.friend_names: set[str] = set()
+        self.befriending: list[Class] = []  # the classes that have friends
         # The function templates that only a friend declaration defines, by namespace and name.
         self.hidden_templates: dict[tuple[Scope, str], list[Template]] = {}
         # The constants that need something which is defined later. None once all is declared.
@@ -152,6 +154,7 @@ class Unit:
 
         # Kept only for speed. A built-in's choice depends on `sfinae` and the arguments' types.
         self.chosen_builtins: dict[tuple[BuiltinName, bool, tuple[Type, ...]], Function] = {}
+        self.late_names: dict[nodes.ClassSpec, list[str | None]] = {}
         self.mentioned_names: dict[nodes.Node, dict[str, bool]] = {}
 
         # Being worked out, so that one which needs itself is caught.
@@ -290,11 +293,7 @@ class Unit:
 
     def firmly(self, error: SourceError) -> SourceError:
         """`error`, in a form that no substitution takes for a mere failure."""
-        if not self.mode.sfinae:
-            return error
-        fatal = Firm(None, error.diagnostic.message)
-        fatal.diagnostic = error.diagnostic
-        return fatal
+        return Firm.like(error) if self.mode.sfinae else error
 
     def check_pack(self, length: int, loc: Location) -> None:
         """A pack that doubles at each step would outgrow memory long before the depth limit."""
@@ -322,8 +321,8 @@ def again(fault: SourceError, loc: Location, name: str) -> SourceError:
     """A fault that a header has kept, now that what has it is used at `loc`."""
     if isinstance(fault, AlreadyReported):
         return AlreadyReported()
-    error = Firm(None, fault.diagnostic.message)
-    said = error.diagnostic = replace(fault.diagnostic, notes=[*fault.diagnostic.notes])
+    error = Firm.like(fault)
+    said = error.diagnostic
     if said.location is None or not _is_foreign(said, said.location):
         return error.note(loc, f"'{name}' is used here" if name else "it is needed here")
     _move(said, loc, f"'{name}' needs it here" if name else "it is needed here")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, Self
 
 from cxx2cl.source.location import Location, SourceFile
-from cxx2cl.support.record import fresh, record
+from cxx2cl.support.record import fresh, record, replace
 
 
 @record
@@ -33,6 +33,13 @@ class SourceError(Exception):
         self.diagnostic = Diagnostic("error", message, location)
         if help:
             self.help(help)
+
+    @classmethod
+    def like(cls, other: SourceError) -> Self:
+        """A copy, because callers add notes to what they catch."""
+        error = cls(None, other.diagnostic.message)
+        error.diagnostic = replace(other.diagnostic, notes=[*other.diagnostic.notes])
+        return error
 
     def note(self, location: Location | None, message: str) -> Self:
         self.diagnostic.notes.append(Note("note", message, location))

@@ -20,6 +20,7 @@ from cxx2cl.source.location import Location
 T = TypeVar("T")
 
 _STACK_BYTES = 255 << 20  # address space only, until it is used; Windows allows no more
+_FRAME_WORDS = 1 << 20
 _RECURSION_LIMIT = 400_000
 _COLLECTOR_THRESHOLDS = (1_000_000, 100, 100)
 
@@ -75,6 +76,9 @@ def guarded(work: Callable[[], T]) -> T:
         finally:
             done.set()
 
+    # CPython maps and unmaps memory for frames in small pieces, again and again where recursion
+    # hovers at the end of one. A huge first frame makes it take one piece with room for the rest.
+    call.__code__ = call.__code__.replace(co_stacksize=_FRAME_WORDS)
     thread = threading.Thread(target=call, name="cxx2cl", daemon=True)
     with _interpreter:
         try:

@@ -70,9 +70,23 @@ class Classifier:
             return self._is_evident_type(start, name, context)
         if name.kind != TYPE:
             return False
+        if follow == ")" and name.qualifier is not None and self._is_lone_operand(start, name):
+            return False
         if follow == "(" and CONSTRUCT in context:
             return self._declarator_follows(start, name.end, context)
         return follow in _AFTER_TYPE or (follow == "=" and "parameter" in context)
+
+    def _is_lone_operand(self, start: int, name: Skimmed) -> bool:
+        """As in `f((T::x), y)`, which can be no cast, whatever `x` is in other specialisations."""
+        tokens = self._tokens
+        enclosed = tokens[start - 1].type == "(" and tokens[start - 2].type in ("(", ",")
+        ends = tokens[name.end + 1].type in (",", ")")
+        return (
+            enclosed
+            and ends
+            and tokens[start].type != "typename"
+            and self._machine.accepts("NUMBER")
+        )
 
     def _is_function(self, paren: int) -> bool:
         """Whether the `(` after a declarator surely opens parameters, whatever is inside."""

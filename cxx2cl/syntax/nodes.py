@@ -17,6 +17,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
+from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 
@@ -640,6 +641,14 @@ class AliasDecl(Decl):
 class StaticAssert(Decl):
     condition: Expr
     message: StringLiteral | None
+
+
+@record
+class Unread(Decl):
+    """A header's declaration that has a syntax error. It declares no more than these names."""
+
+    names: list[str]
+    error: SourceError
 
 
 @record

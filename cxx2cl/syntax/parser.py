@@ -119,8 +119,4 @@ class Parser:
         if isinstance(held.outcome, Body):
             return held.outcome
         assert held.outcome is not None
-        # A copy, because callers add notes to what they catch.
-        diagnostic = held.outcome.diagnostic
-        error = SourceError(diagnostic.location, diagnostic.message)
-        error.diagnostic.notes += diagnostic.notes
-        raise error
+        raise SourceError.like(held.outcome)

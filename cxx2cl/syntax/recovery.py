@@ -9,12 +9,15 @@ from cxx2cl.source.location import Location
 from cxx2cl.syntax.builders.state import Items, State
 from cxx2cl.syntax.lookahead import MODIFIERS
 from cxx2cl.syntax.machine import Machine
+from cxx2cl.syntax.nodes import Unread
 from cxx2cl.syntax.scopes import LOCAL, TYPE, UNKNOWN
 from cxx2cl.syntax.stream import CLOSERS, CXX_KEYWORDS, END, WORD, Stream
 
 _IDENTIFIERS = frozenset({WORD, "NAME", "TYPE_NAME", "SCOPE_NAME"})
 _AFTER_VARIABLE = frozenset({"=", ";", ",", ")", "[", ".", "->", "BINARY", "STEP", "SIGN"})
 _ONLY_IN_STATEMENTS = frozenset({"if", "for", "while", "do", "switch", "return", "=", "BINARY"})
+_AFTER_NAME = frozenset("(=;{:[,")
+_NEVER_UNREAD = frozenset({"kernel", "__kernel", "operator", "namespace", "enum", "static_assert"})
 _CXX20 = frozenset(
     {"concept", "requires", "consteval", "constinit", "co_await", "co_return", "co_yield"}
 )
@@ -194,12 +197,15 @@ class Recovery:
         if not depth:
             raise error
         items: Items = machine.values[depth - 1]
-        following = self._after_item(
-            self._first_inside(items.brace, i), i, items.scope.kind == LOCAL
-        )
+        in_block = items.scope.kind == LOCAL
+        first, following = self._item_at(self._first_inside(items.brace, i), i, in_block)
         if following >= end and items.brace is not None:
             raise error
-        self._state.add_error(error)
+        names = [] if in_block else self._names_in_header(first, following)
+        if names:
+            items.items.append(Unread(self._tokens[i], names, error))
+        else:
+            self._state.add_error(error)
         self._state.scopes.current = items.scope
         machine.unwind(depth)
         return following
@@ -211,9 +217,23 @@ class Recovery:
             i -= 1
         return i
 
-    def _after_item(self, i: int, fault: int, in_block: bool) -> int:
-        """Walk from `i` over whole brackets, to the first end of an item at or after `fault`."""
-        tokens = self._tokens
+    def _names_in_header(self, first: int, end: int) -> list[str]:
+        """All that a header's item may declare; nothing, if that is in doubt or is a kernel."""
+        tokens, names, i = self._tokens, [], first
+        while i < end:
+            token, before, after = tokens[i], tokens[i - 1].type, tokens[i + 1].type
+            if not token.site.file.on_use or token.text in _NEVER_UNREAD:
+                return []
+            if token.type in _IDENTIFIERS and (after in _AFTER_NAME or before == "CLASS_KEY"):
+                if before in ("::", "ROOT") and after == "(":
+                    return []
+                names.append(token.text)
+            i = self._partner.get(i, i) + 1
+        return names
+
+    def _item_at(self, i: int, fault: int, in_block: bool) -> tuple[int, int]:
+        """Walk from `i` over whole brackets, to the item that ends first at or after `fault`."""
+        tokens, first = self._tokens, i
         while tokens[i].type not in CLOSERS and tokens[i].type != END:
             last = self._partner.get(i, i)
             ends = tokens[last].type in (";", "}")
@@ -223,7 +243,8 @@ class Recovery:
             )
             if ends and last >= fault and not goes_on:
                 break
-        return i
+            first = i if ends and not goes_on else first
+        return first, i
 
 
 def _is_keyword(token: Token) -> bool:

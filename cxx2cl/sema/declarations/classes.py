@@ -5,7 +5,14 @@ from __future__ import annotations
 from functools import partial
 
 from cxx2cl.sema import constants, faults, places
-from cxx2cl.sema.declarations import attributes, declarations, declarators, fitness, functions
+from cxx2cl.sema.declarations import (
+    attributes,
+    declarations,
+    declarators,
+    fitness,
+    functions,
+    late_members,
+)
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.mode import Deferred
 from cxx2cl.sema.names import dependence, lookup, names
@@ -134,23 +141,27 @@ def define(cls: Class, node: nodes.ClassSpec, outer: Scope) -> None:
             for base in node.bases:
                 _guarded(outer, cls, base)
             _members(scope, cls, node)
-            if state.fault is not None or faults.is_host(node.loc):
-                return
-            cls.min_align = attributes.class_alignment(outer, node.attributes)
-            cls.packed = attributes.find(node.attributes, "packed") is not None
-            cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
-            cls.owns_tail = attributes.find(node.attributes, "cxx2cl::own_tail") is not None
-            cls.pack = node.pack
-            finish(cls)
-    except SourceError as error:
-        if not node.loc.site.file.on_use or type(error) is FatalError:
-            raise
-        cls.complete = False
-        state.spoil(error)
+            if not node.loc.site.file.on_use:
+                _close(outer, cls, node)
+            elif state.fault is None and not faults.is_host(node.loc):
+                with unit.hold(on_use=True) as errors:
+                    _close(outer, cls, node)
+                if errors:
+                    cls.complete = False
+                    state.spoil(errors[0])
     finally:
         state.defining = False
     for action in waiting:
         action()
+
+
+def _close(outer: Scope, cls: Class, node: nodes.ClassSpec) -> None:
+    cls.min_align = attributes.class_alignment(outer, node.attributes)
+    cls.packed = attributes.find(node.attributes, "packed") is not None
+    cls.unpack = attributes.find(node.attributes, "cxx2cl::unpack") is not None
+    cls.owns_tail = attributes.find(node.attributes, "cxx2cl::own_tail") is not None
+    cls.pack = node.pack
+    finish(cls)
 
 
 def open_scope(cls: Class, outer: Scope) -> Scope:
@@ -177,6 +188,8 @@ def finish(cls: Class) -> None:
         cls.state.scope.parent = outer.snapshot()
     cls.state.lookup_point = cls.state.scope.frozen().lookup_point
     cls.state.scope.unit.program.classes.append(cls)
+    if cls.state.friends or cls.state.friend_functions:
+        cls.state.scope.unit.befriending.append(cls)
     layout.lay_out(cls)
     if cls.polymorphic:
         overriding.finish(cls)
@@ -224,19 +237,27 @@ def _base(scope: Scope, cls: Class, node: nodes.BaseSpec) -> None:
 
 
 def _members(scope: Scope, cls: Class, node: nodes.ClassSpec) -> None:
-    cls.state.level = "private" if node.key == "class" else "public"
-    for member in node.members or ():
+    state, members = cls.state, node.members or []
+    state.level = "private" if node.key == "class" else "public"
+    for position, late in enumerate(late_members.names(scope, cls, node)):
+        member, state.position = members[position], position
         if isinstance(member, nodes.Access):
-            cls.state.level = member.level
+            state.level = member.level
+        elif late is not None:
+            state.late.setdefault(late, []).append((position, state.level, member))
+            state.open = state.open and state.level == "public"
         else:
             declarations.declare_all(scope, [member])
-    if any(isinstance(member, nodes.Using) for member in node.members or ()):
-        for entities in scope.names.values():
-            _drop_hidden(scope, entities)
+    state.position = None
+    if any(isinstance(member, nodes.Using) for member in members):
+        for entities in [*scope.names.values()]:
+            drop_hidden(scope, entities)
 
 
-def _drop_hidden(scope: Scope, overloads: list[Entity]) -> None:
+def drop_hidden(scope: Scope, overloads: list[Entity]) -> None:
     """A class's method hides the like one that `using` brings from a base: [namespace.udecl]."""
+    if len(overloads) < 2:
+        return
     own = [entity for entity in overloads if entity.parent is scope.owner]
     for other in [entity for entity in overloads if entity not in own]:
         if any(scope.unit.attempt(partial(_are_alike, mine, other)) is True for mine in own):
@@ -254,9 +275,9 @@ def _are_alike(a: Entity, b: Entity) -> bool:
 def note_member(scope: Scope, entity: Entity) -> None:
     """Record the place and access of something just declared, if it is a member."""
     cls = scope.cls
-    if cls is None or not cls.state.defining:
+    if cls is None or cls.state.position is None:
         return
-    cls.state.order.setdefault(entity, len(cls.state.order))
+    cls.state.order.setdefault(entity, cls.state.position)
     if cls.state.level != "public":
         cls.state.access[entity] = cls.state.level
         cls.state.open = False

@@ -12,6 +12,7 @@ from cxx2cl.sema.declarations import (
     declarators,
     fitness,
     functions,
+    late_members,
     pragmas,
     variables,
 )
@@ -19,7 +20,7 @@ from cxx2cl.sema.expressions import expressions, literals
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import dependence, lookup, names
 from cxx2cl.sema.state import Scope
-from cxx2cl.sema.templates import instantiate, packs, templates
+from cxx2cl.sema.templates import deduce, instantiate, packs, templates
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
@@ -71,6 +72,25 @@ def names_declared(node: nodes.Stmt) -> list[nodes.Name]:
     return [name for name in found if name]
 
 
+def all_names(node: nodes.Decl) -> list[nodes.Name]:
+    """Those of `names_declared`, and the others that a declaration adds to its scope."""
+    texts: list[str] = []
+    if isinstance(node, nodes.Using):
+        used = [n.pattern if isinstance(n, nodes.PackExpansion) else n for n in node.names]
+        texts = [name.parts[-1].text for name in used if isinstance(name, nodes.Name)]
+    elif isinstance(node, nodes.Unread):
+        texts = node.names
+    elif isinstance(node, nodes.NamespaceAlias):
+        texts = [node.name]
+    elif isinstance(node, nodes.SimpleDecl) and isinstance(
+        spec := node.specifiers.type, nodes.EnumSpec
+    ):
+        texts = [spec.name.parts[-1].text] if spec.name and spec.enumerators else []
+        texts += [] if spec.scoped else [item.name for item in spec.enumerators or ()]
+    others = [nodes.Name(node.loc, [nodes.NamePart(node.loc, text)]) for text in texts]
+    return names_declared(node) + others
+
+
 def declare(scope: Scope, node: nodes.Decl) -> Statements:
     """Declare what `node` declares. In a block, the result is the code that it runs."""
     return _HANDLERS[type(node)](scope, node) or []
@@ -86,6 +106,7 @@ def poison(scope: Scope, node: nodes.Stmt) -> None:
 def reopened(scope: Scope, inside: Scope) -> Scope:
     """The scope in which to read the rest of a declaration that has a qualified name."""
     if inside.cls and inside.templated:
+        late_members.declare_all(inside.cls)
         return instantiate.class_view(scope, inside.cls, {})
     view = inside.child("template")
     view.lookup_point, view.templated = scope.lookup_point, scope.templated
@@ -142,6 +163,8 @@ def _typedef(
 
 def _add_alias(scope: Scope, alias: Alias, written: nodes.TypeId) -> None:
     dependence.note(scope, alias, written)
+    if not scope.body and not scope.templated and deduce.spaceless(alias.type) is not alias.type:
+        scope.unit.space_aliases = True
     if scope.body and declarators.copies_local(scope, written.specifiers, written.declarator):
         scope.unit.local_aliases.add(alias)
     for other in scope.home.names.get(alias.name, []):
@@ -238,6 +261,10 @@ def _linkage(scope: Scope, node: nodes.Linkage) -> None:
     scope.unit.c_linkage = outer
 
 
+def _unread(scope: Scope, node: nodes.Unread) -> None:
+    raise SourceError.like(node.error)
+
+
 def _access(scope: Scope, node: nodes.Access) -> None:
     raise SourceError(node.loc, f"'{node.level}:' belongs in a class")
 
@@ -258,4 +285,5 @@ _HANDLERS: dict[type, Callable[[Scope, Any], Statements | None]] = {
     nodes.Linkage: _linkage,
     nodes.Pragma: lambda scope, node: pragmas.declare(scope, node),
     nodes.Access: _access,
+    nodes.Unread: _unread,
 }

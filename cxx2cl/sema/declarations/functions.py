@@ -45,6 +45,12 @@ def declares(declarator: nodes.Declarator) -> bool:
     return bool(declarator.ops) and isinstance(declarator.ops[-1], nodes.FunctionOp)
 
 
+def is_declared_by(node: nodes.Decl) -> bool:
+    if isinstance(node, nodes.SimpleDecl) and len(node.declarators) == 1:
+        return declares(node.declarators[0].declarator)
+    return isinstance(node, nodes.FunctionDef)
+
+
 def pieces(syntax: nodes.Decl) -> tuple[nodes.Specifiers, nodes.Declarator, nodes.NamePart]:
     if isinstance(syntax, nodes.FunctionDef):
         declarator = syntax.declarator

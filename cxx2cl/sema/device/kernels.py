@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Callable
 
-from cxx2cl.sema.declarations import attributes, bodies, functions
+from cxx2cl.sema.declarations import attributes, bodies, functions, late_members
 from cxx2cl.sema.expressions import calls, expressions, literals
 from cxx2cl.sema.names import names
 from cxx2cl.sema.state import Overloads, Scope, Template
@@ -96,6 +96,7 @@ def note_specialization(scope: Scope, function: Function, syntax: nodes.Decl) ->
 
 def note_class(scope: Scope, cls: Class, loc: Location) -> None:
     """Instantiating a class explicitly makes kernels of its static kernel methods."""
+    late_members.declare_all(cls)
     for entities in list(cls.state.scope.names.values()):
         for entity in entities:
             if isinstance(entity, Function) and entity.kernel:

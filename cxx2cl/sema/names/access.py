@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from cxx2cl.sema.state import CONVERSION, Scope, Template
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -38,11 +40,9 @@ def check_object(scope: Scope, t: Type, entity: Entity, loc: Location) -> None:
         return
     if _allows(scope, owner, "private") or _denial(scope.unit.top, cls, entity) is None:
         return
-    context = scope.owner
-    while context is not None:
+    for context in _contexts(scope):
         if any(base_paths(cls, derived) for derived in _privileges(scope, context)):
             return
-        context = context.parent
     raise SourceError(loc, f"'{entity.name}' is protected in an object of '{qualified_name(cls)}'")
 
 
@@ -89,22 +89,27 @@ def check_path(scope: Scope, cls: Class, path: list[Base], loc: Location) -> Non
 def _allows(scope: Scope, cls: Class, level: str) -> bool:
     if level == "public":
         return True
+    contexts = [*_contexts(scope)]
+    if cls in contexts or any(_is_friend(scope, context, cls) for context in contexts):
+        return True
+    if level != "protected":
+        return False
+    if any(isinstance(context, Class) and base_paths(context, cls) for context in contexts):
+        return True
+    return any(base_paths(derived, cls) for c in contexts for derived in _privileges(scope, c))
+
+
+def _contexts(scope: Scope) -> Iterator[Entity]:
     context = scope.owner
     while context is not None:
-        if context is cls or _is_friend(scope, context, cls):
-            return True
-        if level == "protected" and any(
-            base_paths(derived, cls) for derived in _privileges(scope, context)
-        ):
-            return True
+        yield context
         context = context.parent
-    return False
 
 
 def _privileges(scope: Scope, context: Entity) -> list[Class]:
     """The classes whose protected inheritance `context` may use."""
     own = [context] if isinstance(context, Class) else []
-    return own + [c for c in scope.unit.program.classes if _is_friend(scope, context, c)]
+    return own + [c for c in scope.unit.befriending if _is_friend(scope, context, c)]
 
 
 def _is_friend(scope: Scope, context: Entity, cls: Class) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from cxx2cl.sema import faults
-from cxx2cl.sema.declarations import classes
+from cxx2cl.sema.declarations import classes, late_members
 from cxx2cl.sema.device import builtins
 from cxx2cl.sema.initialization import special
 from cxx2cl.sema.names import associated, dependence
@@ -180,7 +180,7 @@ def _before(start: Scope, cls: Class, found: list[Entity]) -> list[Entity]:
     order = cls.state.order
     if len(found) == 1 or not (isinstance(start.owner, Template) and start.unit.mode.sfinae):
         return found
-    limit = order.get(start.owner, len(order))
+    limit = order.get(start.owner, END_OF_UNIT)
     return [entity for entity in found if order.get(entity, -1) <= limit] or found
 
 
@@ -256,6 +256,8 @@ def member(cls: Class, name: str, loc: Location, dependent_bases: bool = True) -
     """What a name means in a class and its bases: [class.member.lookup]."""
     if name in (CONSTRUCTOR, "operator=") and cls.complete:
         special.declare_implicit(cls)
+    if name in cls.state.late:
+        late_members.declare(cls, name)
     found = cls.state.scope.names.get(name, NOTHING)
     if found or name == CONSTRUCTOR:
         return found

@@ -8,7 +8,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from cxx2cl.sema.declarations import classes, declarations, fitness, functions, variables
+from cxx2cl.sema.declarations import (
+    classes,
+    declarations,
+    fitness,
+    functions,
+    late_members,
+    variables,
+)
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Clause, Friend, OutOfLine, Scope, Signature, Template
@@ -164,11 +171,21 @@ def _primary(
     classes.note_member(home, made)
     if kind != "function":  # a function template sees itself only from its body
         clause.scope.lookup_point = home.frozen().lookup_point
-    if kind == "function" and not (home.templated or home.cls or part.loc.site.file.on_use):
-        instantiate.pattern_of(made)  # so that a fault in it is reported even if it is never used
+    if kind == "function" and not (home.templated or home.cls) and _is_read_at_once(made):
+        instantiate.pattern_of(made)
     if kind == "function":
         call_specialization.note_overloads(home, home.home.names[key], made)
     return made
+
+
+def _is_read_at_once(template: Template) -> bool:
+    """To report a fault even if it is never used, or to notice overloads that differ in spaces."""
+    clause = template.declared
+    if not _on_use(template):
+        return True
+    if template.loc.file.bundled:
+        return False
+    return clause.scope.unit.space_aliases or late_members.writes_space(clause.syntax)
 
 
 def _same(new: Template, old: Template) -> bool:
@@ -180,7 +197,9 @@ def _same(new: Template, old: Template) -> bool:
             )
             raise error.note(old.loc, "it was first declared here")
         return True
-    in_class = new.declared.scope.cls is not None and new.declared.scope.cls.state.defining
+    in_class = (
+        new.declared.scope.cls is not None and new.declared.scope.cls.state.position is not None
+    )
     if kinds[0] != kinds[1] or in_class or (new.defined and old.defined and _on_use(new)):
         return False
     return _function_shape(new) == _function_shape(old)

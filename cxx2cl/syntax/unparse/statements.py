@@ -160,6 +160,7 @@ _PRINTERS: dict[type, Callable[[StatementPrinter, Any], str]] = {
     n.Using: lambda p, d: f"using {p.expressions.listed(d.names)};",
     n.AliasDecl: _P._alias,
     n.StaticAssert: _P._static_assert,
+    n.Unread: lambda self, node: "/* a declaration with a syntax error */",
     n.Linkage: lambda p, d: f"extern {d.language} {p.braced(d.body)}",
     n.Access: lambda p, d: f"{d.level}:",
     n.Pragma: lambda p, d: f"#pragma {d.text}",
