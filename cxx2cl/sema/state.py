@@ -186,6 +186,7 @@ class FunctionState:
     builtin: bool = False
     declared_outside: bool = False  # in C: a declaration is `extern`, or lacks `inline`
     weak: bool = False
+    noreturn: bool = False
     claims: list[str] = fresh(factory=list)  # see `functions.overriding_words`
     promises: frozenset[str] = frozenset()  # `noreturn` and `nodiscard`, for warnings
     mangled_name: nodes.Attribute | None = None  # of its last declaration that has one

@@ -47,6 +47,7 @@ inline int store(int x) { return save(x) + 1; }
 inline int allocate() { return *new int(1); }
 inline int typo() { return missing; }
 inline int broken() { return 1 +; }
+template <class T> requires T::value int modern(T);
 inline auto deduced() { return std::to_string(1); }
 constexpr bool verbose = false;
 inline int twice(int x) {
@@ -129,12 +130,51 @@ def test_the_error_has_the_chain_of_calls_from_the_kernel(library):
     assert "help: use printf" in errors
 
 
+def test_host_code_on_the_way_to_a_throw_or_an_abort_only_stops(folder):
+    (folder / "library.h").write_text("""
+    #include <iostream>
+    template <class E> [[noreturn]] void give_up(const E& e) { throw e; }
+    inline int checked(int x) {
+      if (x == 1) { std::cerr << x; if (x) std::cerr << "!"; std::abort(); }
+      if (x == 2) { std::ostringstream text; text << x; throw std::logic_error(text.str()); }
+      if (x == 3) give_up(std::range_error("three"));
+      return x + 5;
+    }
+    inline int leaves(int x) { std::cerr << x; if (x) return 1; std::abort(); }
+    """)
+    assert harness.run(program("out[0] = checked(heap[0]); out[1] = 1;")) == [5, 1]
+    assert harness.run(program("out[0] = 7; out[1] = checked(heap[0] + 2);")) == [7]
+    assert "no streams" in harness.errors(program("leaves(1);"))
+
+
 def test_a_mistake_in_the_users_own_header_is_shown_there(library):
     errors = harness.errors(program("", "int unused() { return typo() + broken(); }"))
     assert re.findall(r"(\S+):\d+:\d+: error: (\S+)", errors) == [
         ("library.h", "'missing'"),
         ("library.h", "expected"),
     ]
+
+
+def test_a_declaration_with_a_syntax_error_is_refused_where_it_is_used(library):
+    errors = harness.errors(program("modern(1);", "int modern(long) { return 1; }"))
+    assert "this is C++20" in errors and "'modern' is used here" in errors
+
+
+def test_a_library_that_refuses_unknown_compilers_gets_its_branch_for_gcc(folder):
+    (folder / "library.h").write_text("""
+    #if defined(_MSC_VER)
+    #define BITS(x) __popcnt(x)
+    #elif defined(__GNUC__) || defined(__clang__)
+    #define BITS(x) __builtin_popcount(x)
+    #else
+    #error unknown compiler
+    #endif
+    #ifdef __GNUC__
+    #error it has a portable branch
+    #else
+    #endif
+    """)
+    assert harness.run(program("out[0] = BITS(7);")) == [3]
 
 
 def test_a_flag_checks_the_users_own_headers_in_full(folder):

@@ -189,6 +189,7 @@ def _absorb(function: Function, syntax: nodes.Decl, signature: Signature) -> Non
     function.comment = syntax.loc.comment or function.comment
     if written := specifiers.attributes + declarator.attributes:
         attributes.add_to_function(signature.scope, function, written)
+        function.state.noreturn |= attributes.find(written, "noreturn") is not None
     defaults = function.state.defaults
     if any(a and b and a[0] is not b[0] for a, b in zip(defaults, signature.defaults, strict=True)):
         raise SourceError(declarator.loc, "a default argument is given twice", "keep the first")

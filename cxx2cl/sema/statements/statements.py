@@ -53,10 +53,15 @@ def function_body(prototype: Scope, function: Function, syntax: nodes.Body) -> N
 
 def _sequence(scope: Scope, items: list[nodes.Stmt]) -> list[Stmt]:
     code: list[Stmt] = []
-    for node in items:
+    for index, node in enumerate(items):
         try:
             code += _statement(scope, node)
         except SourceError as error:
+            if error.diagnostic.unsupported and node.loc.site.file.on_use:
+                from cxx2cl.sema.device import error_paths  # few programs have one
+
+                if stop := error_paths.stop_instead(scope, items[index:]):
+                    return [*code, tree.Evaluate(stop.loc, stop)]
             scope.unit.report(at_statement(error, node.loc))
             declarations.poison(scope, node)
     return code

@@ -49,11 +49,18 @@ typedef struct va_list va_list;
 struct timespec;
 struct tm;
 
-void abort(void);
-void exit(int status);
-void quick_exit(int status);
-void _Exit(int status);
+__attribute__((noreturn)) void abort(void);
+__attribute__((noreturn)) void exit(int status);
+__attribute__((noreturn)) void quick_exit(int status);
+__attribute__((noreturn)) void _Exit(int status);
 
 #ifdef __cplusplus
 #include <cmath>
+
+// Nothing can read errno, so what a library writes there may be dropped.
+struct __write_only_errno {
+  constexpr void operator=(int) const {}
+  operator int() const { return errno; }
+};
+#define errno __write_only_errno()
 #endif
