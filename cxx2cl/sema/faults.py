@@ -31,7 +31,7 @@ def is_host(loc: Location) -> bool:
 
 
 def refuse_unusable(cls: Class, loc: Location) -> None:
-    """For a class that is not complete: raise the reason, if no definition can change that."""
+    """Raise the reason, if no definition can make this class complete."""
     if cls.state.fault is not None:
         raise again(cls.state.fault, loc, "" if cls.state.fits_anything else qualified_name(cls))
     if is_host(cls.loc) and not cls.state.defining:

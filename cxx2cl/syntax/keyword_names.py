@@ -28,7 +28,7 @@ def mark(stream: Stream, places: list[int]) -> None:
     values: set[str] = set()
     scopes: set[str] = set()  # types and namespaces
     for i in places:
-        token, before, after = tokens[i], tokens[i - 1].type, tokens[i + 1].type
+        token, before, after = tokens[i], _before(stream, i), tokens[i + 1].type
         if token.site.file.included_from is None:  # the main file can use a header's members
             is_value = token.text in values and after not in _STARTS_TYPE
             is_name = before in _BEFORE_MEMBER and (is_value or token.text in scopes)
@@ -44,6 +44,18 @@ def mark(stream: Stream, places: list[int]) -> None:
             values.update([token.text] * is_name)
         if is_name:
             token.type = WORD
+
+
+def _before(stream: Stream, i: int) -> str:
+    """The terminal before the token at `i`, less the attributes of `struct [[x]] name`."""
+    tokens, key = stream.tokens, i - 1
+    if tokens[key].type in (")", "]"):
+        while key and tokens[key].type not in ("CLASS_KEY", ";", "{", "}"):
+            key -= 1
+        opener = key + 1 + (tokens[key + 1].type in ("__attribute__", "alignas"))
+        if tokens[key].type == "CLASS_KEY" and stream.partner.get(opener) == i - 1:
+            return "CLASS_KEY"
+    return tokens[i - 1].type
 
 
 def _before_type(stream: Stream, i: int) -> bool:

@@ -10,14 +10,13 @@ from cxx2cl.syntax.builders.state import Items, State
 from cxx2cl.syntax.lookahead import MODIFIERS
 from cxx2cl.syntax.machine import Machine
 from cxx2cl.syntax.nodes import Unread
-from cxx2cl.syntax.scopes import LOCAL, TYPE, UNKNOWN
+from cxx2cl.syntax.scopes import CLASS, LOCAL, TYPE, UNKNOWN
 from cxx2cl.syntax.stream import CLOSERS, CXX_KEYWORDS, END, WORD, Stream
 
 _IDENTIFIERS = frozenset({WORD, "NAME", "TYPE_NAME", "SCOPE_NAME"})
 _AFTER_VARIABLE = frozenset({"=", ";", ",", ")", "[", ".", "->", "BINARY", "STEP", "SIGN"})
 _ONLY_IN_STATEMENTS = frozenset({"if", "for", "while", "do", "switch", "return", "=", "BINARY"})
 _AFTER_NAME = frozenset("(=;{:[,")
-_NEVER_UNREAD = frozenset({"kernel", "__kernel", "operator", "namespace", "enum", "static_assert"})
 _CXX20 = frozenset(
     {"concept", "requires", "consteval", "constinit", "co_await", "co_return", "co_yield"}
 )
@@ -201,8 +200,8 @@ class Recovery:
         first, following = self._item_at(self._first_inside(items.brace, i), i, in_block)
         if following >= end and items.brace is not None:
             raise error
-        names = [] if in_block else self._names_in_header(first, following)
-        if names:
+        names = None if in_block else self._names_in_header(first, following, items.scope.kind)
+        if names is not None:
             items.items.append(Unread(self._tokens[i], names, error))
         else:
             self._state.add_error(error)
@@ -217,19 +216,25 @@ class Recovery:
             i -= 1
         return i
 
-    def _names_in_header(self, first: int, end: int) -> list[str]:
-        """All that a header's item may declare; nothing, if that is in doubt or is a kernel."""
+    def _names_in_header(self, first: int, end: int, kind: str) -> list[str] | None:
+        """All that a header's item may declare; None if that is in doubt, or is a kernel."""
         tokens, names, i = self._tokens, [], first
         while i < end:
             token, before, after = tokens[i], tokens[i - 1].type, tokens[i + 1].type
-            if not token.site.file.on_use or token.text in _NEVER_UNREAD:
-                return []
-            if token.type in _IDENTIFIERS and (after in _AFTER_NAME or before == "CLASS_KEY"):
+            if not token.site.file.on_use or token.text in ("kernel", "__kernel", "friend"):
+                return None
+            if kind != CLASS and token.text in ("operator", "namespace", "enum", "static_assert"):
+                return None
+            if (
+                kind != CLASS
+                and token.type in _IDENTIFIERS
+                and (after in _AFTER_NAME or before == "CLASS_KEY")
+            ):
                 if before in ("::", "ROOT") and after == "(":
-                    return []
+                    return None
                 names.append(token.text)
             i = self._partner.get(i, i) + 1
-        return names
+        return names if names or kind == CLASS else None  # a member spoils its whole class
 
     def _item_at(self, i: int, fault: int, in_block: bool) -> tuple[int, int]:
         """Walk from `i` over whole brackets, to the item that ends first at or after `fault`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.dialect.pragmas import CONTRACT_OFF
+from cxx2cl.sema import faults
 from cxx2cl.sema.declarations import classes, static_values
 from cxx2cl.sema.device import call_specialization, kernels
 from cxx2cl.sema.initialization import constructors, special
@@ -89,10 +90,10 @@ def _define(function: Function) -> None:
     on_use = function.loc.site.file.on_use and not function.kernel
     if not on_use:
         unit.roots.append(function)
-    with unit.apart(used=unit.uses.setdefault(state, {})), unit.hold(on_use) as faults:
+    with unit.apart(used=unit.uses.setdefault(state, {})), unit.hold(on_use) as errors:
         _check_definition(scope, function)
-    if faults:
-        function.faults, unit.faulty = tuple(faults), True
+    if errors:
+        function.faults, unit.faulty = tuple(errors), True
     if unit.assumed:
         unit.assuming.append(function)
 
@@ -115,6 +116,8 @@ def _check_definition(scope: Scope, function: Function) -> None:
                 special.use_destructor(scope, variable.type, variable.loc)
     if function.this is not None:
         function.this.parent = function
+        assert isinstance(function.parent, Class)
+        faults.refuse_unusable(function.parent, function.loc)
     if function.kernel:
         kernels.check(function)
     if function.type.variadic and (function.kernel or state.passed_extras):

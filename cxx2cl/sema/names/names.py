@@ -12,10 +12,10 @@ from cxx2cl.sema.state import CONVERSION, Binding, Invalid, Pack, Scope, Templat
 from cxx2cl.sema.templates import arguments, instantiate, packs
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import record
-from cxx2cl.syntax import nodes
+from cxx2cl.syntax import nodes, unparse
 from cxx2cl.typed.describe import qualified_name, quoted
-from cxx2cl.typed.entities import Alias, Class, Entity, Enum, Namespace
-from cxx2cl.typed.patterns import Applied, Placeholder, Undeduced, Unknown, dependent
+from cxx2cl.typed.entities import Alias, Class, Entity, Enum, Namespace, TemplateArgument
+from cxx2cl.typed.patterns import Applied, Placeholder, Undeduced, Unknown, dependent, parts, shape
 from cxx2cl.typed.types import ClassType, EnumType, Type
 
 
@@ -28,6 +28,23 @@ class Found:
 
 class Dependent(Exception):
     """A qualifier depends on a template parameter, so the name cannot be resolved yet."""
+
+    def __init__(self, qualifier: Type, part: nodes.NamePart) -> None:
+        self.qualifier, self.part = qualifier, part
+
+    def unknown(self, scope: Scope, name: nodes.Name) -> Type:
+        """What stands for `name`. It is the same however the qualifier is spelled: [temp.type]."""
+        if self.part not in name.parts or not _is_settled(self.qualifier):
+            return packs.unknown(scope, name)
+        rest = name.parts[name.parts.index(self.part) + 1 :]
+        key = shape(self.qualifier), packs.structure(scope, rest)
+        return dependent(Unknown(key, unparse.unparse(name)))
+
+
+def _is_settled(argument: TemplateArgument) -> bool:
+    """Whether each value in it has met its parameter, so that equal ones are one object."""
+    inner = parts(argument) if isinstance(argument, Type) else ()
+    return not isinstance(argument, arguments.Unconverted) and all(map(_is_settled, inner))
 
 
 def find(scope: Scope, name: nodes.Name, types: bool = False) -> Found:
@@ -92,7 +109,7 @@ def scope_of(t: Type, part: nodes.NamePart) -> Scope:
     if isinstance(t, Undeduced):
         raise SourceError(part.loc, f"the template '{part.text}' needs its arguments here")
     if t.dependent:
-        raise Dependent
+        raise Dependent(t, part)
     if isinstance(t, EnumType):
         return t.decl.scope
     if not isinstance(t, ClassType):
@@ -111,8 +128,8 @@ def as_type(scope: Scope, name: nodes.Name) -> Type:
         return declarators.type_id(scope, part.type)
     try:
         found = require(scope, name, types=True)
-    except Dependent:
-        return packs.unknown(scope, name)
+    except Dependent as cause:
+        return cause.unknown(scope, name)
     return _type_or_error(scope, found.entities[0], part)
 
 

@@ -82,8 +82,8 @@ def _one(scope: Scope, node: nodes.TemplateArg) -> TemplateArgument:
     if name is not None:
         try:
             entity = names.require(scope, name).entities[0]
-        except names.Dependent:
-            return packs.unknown(scope, name)
+        except names.Dependent as cause:
+            return cause.unknown(scope, name)
         if isinstance(entity, Binding) and name.parts[-1].args is None:
             return entity.argument
         named = names.type_named(scope, entity, name.parts[-1])

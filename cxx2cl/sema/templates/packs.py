@@ -98,13 +98,13 @@ def is_dependent(scope: Scope, node: nodes.Node) -> bool:
 
 
 def unknown(scope: Scope, node: nodes.Expr | nodes.TypeId) -> Type:
-    return patterns.dependent(Unknown(_structure(scope, node), unparse.unparse(node)))
+    return patterns.dependent(Unknown(structure(scope, node), unparse.unparse(node)))
 
 
-def _structure(scope: Scope, node: object) -> object:
+def structure(scope: Scope, node: object) -> object:
     """A key for syntax in which parameters count by position, not by name."""
     if isinstance(node, list):
-        return tuple([_structure(scope, item) for item in node])
+        return tuple([structure(scope, item) for item in node])
     if not isinstance(node, nodes.Node):
         return node
     values = [getattr(node, field) for field in fields(node)[1:]]
@@ -112,7 +112,7 @@ def _structure(scope: Scope, node: object) -> object:
         meaning = _meaning(_parameter(scope, values[0]))
         if meaning is not None:
             values[0] = patterns.shape(meaning)
-    return (type(node), *[_structure(scope, value) for value in values])
+    return (type(node), *[structure(scope, value) for value in values])
 
 
 def packs_in(scope: Scope, node: nodes.Node) -> dict[str, Pack]:

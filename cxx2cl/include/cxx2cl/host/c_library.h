@@ -1,7 +1,7 @@
 // Stands in for <stdio.h>, <unistd.h> and the other C and POSIX headers that need a host. It has
 // their plain types and constants, as on 64-bit Linux.
 #pragma once
-#include <cxx2cl/detail/c_integers.h>
+#include <cxx2cl/detail/c_runtime.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -56,11 +56,4 @@ __attribute__((noreturn)) void _Exit(int status);
 
 #ifdef __cplusplus
 #include <cmath>
-
-// Nothing can read errno, so what a library writes there may be dropped.
-struct __write_only_errno {
-  constexpr void operator=(int) const {}
-  operator int() const { return errno; }
-};
-#define errno __write_only_errno()
 #endif
