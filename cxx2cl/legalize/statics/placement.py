@@ -12,12 +12,13 @@ from typing import Any, Final
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.effects import addressed_place
 from cxx2cl.ir.walk import Node, map_children, walk
 from cxx2cl.legalize.statics import aliases
 from cxx2cl.legalize.statics.aliases import Aliases
-from cxx2cl.legalize.statics.reach import mentioned
+from cxx2cl.legalize.statics.reach import Reach, mentioned
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.support.record import record
 
@@ -36,7 +37,25 @@ def room_for_constants(module: ir.Module) -> int:
     return _CONSTANT_BYTES - sum(sizes)
 
 
+def _drop_idle_initialisers(module: ir.Module, context: Context) -> None:
+    """Those of empty objects that change nothing, as Boost's that only warm a function up."""
+    empty = [s for s in module.statics if s.initialiser and it.is_empty(s.variable.type)]
+    if not empty:
+        return
+    index, reach = context.index, Reach(module, context.index)
+    changing = _must_stay(module, context, Aliases(module)) - {s.variable for s in empty}
+    for static in empty:
+        assert static.initialiser is not None
+        functions = reach.functions([static.initialiser])
+        prints = any(c.name == "printf" for f in functions for c in index.of(f, ir.Builtin))
+        opaque = any(f.body is None or index.of(f, ir.Asm) for f in functions)
+        if not (prints or opaque) and changing.isdisjoint(reach.of(static.initialiser)):
+            static.initialiser = None
+    remove_uncalled(module, index)
+
+
 def place(module: ir.Module, context: Context) -> Placed:
+    _drop_idle_initialisers(module, context)
     found = Aliases(module)
     kept = _must_stay(module, context, found)
     addresses = {variable: _addresses_in(variable) for variable in module.constants}

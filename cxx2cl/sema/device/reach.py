@@ -19,8 +19,11 @@ def chains(unit: Unit, roots: Sequence[Function]) -> dict[Function, Frame | None
         pending = [] if root in found else [root]
         found.setdefault(root, None)
         for caller in pending:  # grows
-            for callee, loc in unit.uses.get(caller.state, {}).items():
-                if isinstance(callee, Function) and callee not in found:
+            for used, loc in unit.uses.get(caller.state, {}).items():
+                callee = (
+                    used if isinstance(used, Function) else used.start and used.start.initialiser
+                )
+                if callee and callee not in found:
                     found[callee] = Frame(loc, callee, None, found[caller], 0)
                     pending.append(callee)
     return found

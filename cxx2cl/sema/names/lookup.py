@@ -165,6 +165,8 @@ def _walk(
             assert isinstance(scope.owner, Class)
             hidden = scope.owner.closure  # a lambda's body does not see its own operator()
             found = NOTHING if hidden else member(scope.owner, name, loc, point == END_OF_UNIT)
+            if found and found[0] is start.owner and getattr(start.owner, "kind", "") == "alias":
+                found = NOTHING  # its name is declared after its type: [basic.scope.pdecl]
             if found and (found := _select(found, types)):
                 return _before(start, scope.owner, found), scope.owner
         else:

@@ -71,6 +71,7 @@ def _alias(template: Template, args: Arguments, loc: Location) -> Type:
     syntax = template.declared.syntax
     assert isinstance(syntax, nodes.AliasDecl)
     scope = arguments.bind_clause(template.declared, args)
+    scope.owner = template if isinstance(template.parent, Class) else scope.owner
     with scope.unit.instantiating(loc, template, args):
         made = declarators.type_id(scope, syntax.type)
     if not scope.pattern:

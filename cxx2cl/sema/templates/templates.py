@@ -169,7 +169,7 @@ def _primary(
         made = friend
     lookup.declare(home.home, made, key)
     classes.note_member(home, made)
-    if kind != "function":  # a function template sees itself only from its body
+    if kind in ("class", "variable"):  # a function sees itself only from its body, an alias never
         clause.scope.lookup_point = home.frozen().lookup_point
     if kind == "function" and not (home.templated or home.cls) and _is_read_at_once(made):
         instantiate.pattern_of(made)
