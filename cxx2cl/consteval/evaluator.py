@@ -60,6 +60,10 @@ class Evaluator:
             fatal = isinstance(failure, Exhausted) and share == 1
             raise _explained(failure, FatalError if fatal else NotConstant) from None
 
+    def named_variables(self) -> list[Variable]:
+        """Those from outside that any evaluation has read, or taken the address of."""
+        return list(self._machine.variables)
+
     @property
     def at_start_up(self) -> bool:
         """Whether the running evaluation is one that C++ would leave to the program's start."""

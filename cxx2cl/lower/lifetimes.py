@@ -86,7 +86,7 @@ class Lifetimes:
             self._b.variables.expose(made)  # a pending comma may hold the assignment
             full.hoisted.append(ir.Declare(loc, made, make.number(loc, 0, it.BOOL)))
             self._b.evaluate(make.assign(make.var(loc, made), make.number(loc, 1, it.BOOL)))
-        scope = self.scopes[-1] if extended and self.scopes else full.node
+        scope = full.node if not extended else self.scopes[-1] if self.scopes else None
         self.alive.append(Cleanup(make.var(loc, variable), destructor, scope, made))
 
     def enter(self, scope: walk.Node) -> int:

@@ -165,6 +165,7 @@ def _language(options: Options) -> dict[str, str]:
         "__CL_CPP_VERSION_1_0__": "100",
         "__CL_CPP_VERSION_2021__": "202100",
         "__OPENCL_C_VERSION__": "120",
+        "__STDCPP_DEFAULT_NEW_ALIGNMENT__": "16UL",
         "NULL": "__null",
         **{f"__cpp_{name}": f"{date}L" for date in _FEATURES for name in _FEATURES[date].split()},
     }

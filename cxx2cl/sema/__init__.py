@@ -31,6 +31,7 @@ def analyze(syntax: TranslationUnit, options: Options, reporter: Reporter) -> Pr
             reach.settle_exports(unit)
             kernels.export_requested(unit.top)
             bodies.check_used(unit)
+            static_values.define_addressed(unit)
         except FatalError:  # a fault may be why a limit was reached
             reach.report_faults(unit)
             raise

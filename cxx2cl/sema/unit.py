@@ -147,6 +147,7 @@ class Unit:
         # Made once, so that equal things are one object.
         self.values: dict[tuple[Type, int | Entity | None], Value] = {}
         self.bounds: dict[ConstantKey, tree.Expr] = {}
+        self.wide_strings: dict[tuple[Type, tuple[int, ...]], Variable] = {}
         self.fence_flags: dict[str, FenceFlags] = {}
         self.implied_guides: dict[Clause, list[Template]] = {}
         self.call_specializations: dict[tuple[Function, CallFacts], Function] = {}

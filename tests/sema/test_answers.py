@@ -45,3 +45,17 @@ decltype(auto) in_both(int& x) { decltype(auto) y{(x)}; return y; }
 )
 def test_the_answer_is_that_of_other_compilers(truth):
     harness.transpile(f"{PRELUDE} static_assert({truth}); kernel void test() {{}}")
+
+
+def test_a_returned_local_that_is_converted_and_then_sliced_is_not_moved():
+    """As C++17 has it. The oracle reads C++20, which moves it."""
+    source = """
+    struct Base { bool copied; };
+    struct Derived : Base {};
+    struct Source {
+      constexpr operator Derived() & { return {{true}}; }
+      constexpr operator Derived() && { return {{false}}; }
+    };
+    constexpr Base sliced() { Source source; return source; }
+    kernel void test(global int* out, global uchar* heap) { out[0] = sliced().copied; }"""
+    assert harness.run(source) == [True]

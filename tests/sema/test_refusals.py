@@ -43,9 +43,15 @@ REFUSED = [
         "no 'delete'",
     ),
     (
-        "struct A {}; struct B : A { int m; };",
-        "auto p = reinterpret_cast<float B::*>(&B::m);",
-        "converts only to a base or a derived class",
+        "struct A { void f() {} }; struct B : A {}; struct C : A {}; struct D : B, C {};",
+        "void (D::*p)() = (void (B::*)())&A::f, (D::*q)() = (void (C::*)())&A::f; *out = p == q;",
+        "has a base twice over",
+    ),
+    ("struct S { char c : 9; };", "", "width must be from 1 to 8"),
+    (
+        "#include <stdarg.h>\nint f(int n, ...) { va_list a; return va_arg(a, long); }",
+        "f(1, 2L);",
+        "cannot read C's '...'",
     ),
     ("kernel void k(read_only pipe int p) {}", "", "pipes"),
     ("struct S { ~S() {} operator int() { return 1; } };", "S() ?: S();", "middle operand"),

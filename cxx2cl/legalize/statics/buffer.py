@@ -17,6 +17,7 @@ from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 
 _BUFFER_ALIGNMENT: Final = 128  # the least that a device gives a buffer
+_STORAGE_ALIGNMENT: Final = 16
 
 
 class Buffer:
@@ -176,12 +177,19 @@ def _lay_out(members: list[ir.Variable]) -> dict[ir.Variable, it.Field]:
         while name in taken:
             name = f"{variable.name}_{(number := number + 1)}"
         taken.add(name)
-        offset = end + -end % max(variable.align or 1, _alignment(variable.type))
+        align = variable.align or _storage_alignment(variable.type)
+        offset = end + -end % max(align or 1, _alignment(variable.type))
         fields[variable] = it.Field(
-            name, variable.type, variable.loc, offset, variable.volatile, variable.align
+            name, variable.type, variable.loc, offset, variable.volatile, align
         )
         end = offset + it.size_of(variable.type)
     return fields
+
+
+def _storage_alignment(t: it.Type) -> int | None:
+    """The host's ABI aligns an array of 16 bytes or more, and code builds objects in one."""
+    is_bytes = type(t) is it.Array and t.element in (it.CHAR, it.UCHAR)
+    return _STORAGE_ALIGNMENT if is_bytes and it.size_of(t) >= _STORAGE_ALIGNMENT else None
 
 
 def _struct(loc: Location, fields: dict[ir.Variable, it.Field]) -> it.Struct:

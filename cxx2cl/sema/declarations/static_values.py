@@ -5,6 +5,7 @@ from __future__ import annotations
 from cxx2cl.sema import constants
 from cxx2cl.sema.declarations import (
     attributes,
+    bodies,
     classes,
     fitness,
     variables,
@@ -83,6 +84,16 @@ def fold_waiting(unit: Unit) -> None:
     waiting, unit.waiting_constants = unit.waiting_constants or [], None
     for variable in waiting:
         require_constant(variable)
+
+
+def define_addressed(unit: Unit) -> None:
+    """Taking a variable's address in a constant expression instantiates it: [temp.inst].
+
+    That is how a class registers itself, with no kernel that names it.
+    """
+    named = unit.evaluator.named_variables() if unit.evaluator else []
+    unit.awaited += [variable for variable in named if variable.storage == "static"]
+    bodies.check_used(unit)
 
 
 def _define_static(scope: Scope, variable: Variable, state: VariableState) -> None:

@@ -235,10 +235,17 @@ def _fold_late(unit: Unit, variable: Variable) -> None:
         return
     start.late = True
     start.value = constants.try_fold(state.scope, value, variable)
-    start.late = start.value is not None and start.initialiser is not None
+    start.late = bool(start.value and start.initialiser and _stores_something(start.value))
     if start.value is not None:
         start.initialiser = None
         unit.awaited += static_values.pointed_to(variable)
+
+
+def _stores_something(folded: tree.Expr) -> bool:
+    """A constructor that sets nothing keeps what an earlier initialiser has put there."""
+    idle = (tree.Aggregate, tree.ArrayInit, tree.Uninitialized)
+    parts = walk.expressions(folded)
+    return not all(isinstance(e, idle) or initialize.is_empty(e.type) for e in parts)
 
 
 def _reached(unit: Unit, roots: list[Used]) -> set[Used]:

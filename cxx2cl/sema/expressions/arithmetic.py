@@ -114,6 +114,8 @@ def _values(scope: Scope, loc: Location, op: str, left: Expr, right: Expr) -> tr
             if op not in ("==", "!=") and not (isinstance(a, Pointer) and isinstance(b, Pointer)):
                 scope.unit.overlook(loc, f"'{op}' cannot order a pointer and a null constant")
             left, right = (_comparable(scope, e, t) for e in (left, right))
+            if ty.is_method_pointer(t):
+                member_pointers.check_comparable(scope, loc, left, right)
         return tree.Binary(loc, ty.BOOL, PRVALUE, op, left, right)
     return _pointer_arithmetic(scope, loc, op, left, right)
 

@@ -12,6 +12,7 @@ from cxx2cl.sema.expressions import (
     casts,
     exception_specs,
     expressions,
+    literals,
     member_pointers,
     members,
     operators,
@@ -300,7 +301,8 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
         message = f"only a linker could tell whether the weak function '{e.name}' exists"
         raise scope.unit.unsupported(e.loc, message, "define it first, or remove 'weak'")
     named = tree.EntityRef(e.loc, exception_specs.type_of(function), LVALUE, function)
-    return places.address(e.loc, named) if e.address else named
+    made = places.address(e.loc, named) if e.address else named
+    return members.after_evaluating(e.object, made) if e.object else made
 
 
 def sole_function(scope: Scope, e: Overloads) -> Expr | None:
@@ -376,6 +378,11 @@ def literal_operator(
     numeric = [p[0] for p in params if len(p) == 1 and ty.is_arithmetic(p[0])]
     if digits is None or numeric:
         args = cooked()
+        if not params and (units := literals.units_of(args[0])) is not None:
+            # GNU's `template <class Char, Char...>`.
+            element = ty.innermost(args[0].type).bare
+            callee.explicit = [element, *[scope.unit.value(element, unit) for unit in units]]
+            return _overloaded(scope, callee, [])
         if digits is None or any(
             ty.is_floating(t) == ty.is_floating(args[0].type) for t in numeric
         ):

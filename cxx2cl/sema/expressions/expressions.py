@@ -44,7 +44,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import replace
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import tree
+from cxx2cl.typed import describe, tree
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Class, Entity, Enumerator, Field, Function, Value, Variable
@@ -210,7 +210,7 @@ def _name(scope: Scope, node: nodes.Name) -> Expr:
 
 def _function_name(function: Function, variable: str) -> str:
     if variable != "__PRETTY_FUNCTION__":
-        return function.name
+        return function.name + (describe.arguments(function.args) * function.state.specialized)
     from cxx2cl.sema.expressions import pretty_function
 
     return pretty_function.spelling(function)
@@ -347,8 +347,13 @@ def _character(scope: Scope, node: nodes.CharLiteral) -> Expr:
 
 
 def _string_literal(scope: Scope, node: nodes.StringLiteral) -> Expr:
-    text = literals.string_bytes(node)
-    made = string(node.loc, text)
+    element, text = literals.string_units(node)
+    if element is ty.CHAR:
+        made = string(node.loc, bytes(text))
+    else:
+        known, key = scope.unit.wide_strings, (element, tuple(text))
+        held = known.setdefault(key, literals.wide_string(node.loc, element, text))
+        made = places.variable(node.loc, held)
     if suffix := max([literals.split_suffix(piece)[1] for piece in node.pieces]):
         length = places.literal(node.loc, ty.ULONG, len(text))
         return calls.literal_operator(scope, node.loc, suffix, lambda: [made, length], None)

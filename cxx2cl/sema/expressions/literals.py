@@ -10,6 +10,7 @@ from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.syntax.nodes import CharLiteral, NumberLiteral, StringLiteral
 from cxx2cl.typed import tree
+from cxx2cl.typed.entities import Variable
 from cxx2cl.typed.floats import round_float, round_ratio
 from cxx2cl.typed.types import (
     CHAR,
@@ -26,6 +27,9 @@ from cxx2cl.typed.types import (
     ULONG,
     ULONGLONG,
     WCHAR,
+    Scalar,
+    array_of,
+    qualified,
 )
 
 # Patterns are compiled on first use: most kernels need few of them.
@@ -196,33 +200,71 @@ def character(node: CharLiteral) -> tree.Literal:
                 node.loc, f"{text} holds too many characters", "a string takes double quotes"
             )
         t, value = INT, int.from_bytes(bytes(units), "big")
-    if t.signed and value >> (8 * t.size - 1):
-        value -= 1 << (8 * t.size)
+    value = _as(t, value)
     portable = re.fullmatch(r"'(?:[ -\[\]-~]|\\[abfnrtv0\\'\"])'", text)
     return tree.Literal(node.loc, t, tree.PRVALUE, value, text if portable else None)
 
 
 def string_bytes(node: StringLiteral) -> bytes:
     """The bytes of adjacent string tokens, without the final NUL."""
+    element, units = string_units(node)
+    if element is not CHAR:
+        message = "wide strings cannot stand here"
+        raise SourceError(node.loc, message, "remove the L, u or U before the quote")
+    return bytes(units)
+
+
+def string_units(node: StringLiteral) -> tuple[Scalar, list[int]]:
+    """The character type of adjacent string tokens, and their code units as unsigned numbers."""
     pieces = [split_suffix(piece)[0][:-1].partition('"') for piece in node.pieces]
-    prefixes = {prefix.removesuffix("R") for prefix, _, _ in pieces}
-    if prefixes - {"", "u8"}:
-        raise SourceError(
-            node.loc, "wide strings are not supported", "remove the L, u or U before the quote"
-        )
-    data = bytearray()
+    prefixes = {prefix.removesuffix("R") for prefix, _, _ in pieces} - {""}
+    if len(prefixes) > 1:
+        raise SourceError(node.loc, "these strings have different prefixes", "give them one")
+    t, units = _CHARACTER_TYPES["".join(prefixes)], []
     for prefix, _, body in pieces:
         if prefix.endswith("R"):
             fence = body.index("(") + 1
             parts: list[int | str] = [body[fence:-fence]]
         else:
-            parts = _unescape(node.loc, body, 8)
+            parts = _unescape(node.loc, body, 8 * t.size)
         for part in parts:
-            if isinstance(part, int):
-                data.append(part)
-            else:
-                data += part.encode("utf-8", "surrogateescape")
-    return bytes(data)
+            units += [part] if isinstance(part, int) else _encoded(node.loc, part, t)
+    return t, units
+
+
+def _encoded(loc: Location, text: str, t: Scalar) -> list[int]:
+    if t is CHAR:
+        return list(text.encode("utf-8", "surrogateescape"))
+    try:
+        data = text.encode(f"utf-{8 * t.size}-le")
+    except UnicodeEncodeError:
+        message = "this wide string holds bytes that are no text"
+        raise SourceError(loc, message, "name the file's encoding with -finput-charset") from None
+    return [int.from_bytes(data[at : at + t.size], "little") for at in range(0, len(data), t.size)]
+
+
+def wide_string(loc: Location, element: Scalar, units: list[int]) -> Variable:
+    """OpenCL C has none, so it is a constant array."""
+    t = array_of(qualified(element, const=True), len(units) + 1)
+    values = [_as(element, unit) for unit in (*units, 0)]
+    items: list[tree.Expr] = [tree.Literal(loc, element, tree.PRVALUE, value) for value in values]
+    made = Variable("text", loc, None, t, "static", constexpr=True, hidden=True)
+    made.constant = tree.ArrayInit(loc, t.bare, tree.PRVALUE, items)
+    return made
+
+
+def units_of(e: tree.Expr) -> list[int] | None:
+    """The characters of a string literal of any width, without the final NUL."""
+    if isinstance(e, tree.String):
+        return [_as(CHAR, byte) for byte in e.value]
+    named = e.variable if isinstance(e, tree.VarRef) and e.variable.hidden else None
+    if named is None or not isinstance(named.constant, tree.ArrayInit) or named.state:
+        return None
+    return [int(tree.number_in(item) or 0) for item in named.constant.items[:-1]]
+
+
+def _as(t: Scalar, unit: int) -> int:
+    return unit - (1 << 8 * t.size) if t.signed and unit >> 8 * t.size - 1 else unit
 
 
 def _unescape(loc: Location, body: str, bits: int) -> list[int | str]:

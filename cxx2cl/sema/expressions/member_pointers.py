@@ -7,9 +7,10 @@ from cxx2cl.sema.expressions import calls, members
 from cxx2cl.sema.initialization import initialize
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.overloads import conversions, ranks
-from cxx2cl.sema.state import Indirect, Overloads, Scope
+from cxx2cl.sema.state import Indirect, Overloads, Scope, Template
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
+from cxx2cl.support.reach import reached_from
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import tree
 from cxx2cl.typed import types as ty
@@ -82,14 +83,30 @@ def cast(scope: Scope, kind: str, e: Expr, t: MemberPointer) -> Expr | None:
         return None
     if ty.is_method_pointer(t):
         return places.convert(e, t, explicit=True)
-    if not scope.unit.mode.unevaluated:
-        raise scope.unit.unsupported(
-            loc,
-            f"a cast from {quoted(source)} to {quoted(t)} is not supported:"
-            " a pointer to a field converts only to a base or a derived class",
-            "keep the pointer's type, and cast the object that you apply it to",
+    return tree.BitCast(loc, t, PRVALUE, e)
+
+
+def check_comparable(scope: Scope, loc: Location, left: Expr, right: Expr) -> None:
+    """A pointer to a method tells the method, but not which of two equal bases it is in."""
+    t = left.type
+    if isinstance(left, tree.Zero) or isinstance(right, tree.Zero) or scope.unit.mode.sfinae:
+        return
+    assert isinstance(t, MemberPointer) and isinstance(t.owner, ClassType)
+    cls, wanted = t.owner.decl, t.target
+    assert isinstance(wanted, FunctionType)
+    for base in reached_from([cls], lambda c: [step.decl for step in c.bases]):
+        named = [e for found in base.state.scope.names.values() for e in found]
+        fits = any(
+            isinstance(e, Template) or (isinstance(e, Function) and e.type.params == wanted.params)
+            for e in named
+            if e.name not in (base.name, f"~{base.name}")
         )
-    return places.dummy(loc, t)
+        if fits and len(base_paths(cls, base)) > 1:
+            raise SourceError(
+                loc,
+                f"comparing two {quoted(t)} is not supported: the class has a base twice over",
+                "compare pointers to methods of a class in between",
+            )
 
 
 def apply(scope: Scope, loc: Location, on: Expr, pointer: Expr) -> Expr:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from cxx2cl.sema import places
 from cxx2cl.sema.declarations import classes
+from cxx2cl.sema.expressions import literals
 from cxx2cl.sema.initialization import constructors, initialize, special
 from cxx2cl.sema.overloads import conversions
 from cxx2cl.sema.state import Braced, Indirect, Scope
@@ -133,14 +134,14 @@ class _Reader:
         if isinstance(item, Braced):
             return True
         if isinstance(t, Array):
-            return isinstance(item, tree.String) and _holds_text(t)
+            return _is_text_for(item, t)
         return conversions.implicit(self.scope, item, t) is not None
 
 
 def build(scope: Scope, braces: Braced, t: Array | ClassType) -> Expr:
     items = braces.items
     if isinstance(t, Array):
-        if len(items) == 1 and isinstance(items[0], tree.String) and _holds_text(t):
+        if len(items) == 1 and _is_text_for(items[0], t):
             return array_from(items[0], t)
         classes.require_complete(t.element, braces.loc)
     slots, reader = _slots(t), _Reader(scope, braces)
@@ -234,26 +235,29 @@ def around_base(scope: Scope, loc: Location, t: ClassType, built: Expr) -> Expr:
     return made
 
 
-def _holds_text(t: Array) -> bool:
-    return t.element.bare in (ty.CHAR, ty.SCHAR, ty.UCHAR)
+def _is_text_for(e: Expr, t: Array) -> bool:
+    if isinstance(e, tree.String):
+        return t.element.bare in (ty.CHAR, ty.SCHAR, ty.UCHAR)
+    return t.element.bare is ty.innermost(e.type).bare and literals.units_of(e) is not None
 
 
 def array_from(e: Expr, t: Array) -> Expr:
     """An array from something other than braces."""
     if e.category == PRVALUE and isinstance(e.type, Array) and conversions.similar(e.type, t):
         return e
-    if not (isinstance(e, tree.String) and _holds_text(t)):
+    units = literals.units_of(e)
+    if units is None or not _is_text_for(e, t):
         raise SourceError(
             e.loc,
             f"the array {quoted(t)} cannot be copied",
             "list its elements in braces, or use std::array",
         )
-    length = t.length or len(e.value) + 1
-    if length < len(e.value):
+    length = t.length or len(units) + 1
+    if length < len(units):
         raise SourceError(e.loc, f"this string is too long for {quoted(t)}")
     t, element = ty.array_of(t.element, length, t.bound).bare, t.element.bare
-    wrap = 0 if element is ty.UCHAR else 256
-    items: list[Expr] = [places.literal(e.loc, element, b - wrap * (b > 127)) for b in e.value]
+    units = [unit % 256 for unit in units] if element is ty.UCHAR else units
+    items: list[Expr] = [places.literal(e.loc, element, unit) for unit in units]
     filler = places.literal(e.loc, element, 0) if length > len(items) else None
     return tree.ArrayInit(e.loc, t, PRVALUE, items, filler)
 

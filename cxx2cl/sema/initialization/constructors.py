@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from cxx2cl.sema import places
 from cxx2cl.sema.declarations import classes
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import lookup, names
@@ -108,7 +109,7 @@ def _in_order(
     for base in cls.bases:
         if base in written:
             inits.append(MemberInit(base, _from_syntax(*written[base], base.decl.type, base=True)))
-        else:
+        elif not base.virtual:  # which the most derived class builds, and no kernel reaches
             inits.append(MemberInit(base, _default(scope, base.decl.type, loc, base=True)))
 
     def add_fields(holder: Class, prefix: list[Field]) -> None:
@@ -127,6 +128,8 @@ def _in_order(
             inits.append(MemberInit([*prefix, field], value))
 
     add_fields(cls, [])
+    for init in inits:  # C++17 forbids binding a temporary here; g++ keeps it through the body
+        places.extend_lifetimes(init.value)
     return inits
 
 

@@ -214,7 +214,9 @@ def base_path(scope: Scope | None, derived: Type, base: Type, loc: Location) -> 
             "cast to one of the classes in between first",
         )
     if scope is not None and not derived.decl.state.open:
-        access.check_path(scope, derived.decl, paths[0], loc)
+        # Of the ways to a virtual base, the most open one counts.
+        way = min(paths, key=lambda path: sum(step.access != "public" for step in path))
+        access.check_path(scope, derived.decl, way, loc)
     return paths[0]
 
 

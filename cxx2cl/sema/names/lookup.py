@@ -347,6 +347,8 @@ def for_call(
     found = _merged(ordinary, by_arguments(scope, name, types, loc))
     if written is None or scope.lookup_point == END_OF_UNIT or len(found) == len(ordinary):
         return found
+    if ordinary and not _walk(scope, name, loc, types=False, point=scope.lookup_point)[0]:
+        return for_call(scope, name, NOTHING, args, written, loc)  # `unqualified` was lenient
     early = _merged(ordinary, by_arguments(scope, name, types, loc, scope.lookup_point))
     lenient = not early and not scope.unit.mode.sfinae  # as `unqualified` is
     if len(early) == len(found) or lenient or dependence.any_dependent(scope, written):

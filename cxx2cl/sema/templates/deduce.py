@@ -257,7 +257,11 @@ class Deduction:
         """A set of functions deduces only if just one of them fits."""
         only = calls.sole_function(self.scope, arg)
         if only is not None or not all(isinstance(e, Function) for e in arg.entities):
-            return only is None or self.match_argument(p, only)
+            before = dict(self.found)
+            if only is None or self.match_argument(p, only):
+                return True
+            self.found, self.conflict = before, None
+            return len(arg.entities) > 1  # the parameter's type may yet choose another template
         before, outcomes = self.found, []
         for entity in arg.entities:
             self.found = dict(before)

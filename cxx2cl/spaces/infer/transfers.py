@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.numbers import known_number
 from cxx2cl.ir.types import BOOL, VOID, Array, Field, Pointer, Scalar, Struct, Type, Vector
 from cxx2cl.spaces.infer import cells
 from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Source, Step
@@ -135,6 +136,8 @@ class Transfers:
             self._memory.mark(space, cells.NEEDED)
         if type.space is not None:
             space = Origin(BIT[type.space], e)
+        elif known_number(e.operand) is not None:  # a mark, such as `(Node*)1` for a removed entry
+            space = Origin(BIT["global"], e)
         else:
             self._graph.demands.append(Demand("integer", space, ANY, e))
         if self.tracks(type.target):

@@ -46,6 +46,7 @@ typedef unsigned int wint_t;
 typedef struct FILE FILE;
 typedef struct mbstate_t mbstate_t;
 typedef struct va_list va_list;
+#define va_arg(list, ...) va_arg(list)  // so that it parses, and is refused by name
 struct timespec;
 struct tm;
 
