@@ -19,13 +19,13 @@ from cxx2cl.sema.expressions import (
 )
 from cxx2cl.sema.initialization import initialize, special
 from cxx2cl.sema.names import access, lookup, names
-from cxx2cl.sema.overloads import overload
+from cxx2cl.sema.overloads import conversions, overload
 from cxx2cl.sema.state import BuiltinName, FunctionState, Overloads, Scope, Signature, Template
 from cxx2cl.sema.templates import deduce, ordering
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
-from cxx2cl.typed import tree, walk
+from cxx2cl.typed import layout, tree, walk
 from cxx2cl.typed import types as ty
 from cxx2cl.typed.describe import quoted
 from cxx2cl.typed.entities import Class, Function
@@ -175,12 +175,32 @@ def convert_arguments(
     converted = []
     for index, t in enumerate(function.type.params):
         if index < len(args):
-            converted.append(initialize.copy(scope, args[index], t))
+            converted.append(initialize.copy(scope, _unpacked(args[index], t), t))
         else:
             converted.append(_default_argument(function, index, loc))
         if isinstance(t, ClassType):
             special.use_destructor(scope, t, loc)
-    return converted + [places.value(expressions.settled(scope, a)) for a in args[len(converted) :]]
+    return converted + [_extra(scope, arg) for arg in args[len(converted) :]]
+
+
+def _unpacked(arg: Expr, t: Type) -> Expr:
+    """As in g++, a const reference gets a copy of a packed member, which may be misaligned."""
+    if type(arg) is not tree.Member or not (isinstance(t, Reference) and t.target.const):
+        return arg
+    field, cls = arg.field, ty.class_of(arg.type)
+    if not (field.packed or field.parent.packed) or isinstance(field.type, (ty.Array, Reference)):
+        return arg
+    misplaced = layout.field_align(field) < layout.align_of(field.type)
+    copies = misplaced and conversions.binds_rvalues(t) and t.target.space is None
+    return places.load(arg) if copies and (cls is None or cls.state.plain) else arg
+
+
+def _extra(scope: Scope, arg: Expr) -> Expr:
+    """An argument for `...`, which copies an object: [expr.call]."""
+    arg = expressions.settled(scope, arg)
+    if isinstance(arg.type, ClassType) and not scope.unit.mode.unevaluated:
+        return initialize.copy(scope, arg, arg.type)
+    return places.value(arg)
 
 
 def _default_argument(function: Function, index: int, loc: Location) -> Expr:
@@ -301,8 +321,7 @@ def _reference(scope: Scope, e: Overloads, function: Function) -> Expr:
         message = f"only a linker could tell whether the weak function '{e.name}' exists"
         raise scope.unit.unsupported(e.loc, message, "define it first, or remove 'weak'")
     named = tree.EntityRef(e.loc, exception_specs.type_of(function), LVALUE, function)
-    made = places.address(e.loc, named) if e.address else named
-    return members.after_evaluating(e.object, made) if e.object else made
+    return places.address(e.loc, named) if e.address else named
 
 
 def sole_function(scope: Scope, e: Overloads) -> Expr | None:

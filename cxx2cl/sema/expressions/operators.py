@@ -226,6 +226,11 @@ def _add_builtin_candidates(resolution: overload.Resolution, op: str) -> None:
     first = operands[0].type.bare
     if op == "=" and not isinstance(first, ClassType):
         choices[1] = [first]
+    elif op in arithmetic.COMPARISONS:  # a conversion template can give the other side's pointer
+        for own, other in zip(choices, reversed(operands), strict=True):
+            t = places.decayed_type(other.type)
+            if not own and isinstance(t, (ty.Pointer, ty.MemberPointer)):
+                own.append(t)
     for chosen in itertools.product(*choices):
         steps = [_rank(scope, op, e, t, operands) for e, t in zip(operands, chosen, strict=True)]
         trial = [

@@ -186,7 +186,12 @@ class Resolution:
             pool = self.viable
         if len(pool) < 2:
             return pool
-        return self._standard_choice(pool) or self._unbeaten(pool)
+        best = self._standard_choice(pool) or self._unbeaten(pool)
+        if len(best) > 1 and any(c.function and c.function.state.builtin for c in best):
+            # A host has no built-ins to make the user's own function ambiguous.
+            own = [c for c in best if not (c.function and c.function.state.builtin)]
+            return own if len(own) == 1 else best
+        return best
 
     def _standard_choice(self, pool: list[Candidate]) -> list[Candidate]:
         """The function of `std` that a host would call, where a built-in has the same name.
