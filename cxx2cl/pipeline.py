@@ -175,6 +175,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     # A driver's rule looks at spaces, and nothing after it may undo what it adds.
     Pass("drivers.short_loops"),
     Pass("drivers.wide_loads"),
+    Pass("drivers.unrolled_stacks", needed=lambda module: any(f.stack for f in module.functions)),
     Pass("drivers.constant_address_tables"),
     Pass("drivers.local_alignment"),
     # First of the three that copy structs: it asks what callers pass, which the others hide.

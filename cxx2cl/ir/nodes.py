@@ -25,6 +25,8 @@ from cxx2cl.support.record import fresh, record
 NAMELESS: Final = "tmp"
 FORWARDED: Final = "arg"  # an element of a pack that the library passes on
 
+STACK_TOP: Final = "top"  # the temporary that counts a recursive function's waiting calls
+
 GLOBALS: Final = "cxx2cl_globals"  # the buffer of program-scope variables
 INIT_GLOBALS: Final = "cxx2cl_init_globals"
 UNINITIALISED: Final = f"{GLOBALS} was not initialised by this program's {INIT_GLOBALS}"
@@ -321,6 +323,7 @@ class Stack:
     depth: int  # how many calls may wait
     frame_size: int
     size: int
+    has_residents: bool  # variables that have no home but their frame
 
 
 @record
@@ -401,3 +404,4 @@ class Module:
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for
     chooses_private_pointers: bool = False  # likewise
     hides_unions: bool = False  # of pointers to two spaces, which Mesa must not see through
+    hides_stacks: bool = False  # of recursive functions, likewise

@@ -61,7 +61,7 @@ def _is_worth_it(function: ir.Function, index: Index, once: bool) -> bool:
     body = function.body
     if body is None or function.kind in ("named", "named lambda") or function.kernel:
         return False
-    if not is_movable(function, index):
+    if function.stack or not is_movable(function, index):
         return False
     if size_tests.tests_in(function, index):  # it waits for `known_sizes`
         return False

@@ -31,7 +31,7 @@ class Frames:
     def __init__(self, routines: Routines, depth: int) -> None:
         self._routines, self._depth = routines, depth
         self._loc = loc = bare(routines.head.loc)
-        self.top = ir.Variable("top", it.INT, loc, temporary=True)
+        self.top = ir.Variable(ir.STACK_TOP, it.INT, loc, temporary=True)
         self._constants: list[ir.Stmt] = []
         self._fields: dict[ir.Variable, it.Field] = {}
         self._steady = self._steady_parameters()
@@ -52,7 +52,7 @@ class Frames:
         size = it.size_of(self._stack.type)
         if size > _LARGEST_STACK:
             raise self._too_large(frame, size)
-        self.record = ir.Stack(depth, frame.size, size) if routines.waiting else None
+        self.record = ir.Stack(depth, frame.size, size, has_residents) if routines.waiting else None
         for routine, found in residents.items():
             self._move_in(routine, found)
 
