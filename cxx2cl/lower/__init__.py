@@ -44,7 +44,7 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
         program.pointer_size_observed or shapes.needs_wide_pointers,
         set(program.measured_spaces),
         statics,
-        recursive=any(len(group) > 1 or group[0] in group[0].callees for group in groups),
+        recursive=any(map(_is_cycle, groups)),
     )
 
 
@@ -52,11 +52,16 @@ def _callees(lowered: Lowered) -> list[Lowered]:
     return lowered.callees
 
 
+def _is_cycle(group: list[Lowered]) -> bool:
+    return len(group) > 1 or group[0] in group[0].callees
+
+
 def _exported(offered: dict[Function, Lowered]) -> list[Lowered]:
-    """A constexpr function that cannot run on a device is for the compiler alone."""
+    """A constexpr function that recurses, or cannot run on a device, is for the compiler alone."""
     failed: set[Lowered] = set()
     for group in components(offered.values(), _callees):
-        if any(lowered.errors or not failed.isdisjoint(lowered.callees) for lowered in group):
+        unfit = any(lowered.errors or not failed.isdisjoint(lowered.callees) for lowered in group)
+        if unfit or _is_cycle(group):
             failed.update(group)
     return [made for f, made in offered.items() if not (f.constexpr and made in failed)]
 

@@ -53,6 +53,28 @@ def test_an_indirect_call_takes_a_frame_only_where_it_recurses():
     assert harness.run(program("out[0] = table()[1](heap[0] + 1);", before)) == [6 + 7 + 8]
 
 
+def test_many_classes_that_recurse_share_one_switch():
+    def source(count):
+        classes = "".join(
+            f"struct N{i} : Pair {{ using Pair::Pair; "
+            f"uint get() const override {{ return a->get() * {i + 2} + b->get(); }} }};"
+            for i in range(count)
+        )
+        before = f"""struct Node {{ virtual uint get() const {{ return 1; }} }};
+        struct Pair : Node {{ Node *a, *b; Pair(Node* a, Node* b) : a(a), b(b) {{}} }};{classes}"""
+        nodes = "".join(f"N{i} n{i + 1}(&n{i}, &n0);" for i in range(count))
+        return program(f"Node n0; {nodes} Node* root = &n{count}; *out = root->get();", before)
+
+    few, many = (harness.transpile(source(n), f"--recursion-depth {n}") for n in (4, 8))
+    assert len(many) < 2 * len(few)
+    assert harness.run_c(few) == [(((1 * 2 + 1) * 3 + 1) * 4 + 1) * 5 + 1]
+
+
+def test_a_constexpr_function_that_recurses_is_no_part_of_a_library():
+    source = f"constexpr {TRIANGLE} struct S {{ int a[triangle(3)]; int f() {{ return *a; }} }};"
+    assert "triangle" not in harness.transpile(source)
+
+
 def test_all_depths_share_local_memory_and_tail_calls_may_wait_for_the_group():
     before = """
     int visits(int n) {

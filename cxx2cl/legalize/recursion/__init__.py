@@ -17,8 +17,9 @@ becomes
     }
 
 For each cycle:
-1. `call_statements` gives each of its calls a statement. `cycles` writes members out in their
-   callers until only the heads are left, of which there is mostly one.
+1. `dispatchers` sorts the cases of indirect calls, and `call_statements` gives each call a
+   statement. `cycles` writes members out in their callers until only the heads are left, of which
+   there is mostly one.
 2. `lent_values` passes by value what a head only reads, so that no frame need hold it.
 3. `routines` copies the heads for a function that is called from outside, and finds their calls.
 4. `frames` decides what a waiting call keeps, with the help of `flow` and `addresses`.
@@ -33,7 +34,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.call_graph import roots
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
-from cxx2cl.legalize.recursion import lent_values, loops, resuming, unwinding
+from cxx2cl.legalize.recursion import dispatchers, lent_values, loops, resuming, unwinding
 from cxx2cl.legalize.recursion.addresses import Summaries
 from cxx2cl.legalize.recursion.cycles import Cycle
 from cxx2cl.legalize.recursion.frames import Frames
@@ -45,13 +46,20 @@ from cxx2cl.support.reach import components, reached_from
 
 def run(module: ir.Module, context: Context) -> None:
     index = context.index
+    for members in _cycles(_sort(module, index), index):
+        for dispatcher in [member for member in members if member.dispatcher]:
+            module.functions += dispatchers.put_leaves_first(dispatcher, members)
+            index.forget(dispatcher)
     groups = _sort(module, index)
     summaries = Summaries(groups)
-    for group in groups:
-        if len(group) > 1 or group[0] in _callees(group[0], index):
-            _remove_cycle(group, module, context, summaries)
-            _sort(module, index)
+    for members in _cycles(groups, index):
+        _remove_cycle(members, module, context, summaries)
+        _sort(module, index)
     module.recursive = False
+
+
+def _cycles(groups: list[list[ir.Function]], index: Index) -> list[list[ir.Function]]:
+    return [group for group in groups if len(group) > 1 or group[0] in _callees(group[0], index)]
 
 
 def _callees(function: ir.Function, index: Index) -> list[ir.Function]:
@@ -77,7 +85,11 @@ def _remove_cycle(
     asked = [member.recursion_depth for member in members if member.recursion_depth]
     depth = max(asked, default=context.options.recursion_depth)
 
+    calls = [(f, call.function, call.loc) for f in members for call in index.of(f, ir.Call)]
+
     cycle = Cycle(members, entries)
+    merged = set(members) - set(cycle.heads if len(cycle.heads) == 1 else ())
+    context.written_out += [call for call in calls if call[1] in merged]
     for member in members:
         index.forget(member)
     _sort(module, index)

@@ -11,10 +11,7 @@ becomes
 
 from __future__ import annotations
 
-from functools import reduce
-from itertools import groupby
-
-from cxx2cl.ir import make, walk
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
@@ -28,34 +25,12 @@ from cxx2cl.legalize.stopping.isolation import Isolator
 
 def isolate(member: ir.Function, members: list[ir.Function]) -> None:
     body = body_of(member)
-    match body.body:
-        case [*_, ir.Switch() as switch, ir.Fail() as fail] if member.dispatcher:
-            _test_leaves_first(switch, fail, members)
-            body.body.pop()
     for s in list(control.statements_in([body])):
         if type(s) is ir.Block:
             s.body = [made for inner in s.body for made in _spread_return(inner, members)]
     checks: dict[ir.Stmt, ir.Call] = {}
     Isolator(members, {}, None, checks).block(body)
     control.replace_statements(body, {check: [] for check in checks})
-
-
-def _test_leaves_first(switch: ir.Switch, fail: ir.Stmt, members: list[ir.Function]) -> None:
-    """The cases that recurse go under `default`. Most calls of a tree's nodes arrive at leaves."""
-    runs = [list(run) for _, run in groupby(switch.body.body, lambda s: type(s) is ir.Case)]
-    switch.body.body, others = [], []
-    for cases, statements in zip(runs[::2], runs[1::2], strict=True):
-        if any(calls_any(s, members) for s in statements):
-            values = [case.value for case in cases if type(case) is ir.Case and case.value]
-            tests = [make.binary("==", walk.copy(switch.value), value) for value in values]
-            others.append(control.when(reduce(_either, tests), statements))
-        else:
-            switch.body.body += cases + statements
-    switch.body.body += [ir.Case(switch.loc, None), *others, fail]
-
-
-def _either(left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    return make.binary("||", left, right)
 
 
 def _spread_return(s: ir.Stmt, members: list[ir.Function]) -> list[ir.Stmt]:

@@ -16,17 +16,14 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import walk
 from cxx2cl.legalize import control
 from cxx2cl.legalize.recursion import stores
-from cxx2cl.legalize.recursion.bodies import (
-    body_of,
-    calls_any,
-    calls_in,
-)
+from cxx2cl.legalize.recursion.bodies import body_of, calls_any, calls_in
 from cxx2cl.legalize.recursion.call_statements import isolate
 from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.legalize.recursion.writing_out import write_out
 from cxx2cl.source.diagnostics import SourceError
 
 _LARGEST_GROWTH: Final = 300  # from writing out one function, as `walk.size` counts
+_FOR_LEAVES: Final = 20_000  # from writing out a dispatcher
 
 
 class Cycle:
@@ -61,7 +58,7 @@ class Cycle:
             return (copies - (member not in entries)) * walk.size(body_of(member))
 
         free = [member for member in self.heads if member not in calls[member]]
-        cheap = [m for m in free if m.dispatcher or growth(m) <= _LARGEST_GROWTH]
+        cheap = [m for m in free if growth(m) <= (_FOR_LEAVES if m.dispatcher else _LARGEST_GROWTH)]
         return min(
             cheap,
             key=lambda m: (not m.dispatcher, not m.plumbing, m in entries, growth(m)),
