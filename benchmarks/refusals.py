@@ -116,16 +116,18 @@ RUNAWAYS = {
     "constexpr-depth": {
         "recursion": lambda: "constexpr int f(int n) { return f(n + 1); }\nstatic_assert(f(0));"
     },
-    "constexpr-steps": {
+    "constexpr-loop": {
         "an empty loop": lambda: SPIN.format("for (;;) {}"),
         "arithmetic": lambda: SPIN.format("for (unsigned a = 1; ; a = a * 3 + 1) {}"),
         "floats": lambda: SPIN.format("for (float a = 1; ; a = a * 0.5f + 1) {}"),
         "objects": lambda: (
             "struct S { int a[100]; };\n" + SPIN.format("for (S s{}; ; ) { S t = s; s = t; }")
         ),
+    },
+    "constexpr-steps": {
         "calls": lambda: (
-            "constexpr int g(int n) { return n < 2 ? n : g(n - 1) ^ g(n - 2); }\n"
-            + SPIN.format("for (;;) g(99);")
+            "constexpr int g(int n, ulong a) { return n ? g(n-1, 2*a) ^ g(n-1, 2*a+1) : 0; }\n"
+            + SPIN.format("g(60, 1);")
         ),
     },
     "clones": {"mixtures": lambda: clones(20)},

@@ -18,7 +18,7 @@ class Limits:
     instantiations: int = 50_000
     pack_length: int = 16_384
     constexpr_depth: int = 512
-    constexpr_steps: int = 100_000_000
+    constexpr_steps: int = 64_000_000  # g++ stops at about 55 million of these
     constexpr_loop: int = 2_000_000  # turns of one loop, so that an endless one is caught sooner
     clones: int = 20_000
     errors: int = 20

@@ -22,6 +22,7 @@ RESULT: Final = 0  # the value, or for a class the place to build it in
 THIS: Final = 1
 FIRST_PARAMETER: Final = 2
 COST: Final = 12  # in steps
+_MOST_REMEMBERED: Final = 100_000
 
 
 def needs_destructor(t: Type, loc: Location) -> Failure | None:
@@ -79,7 +80,10 @@ def _remembered(machine: Machine, function: Function, callee: Storage, loc: Loca
         return invoke(machine, function, callee, loc)
     key = (function, *callee.items)
     if key not in machine.results:
-        machine.results[key] = invoke(machine, function, callee, loc)
+        result = invoke(machine, function, callee, loc)
+        if len(machine.results) >= _MOST_REMEMBERED:
+            machine.results.clear()
+        machine.results[key] = result
     return machine.results[key]
 
 

@@ -18,8 +18,8 @@ from cxx2cl.typed.types import Reference, Type, reference_to
 
 _CALLS_SHOWN = 4
 # What the device can compute instead gets only a fraction of the limit on steps.
-_SHARE_OF_CODE = 4
-_SHARE_OF_VARIABLE = 400
+_SHARE_OF_CODE = 2
+_SHARE_OF_VARIABLE = 256
 
 
 class NotConstant(SourceError):
