@@ -82,6 +82,9 @@ class DebugPass(Pass):
             super().apply(run)
 
 
+Watcher = Callable[[Run, Stage | Pass], None]  # it is called after the step
+
+
 # A step is imported when it is reached, so a run that ends early does not pay for the rest.
 
 
@@ -218,7 +221,17 @@ def translate(main: SourceFile, options: Options, last: str = "output") -> Run:
     return run
 
 
-def _advance(run: Run, steps: Sequence[Stage | Pass], last: str) -> None:
+def retrace(checked: Run, watch: Watcher) -> Run:
+    """Translate an accepted program again from its typed tree, and show `watch` each step."""
+    run = Run(checked.source, checked.options)
+    run.tokens, run.syntax, run.typed = checked.tokens, checked.syntax, checked.typed
+    _advance(run, list(_from_lowering(STEPS)), "output", watch)
+    return run
+
+
+def _advance(
+    run: Run, steps: Sequence[Stage | Pass], last: str, watch: Watcher | None = None
+) -> None:
     simplified = False
     for step in steps:
         if step.name not in run.options.skipped_passes:
@@ -229,12 +242,14 @@ def _advance(run: Run, steps: Sequence[Stage | Pass], last: str) -> None:
                 # Inference judges the program as it was written, so that the simplifier never
                 # causes a refusal, and messages name the user's own calls and variables.
                 run.reporter.take_back(said)
-                _advance(run, [s for s in _from_lowering(steps) if not s.simplifies], last)
+                _advance(run, [s for s in _from_lowering(steps) if not s.simplifies], last, watch)
                 return
             if run.reporter.errors:
                 return
             if _is_checked(step):
                 _check(run, step.name)
+            if watch:
+                watch(run, step)
         if step.name == last:
             return
 

@@ -46,10 +46,10 @@ def _explain(**values: Any) -> None:
 def _page(decisions: Decisions, name: str | None) -> str:
     from cxx2cl.explain.page import page
 
-    selected = None
+    selected = []
     if name is not None:
         report = _report(decisions, name)
-        selected = (report["functions"] or report["classes"])[0]["name"]
+        selected = [item["name"] for item in report["functions"] or report["classes"]]
     return guarded(lambda: page(decisions, selected))
 
 

@@ -20,6 +20,11 @@ from cxx2cl.opencl.reserved import (
     STORE_BYTES,
     WIDE_LOADS,
 )
+from cxx2cl.source.location import NOWHERE
+from cxx2cl.support.record import replace
+
+# The origin of the comment that opens each group of macros, by which `explain` finds the group.
+REASON: Final = replace(NOWHERE)
 
 _NVIDIA: Final = "#ifdef __NV_CL_C_VERSION"
 _IS_POCL: Final = "defined(POCL_DEVICE_ADDRESS_BITS)"
@@ -100,9 +105,13 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
         write_atomics(page, atomics)
 
 
-def _write_choice(page: Page, reason: str, test: str, there: list[str], other: list[str]) -> None:
+def _write_reason(page: Page, reason: str) -> None:
     page.gap()
-    page.verbatim(f"// {reason}")
+    page.verbatim(f"// {reason}", REASON)
+
+
+def _write_choice(page: Page, reason: str, test: str, there: list[str], other: list[str]) -> None:
+    _write_reason(page, reason)
     for directive, definitions in ((test, there), ("#else", other)):
         if definitions:
             page.verbatim(directive)
@@ -190,9 +199,8 @@ def write_linkage(page: Page, survey: Survey, names: list[str]) -> bool:
 
 def _write_local_id_bound(page: Page) -> None:
     """Without it, a subscript `int i = get_local_id(0)` in a helper makes each load a gather."""
-    page.gap()
-    page.verbatim(
-        "// Outside a kernel, Intel's CPU compiler must be told that a local id fits an int."
+    _write_reason(
+        page, "Outside a kernel, Intel's CPU compiler must be told that a local id fits an int."
     )
     page.verbatim("#ifdef cl_intel_vec_len_hint")
     bounded = "(__builtin_assume(get_local_id(n) <= INT_MAX), get_local_id(n))"
@@ -206,8 +214,7 @@ def _write_oclgrind_guard(page: Page, module: Module) -> None:
     It stops at what an inlined struct return or `x < 0 ? -x : x` becomes, and takes the wrong case
     of `switch (i % 4)`. It has no macro of its own, but only it has this header.
     """
-    page.gap()
-    page.verbatim("// The Oclgrind simulator cannot run all that its own optimiser makes.")
+    _write_reason(page, "The Oclgrind simulator cannot run all that its own optimiser makes.")
     page.verbatim("#ifdef __SPIR__")
     page.verbatim('#if __has_include("/remapped/opencl-c.h")')
     page.pragma("clang optimize off")

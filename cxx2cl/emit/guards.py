@@ -51,7 +51,7 @@ def find_guards(
     guards: dict[object, Guard] = {}
     needs: set[str] = set()
     for tested, group in groups.items():
-        part = _part(module, _reached(group, survey))
+        part = part_for(group, module, survey)
         wanted = needs_of(part)
         # What only a -D defines may be a switch of the user's, which no driver will define.
         guard = frozenset(name for name in tested if name in device or name in wanted)
@@ -86,7 +86,9 @@ def _reached(roots: list[Root], survey: Survey) -> set[object]:
     return reached_from(roots, mentions)
 
 
-def _part(module: ir.Module, owners: set[object]) -> ir.Module:
+def part_for(roots: list[Root], module: ir.Module, survey: Survey) -> ir.Module:
+    """`roots`, and all that they use."""
+    owners = _reached(roots, survey)
     return replace(
         module,
         functions=[function for function in module.functions if function in owners],

@@ -27,6 +27,10 @@ def write_pointer_check(page: Page, module: Module, survey: Survey) -> None:
         page.line(f"typedef char cxx2cl_needs_64_bit_pointers_{cause}[{wide} ? 1 : -1];", None)
 
 
+def needs_wide_pointers(module: Module, survey: Survey) -> bool:
+    return any(spaces for _, spaces in _causes(module, survey))
+
+
 def _causes(module: Module, survey: Survey) -> Iterator[tuple[str, set[str | None]]]:
     if module.has_tags:
         yield "for_tags", {"global"}

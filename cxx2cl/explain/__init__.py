@@ -1,5 +1,5 @@
-"""The address-space report.
+"""The report on what a program became.
 
-`collect` turns what the spaces stage decided into the plain data of `model`, which is also the JSON
-format. `text` and `page` present it.
+`decisions` translates it once more and watches each step. `collect` turns what that saw into the
+plain data of `model`, which is also the JSON format. `text` and `page` present it.
 """

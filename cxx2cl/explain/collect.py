@@ -7,11 +7,14 @@ from collections.abc import Callable
 from cxx2cl.emit.declarators import Declarators
 from cxx2cl.emit.expressions import Expressions
 from cxx2cl.emit.survey import Survey
-from cxx2cl.explain import model, written_out
+from cxx2cl.explain import kernels, model
+from cxx2cl.explain.catalogue import Catalogue
 from cxx2cl.explain.decisions import Decisions
-from cxx2cl.explain.owners import Owners
+from cxx2cl.explain.outlines import key
+from cxx2cl.explain.replaced_calls import replaced_calls
+from cxx2cl.explain.workarounds import Workaround
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import Array, Pointer, Struct, Type
+from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
 from cxx2cl.opencl.spaces import SPACES
 from cxx2cl.source.location import Location
 from cxx2cl.spaces.causes import TaggedPointer
@@ -35,61 +38,86 @@ class _Collector:
         self._locate = locate
         self._decisions = decisions
         self._names = decisions.run.output.names
+        self._code = decisions.run.output.code.split("\n")
         self._survey = Survey(decisions.run.module)
         self._types = Declarators(self._names, self._survey.addressed)
         Expressions(self._names, self._types)  # prints the array bounds in types
-        self._owners = Owners(decisions.run.typed)
-        self._classes: dict[str, model.Class] = {}
-        self._functions: dict[tuple[str, Location], model.Function] = {}
+        self._catalogue = Catalogue(decisions.run.typed, locate)
         self._chains: dict[CloneReport, tuple[list[model.Call], int]] = {}
 
     def explanation(self) -> model.Explanation:
-        report = self._decisions.report
-        for clone in report.clones:
-            made = clone.function
-            if made in self._names:
-                function = self._function(made.name.display, made.loc)
-                function["kernel"] |= made.kernel
-                function["clones"].append(self._clone(clone))
-        for (display, loc), sites in written_out.places(self._decisions).items():
-            self._function(display, loc)["written_out"] = [self._locate(site) for site in sites]
-        for unused in self._decisions.run.typed.functions:
-            self._function(describe.signature(unused), unused.loc)
-        for function in self._functions.values():
-            function["clones"].sort(key=_space_order)
+        run = self._decisions.run
+        self._add_clones()
+        self._add_replaced_calls()
+        self._add_indirect_calls()
+        self._add_recursion()
+        for unused in run.typed.functions:
+            self._catalogue.function((describe.signature(unused), unused.loc))
         self._add_variants()
-        tagged = [self._tagged(pointer) for pointer in report.tagged]
+        tagged = [self._tagged(pointer) for pointer in self._decisions.report.tagged]
+        costs = kernels.Kernels(run, self._survey, self._locate)
         return {
             "version": model.VERSION,
-            "classes": sorted(self._classes.values(), key=_source_order),
-            "functions": sorted(self._functions.values(), key=_source_order),
+            "classes": self._catalogue.classes(),
+            "functions": self._catalogue.functions(),
             "tagged": tagged,
+            "kernels": [
+                costs.describe(kernel, self._catalogue.function(key(kernel))["name"])
+                for kernel in run.module.functions
+                if kernel.kernel
+            ],
+            "workarounds": [self._workaround(found) for found in self._decisions.workarounds],
+            "needs": kernels.needs(run.module, self._survey, run.output.needs),
         }
 
-    def _class(self, name: str, loc: Location) -> model.Class:
-        return self._classes.setdefault(
-            name,
-            {
-                "name": name,
-                "location": self._locate(loc),
-                "library": loc.site.file.system,
-                "variants": [],
-            },
-        )
+    def _add_clones(self) -> None:
+        for clone in self._decisions.report.clones:
+            if clone.function in self._names:
+                function = self._catalogue.function(key(clone.function))
+                function["kernel"] |= clone.function.kernel
+                function["clones"].append(self._clone(clone))
+        for function in self._catalogue.functions():
+            function["clones"].sort(key=_space_order)
 
-    def _function(self, display: str, loc: Location) -> model.Function:
-        if (display, loc) not in self._functions:
-            name, owner = self._owners.function(display, loc)
-            self._functions[display, loc] = {
-                "name": name,
-                "member_of": self._class(*owner)["name"] if owner else None,
-                "location": self._locate(loc),
-                "kernel": False,
-                "library": loc.site.file.system,
-                "clones": [],
-                "written_out": [],
+    def _add_replaced_calls(self) -> None:
+        for callee, calls in replaced_calls(self._decisions).items():
+            function = self._catalogue.function(callee)
+            for call in calls:
+                where, code = self._locate(call.loc), self._lines(call.lines)
+                function["replaced"].append({"location": where, "fate": call.fate, "code": code})
+                function["written_out"] += [where] * (call.fate == "inlined")
+
+    def _add_indirect_calls(self) -> None:
+        outlines = self._decisions.outlines
+        for dispatcher, places in outlines.indirect_calls().items():
+            self._catalogue.function(dispatcher)["indirect"] = {
+                "locations": [self._locate(loc) for loc in places],
+                "reaches": self._catalogue.names(outlines.targets(dispatcher)),
             }
-        return self._functions[display, loc]
+
+    def _add_recursion(self) -> None:
+        outlines = self._decisions.outlines
+        for member, cycle in outlines.cycles.items():
+            stack = outlines.stack(member)
+            self._catalogue.function(member)["recursion"] = {
+                "cycle": self._catalogue.names(cycle),
+                "depth": stack.depth if stack else None,
+                "frame_bytes": stack.frame_size if stack else 0,
+                "stack_bytes": stack.size if stack else 0,
+            }
+
+    def _workaround(self, found: Workaround) -> model.Workaround:
+        lines, holders = sorted(found.lines), self._decisions.remains.functions
+        functions = [holders[line] for line in lines if line in holders]
+        return {
+            "reason": found.reason,
+            "rule": found.rule,
+            "functions": self._catalogue.names(functions),
+            "code": self._lines(lines),
+        }
+
+    def _lines(self, lines: list[int]) -> list[model.Line]:
+        return [{"line": line + 1, "text": self._code[line].strip()} for line in lines]
 
     def _add_variants(self) -> None:
         pointers = {v.struct: dict(v.members) for v in self._decisions.report.variants}
@@ -101,10 +129,8 @@ class _Collector:
                 for f in struct.fields
             ]
             members = [slot for slot in slots if slot["spaces"] or slot["variant"]]
-            owner = self._class(
-                self._owners.class_name(struct.name.display, struct.loc), struct.loc
-            )
-            owner["variants"].append({"c_name": self._names[struct], "members": members})
+            variants = self._catalogue.class_of(struct)["variants"]
+            variants.append({"c_name": self._names[struct], "members": members})
 
     def _clone(self, clone: CloneReport) -> model.Clone:
         made = clone.function
@@ -160,10 +186,15 @@ class _Collector:
         return self._chains[clone]
 
     def _tagged(self, pointer: TaggedPointer) -> model.Tagged:
-        function = self._function(pointer.function.name.display, pointer.function.loc)
+        function, label = key(pointer.function), pointer.meetings[0][1].label
+        if not isinstance(label, Field):
+            function = self._decisions.outlines.holder(pointer.loc, function)
+        variants = self._decisions.run.spaces.output.variants.made
+        owners = [struct for struct in variants if label in struct.fields and struct.name.display]
         return {
             "subject": pointer.subject,
-            "function": function["name"],
+            "function": self._catalogue.function(function)["name"],
+            "member_of": self._catalogue.class_of(owners[0])["name"] if owners else None,
             "location": self._locate(pointer.loc),
             "spaces": pointer.spaces,
             "causes": [
@@ -176,11 +207,6 @@ class _Collector:
                 for cause in sorted(pointer.causes, key=lambda cause: SPACES.index(cause.space))
             ],
         }
-
-
-def _source_order(item: model.Class | model.Function) -> tuple[bool, str, int, int]:
-    where = item["location"]
-    return item["library"], where["file"], where["line"], where["column"]
 
 
 def _space_order(clone: model.Clone) -> tuple[list[tuple[int, list[int]]], str]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from cxx2cl.pipeline import Run
+from cxx2cl.explain.outlines import Outlines
+from cxx2cl.explain.remains import Remains
+from cxx2cl.explain.workarounds import Blame, Workaround
+from cxx2cl.pipeline import Pass, Run, Stage, retrace
 from cxx2cl.spaces.report import Report, build
 from cxx2cl.support.record import record
 
@@ -11,8 +14,28 @@ from cxx2cl.support.record import record
 class Decisions:
     run: Run
     report: Report
+    outlines: Outlines
+    remains: Remains
+    workarounds: list[Workaround]
 
 
-def decide(run: Run) -> Decisions:
-    """A plain run does not work out its reasons, and so does not pay for them."""
-    return Decisions(run, build(run.spaces))
+class _Watcher:
+    outlines: Outlines
+    blame: Blame
+
+    def __call__(self, run: Run, step: Stage | Pass) -> None:
+        if step.name == "ir":
+            self.outlines = Outlines(run.module)
+        elif step.name == "spaces":
+            self.blame = Blame(run)
+        elif isinstance(step, Pass) and step.path.startswith("drivers."):
+            self.blame.after(step)
+
+
+def decide(checked: Run) -> Decisions:
+    """A plain run keeps no reasons, and so does not pay for them. This makes one that does."""
+    watcher = _Watcher()
+    run = retrace(checked, watcher)
+    return Decisions(
+        run, build(run.spaces), watcher.outlines, Remains(run), watcher.blame.workarounds()
+    )

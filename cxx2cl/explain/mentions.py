@@ -16,6 +16,7 @@ class Mention:
     named: ir.Variable | Field | ir.Function
     loc: Location
     spaces: list[Space]  # where a pointer or a result points, or where an array is
+    called: bool = False
 
 
 class Mentions:
@@ -30,10 +31,12 @@ class Mentions:
             report.tagged
         )
 
-    def of_struct(self, struct: Struct) -> list[Mention]:
-        return [Mention(f, f.loc, self._pointer(f, f.type)) for f in struct.fields]
+    def of(self, owner: Struct | ir.Function) -> list[Mention]:
+        if isinstance(owner, Struct):
+            return [Mention(f, f.loc, self._pointer(f, f.type)) for f in owner.fields]
+        return self._of_function(owner)
 
-    def of_function(self, function: ir.Function) -> list[Mention]:
+    def _of_function(self, function: ir.Function) -> list[Mention]:
         if function.origin is None:
             return []  # a helper for tagged pointers, in which `__global` means nothing
         found = [Mention(function, function.loc, self._pointer(function, function.result))]
@@ -48,7 +51,8 @@ class Mentions:
         elif isinstance(node, ir.Var):
             found.append(Mention(node.variable, node.loc, self._variable(node.variable)))
         elif isinstance(node, ir.Call) and node.function.origin is not None:
-            found.append(Mention(node.function, node.loc, self._pointer(node.function, node.type)))
+            spaces = self._pointer(node.function, node.type)
+            found.append(Mention(node.function, node.loc, spaces, called=True))
         parts = children(node)
         if isinstance(node, ir.Loop) and node.kind == "do":
             parts = parts[::-1]

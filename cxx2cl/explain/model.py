@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, TypedDict
+from typing import Final, Literal, TypedDict
 
 from cxx2cl.opencl.spaces import Space
 
@@ -40,6 +40,36 @@ class Clone(TypedDict):
     depth: int  # the length of the whole chain
 
 
+class Line(TypedDict):
+    """Of the output."""
+
+    line: int
+    text: str
+
+
+Fate = Literal["inlined", "simplified", "recursive"]
+
+
+class Replacement(TypedDict):
+    """A call that is no call in the output."""
+
+    location: Place
+    fate: Fate
+    code: list[Line]  # what is left of it
+
+
+class Indirect(TypedDict):
+    locations: list[Place]
+    reaches: list[str]
+
+
+class Recursion(TypedDict):
+    cycle: list[str]
+    depth: int | None  # None for a loop that needs no stack
+    frame_bytes: int
+    stack_bytes: int
+
+
 class Function(TypedDict):
     name: str
     member_of: str | None
@@ -48,6 +78,9 @@ class Function(TypedDict):
     library: bool
     clones: list[Clone]
     written_out: list[Place]  # the calls that its body replaced
+    replaced: list[Replacement]
+    indirect: Indirect | None  # if it stands for virtual calls, or calls through a pointer
+    recursion: Recursion | None
 
 
 class Variant(TypedDict):
@@ -75,9 +108,37 @@ class Cause(TypedDict):
 class Tagged(TypedDict):
     subject: str
     function: str
+    member_of: str | None
     location: Place
     spaces: list[Space]
     causes: list[Cause]
+
+
+class Variable(TypedDict):
+    name: str
+    location: Place
+    space: Space
+    bytes: int
+
+
+class Kernel(TypedDict):
+    c_name: str
+    function: str
+    local_bytes: int
+    local_variables: list[Variable]
+    local_parameters: list[str]  # the host gives their sizes
+    private_bytes: int
+    private_arrays: list[Variable]  # along the chain of calls that has most
+    variables: list[Variable]  # at program scope, or static
+    work_group: list[int] | None
+    needs: list[str]
+
+
+class Workaround(TypedDict):
+    reason: str
+    rule: str | None  # the pass that wrote it
+    functions: list[str]
+    code: list[Line]
 
 
 class Explanation(TypedDict):
@@ -85,3 +146,6 @@ class Explanation(TypedDict):
     classes: list[Class]
     functions: list[Function]
     tagged: list[Tagged]
+    kernels: list[Kernel]
+    workarounds: list[Workaround]
+    needs: list[str]  # of a device that builds the whole file

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from cxx2cl.explain.names import VIRTUAL
+from cxx2cl.explain.outlines import position
 from cxx2cl.source.location import Location
 from cxx2cl.typed import describe
 from cxx2cl.typed.entities import Program
@@ -30,11 +32,12 @@ class Owners:
 
     def function(self, display: str, loc: Location) -> tuple[str, tuple[str, Location] | None]:
         """A function's name, and its class's name and place. Ask once for each function."""
-        name, owner = display, self._owner(display, loc)
+        plain = display.removeprefix(VIRTUAL)
+        name, owner = display, self._owner(plain, loc)
         if owner is not None:
-            own = display.removeprefix(f"{owner[0]}::")
+            own = plain.removeprefix(f"{owner[0]}::")
             owner = self.class_name(*owner), owner[1]
-            name = f"{owner[0]}::{own}"
+            name = f"{display.removesuffix(plain)}{owner[0]}::{own}"
         self._function_numbers[name] += 1
         number = self._function_numbers[name]
         return name if number == 1 else f"{name} #{number}", owner
@@ -48,9 +51,5 @@ class Owners:
             return None
         # A local class's methods are written inside it, so it is the last one to begin before.
         places = list(self._places[name])
-        before = [place for place in places if _position(place) <= _position(loc)]
-        return name, max(before, key=_position, default=places[0])
-
-
-def _position(loc: Location) -> tuple[str, int, int]:
-    return loc.site.file.name, loc.site.line, loc.site.column
+        before = [place for place in places if position(place) <= position(loc)]
+        return name, max(before, key=position, default=places[0])

@@ -36,6 +36,14 @@ class Header:
     def bundled(self) -> bool:
         return self.system and self.path.startswith(BUNDLED + os.sep)
 
+    @property
+    def name(self) -> str:
+        """That of a header of ours says nothing of where cxx2cl is installed."""
+        for folder in (BUNDLED + os.sep, HOST_INCLUDE + os.sep):
+            if self.system and self.path.startswith(folder):
+                return f"<{self.path.removeprefix(folder)}>"
+        return self.path
+
 
 def bundled(name: str) -> Header:
     """A standard header, whatever the search path holds."""
@@ -107,10 +115,8 @@ class Headers:
                 f"the source and its headers pass the input limit of {self._limit} bytes",
                 "raise the limit with --max-input-bytes",
             )
-        # A standard header's name says nothing of where cxx2cl is installed.
-        name = f"<{header.path[len(BUNDLED) + 1 :]}>" if header.bundled else header.path
         on_use = header.system or not self._check_all
-        return SourceFile(name, file.text, where, header.system, on_use, header.bundled)
+        return SourceFile(header.name, file.text, where, header.system, on_use, header.bundled)
 
     def note(self, header: Header) -> None:
         """Record a dependency. A header that is skipped counts too: its path may be a link."""

@@ -27,10 +27,11 @@ class TaggedPointer:
 
     subject: str  # as in a sentence: 'p', the member 'data', the result of 'pick'
     loc: Location
-    function: ir.Function  # the original
+    function: ir.Function  # the original that declares it; for a member, where the spaces meet
     spaces: list[Space]
     causes: list[Cause]  # two, with different spaces
-    calls: list[ir.Call]  # from a kernel to `function`
+    calls: list[ir.Call]  # from a kernel to where the spaces meet
+    meetings: list[tuple[Clone, Cell]]
 
 
 def call_chain(clone: Clone) -> list[ir.Call]:
@@ -70,20 +71,23 @@ class Causes:
             for source, cell, step in clone.graph.flows:
                 mask, narrow = clone.masks[cell.index], mask_of(source, clone.masks)
                 meets = is_mixed(mask) and narrow not in (0, mask) and cell.flags & OPEN
-                if meets and not step.replayed and (cell.label or step) not in found:
-                    found[cell.label or step] = self._tagged(clone, (source, cell, step))
+                if meets and not step.replayed:
+                    key = cell.label or step
+                    if key not in found:
+                        function = _declarer(cell.label, clone, clones)
+                        found[key] = self._tagged(clone, (source, cell, step), function)
+                    found[key].meetings.append((clone, cell))
         return list(found.values())
 
-    def _tagged(self, clone: Clone, flow: Flow) -> TaggedPointer:
+    def _tagged(self, clone: Clone, flow: Flow, function: ir.Function) -> TaggedPointer:
         source, cell, step = flow
         mask, narrow = clone.masks[cell.index], mask_of(source, clone.masks)
         first = self.of(clone, source, bits(narrow)[0])
         first.steps.append(step)
         second = self.of(clone, cell, bits(mask & ~narrow)[0])
         subject, loc = _subject(cell.label, step)
-        function = clone.graph.function
         return TaggedPointer(
-            subject, loc, function, spaces(mask), [first, second], call_chain(clone)
+            subject, loc, function, spaces(mask), [first, second], call_chain(clone), []
         )
 
     def _search(self, clone: Clone, end: Cell, bit: int, backwards: list[Step]) -> Source | None:
@@ -113,6 +117,14 @@ class Causes:
             for flow in graph.flows:
                 inflows.setdefault(flow[1], []).append(flow)
         return self._inflows[graph]
+
+
+def _declarer(label: Label | None, found_in: Clone, clones: list[Clone]) -> ir.Function:
+    """A caller has a cell for each pointer of its callee's interface, under the callee's label."""
+    for graph in (clone.graph for clone in (found_in, *clones)):
+        if label is graph.function or label in graph.cells or label in graph.values:
+            return graph.function
+    return found_in.graph.function
 
 
 def _given(clone: Clone, inputs: list[Source], bit: int) -> list[Source]:

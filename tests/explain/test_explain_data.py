@@ -29,7 +29,7 @@ def text_of(row):
 def letters(row, name):
     """For each token `name` in the row, the spaces that it is shown with."""
     marked = [piece for piece in row if piece[0] == name and len(piece) == 3]
-    return [" ".join(sorted({mark[1] for mark in piece[2]})) for piece in marked]
+    return [" ".join(sorted({mark[1] for mark in piece[2] if mark[1]})) for piece in marked]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
@@ -75,7 +75,7 @@ def test_lines_map_through_macros_and_renumbering():
         '#define SET(p) *p = 7\n#line 500 "other.clpp"\nkernel void k(global int* g) {\n SET(g);\n}'
     )
     [row] = [n for n, row in enumerate(data["output"]) if "= 7" in text_of(row)]
-    assert text_of(data["source"][data["origins"][row]]) == " SET(g);"
+    assert text_of(data["source"][data["origins"][row][0]]) == " SET(g);"
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,9 @@ def test_a_clone_in_json():
         "kernel": False,
         "library": False,
         "written_out": [],
+        "replaced": [],
+        "indirect": None,
+        "recursion": None,
         "clones": [
             {
                 "c_name": "_g_first",

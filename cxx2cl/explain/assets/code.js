@@ -1,17 +1,20 @@
 // One side of the page. A row is a list of pieces: text, [text, kind] or [text, kind, marks].
-// A mark is [the C name where it holds, the letters of its spaces, the C name that it leads to].
+// A mark is [the C name where it holds, the letters of its spaces, the keys that it leads to].
 
 const LONGEST_ROW = 2000; // pieces; the rest of a row is plain text
 
 const textOf = (pieces) => pieces.map((p) => (typeof p === "string" ? p : p[0])).join("");
 
 class Code {
-  // `files` lists the rows that hold a file's name, as [row, name].
-  constructor(element, lines, files, state) {
-    Object.assign(this, { element, lines, files, state, cursor: null });
+  // `files` lists the rows that hold a file's name, as [row, name, the number of the next line].
+  constructor(side, lines, files, state) {
+    const element = byId(side);
+    // `link` is the one on the cursor's row that Enter follows, if the arrow keys have chosen one.
+    Object.assign(this, { side, element, lines, files, state, cursor: null, link: null });
     this.hot = new Set();
     this.chosen = new Set();
     this.active = new Set();
+    this.remarks = new Map(); // by row
     this.rows = new Rows(element, (index) => this.draw(index), (row, index) => this.paint(row, index));
     this.rows.clear(lines.length);
     // So that the side keeps its scroll position when its long rows are not drawn.
@@ -19,7 +22,17 @@ class Code {
     element.style.setProperty("--widest", `${widest + 10}ch`);
   }
 
-  fileAt(index) { return this.files.findLast(([row]) => row <= index) ?? [-1, ""]; }
+  fileAt(index) { return this.files.findLast(([row]) => row <= index) ?? [-1, "", 1]; }
+
+  // The file that the reader is at.
+  get file() {
+    return this.fileAt(this.cursor !== null && this.rows.shows(this.cursor) ? this.cursor : this.rows.first);
+  }
+
+  lineAt(index) {
+    const [heading, , first] = this.fileAt(index);
+    return first + index - heading - 1;
+  }
 
   draw(index) {
     const [heading, name] = this.fileAt(index);
@@ -27,13 +40,43 @@ class Code {
     const pieces = this.lines[index];
     const drawn = pieces.slice(0, LONGEST_ROW).map((piece) => drawPiece(piece, this.state.active));
     const row = make("div", "row", drawn, textOf(pieces.slice(LONGEST_ROW)));
-    row.dataset.line = index - heading;
+    row.dataset.line = this.lineAt(index);
+    if (this.remarks.has(index)) {
+      row.classList.add("remarked");
+      row.title = this.remarks.get(index);
+    }
     return row;
   }
 
   paint(row, index) {
     for (const state of ["hot", "chosen", "active"]) row.classList.toggle(state, this[state].has(index));
     row.classList.toggle("cursor", index === this.cursor);
+    row.querySelector(".current")?.classList.remove("current");
+    if (index === this.cursor) this.currentLink(row)?.classList.add("current");
+  }
+
+  moveCursor(index) { Object.assign(this, { cursor: index, link: null }); }
+
+  // At first it is the row's first function, and not the type or the pointer before that.
+  currentLink(row = this.rows.drawnAt(this.cursor)) {
+    const links = [...row?.querySelectorAll(".link") ?? []];
+    return links[this.link] ?? links.find((link) => leadsToFunction(link.dataset.keys)) ?? links[0];
+  }
+
+  // Returns whether there is another link that way.
+  stepLink(step) {
+    const links = [...this.rows.drawnAt(this.cursor)?.querySelectorAll(".link") ?? []];
+    const next = links.indexOf(this.currentLink()) + step;
+    if (!links[next]) return false;
+    this.link = next;
+    this.rows.repaint();
+    this.revealSideways(links[next], this.cursor);
+    return true;
+  }
+
+  revealSideways(part, index) {
+    const right = part.getBoundingClientRect().right - this.rows.drawnAt(index).getBoundingClientRect().left;
+    this.element.scrollLeft = Math.max(0, right + 2 * ROW - this.element.clientWidth);
   }
 
   matching(query) {
@@ -42,14 +85,13 @@ class Code {
   }
 
   revealMatch(index, query) {
-    const row = this.element.querySelector(`[data-row="${index}"]`);
+    const row = this.rows.drawnAt(index);
     const at = row?.textContent.toLowerCase().indexOf(query) ?? -1;
     if (at < 0 || at + query.length > row.textContent.length) return;
     const range = new Range();
     range.setStart(...nodeAt(row, at));
     range.setEnd(...nodeAt(row, at + query.length));
-    const right = range.getBoundingClientRect().right - row.getBoundingClientRect().left;
-    this.element.scrollLeft = Math.max(0, right + 2 * ROW - this.element.clientWidth);
+    this.revealSideways(range, index);
   }
 
   // The ranges of the drawn rows that match. One may run across pieces.
@@ -76,21 +118,20 @@ function nodeAt(row, offset) {
   return [walker.currentNode, offset];
 }
 
-// Inside the active clone a name shows its space there. Elsewhere it shows every space it can have.
+// Inside an active clone a name shows its space there. Elsewhere it shows every space it can have.
 function drawPiece(piece, active) {
   if (typeof piece === "string") return piece;
   const [text, kind, all] = piece;
   if (!all) return make("span", kind, text);
-  const own = all.filter(([within]) => within === active);
-  const marks = own.length ? own : all;
+  const own = all.filter(([within]) => active.has(within));
+  const gather = (part) => unique(firstFilled(own.flatMap(part), all.flatMap(part)));
   const order = (letters) => "glpcd".indexOf(shortOf(letters));
-  const spaces = [...new Set(marks.map(([, letters]) => letters))].filter(Boolean);
-  spaces.sort((a, b) => order(a) - order(b));
+  const spaces = gather(([, letters]) => letters || []).sort((a, b) => order(a) - order(b));
   const name = make("span", spaces.length === 1 ? spaceOf(spaces[0]) : kind, text);
-  const targets = new Set(marks.map(([, , target]) => target).filter(Boolean));
-  if (targets.size) {
+  const keys = gather(([, , targets]) => targets);
+  if (keys.length) {
     name.classList.add("link");
-    name.dataset[targets.size === 1 ? "name" : "any"] = [...targets][0];
+    name.dataset.keys = keys;
   }
   return make("span", "marked", name, spaces.map(badge));
 }

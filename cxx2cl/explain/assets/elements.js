@@ -3,12 +3,17 @@
 const SPACES = { g: "global", l: "local", p: "private", c: "constant" };
 
 const byId = (id) => document.getElementById(id);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const plural = (noun) => (noun.endsWith("s") ? `${noun}es` : `${noun}s`);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural(noun)}`;
+const unique = (values) => [...new Set(values)];
+const firstFilled = (...lists) => lists.find((list) => list.length) ?? [];
+const range = (first, last) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+const joined = (parts, separator) => parts.flatMap((part, at) => (at ? [separator, part] : [part]));
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
-  for (const child of children.flat()) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 
@@ -27,6 +32,24 @@ function badge(letters) {
 
 const slotsOf = (made) => made.members ?? [made.this ?? [], made.parameters].flat();
 
-function ownName(item) {
-  return item.member_of ? item.name.slice(item.member_of.length + 2) : item.name;
+// Links. The page's click handler reads what they lead to from their data.
+
+function linkTo(keys, ...children) {
+  const button = make("button", "link", ...children);
+  button.dataset.keys = keys;
+  return button;
+}
+
+function linkToRow(side, row, text) {
+  const button = make("button", "link", text);
+  Object.assign(button.dataset, { side, to: row });
+  return button;
+}
+
+// A standard header's name, in angle brackets, is short already.
+const shortName = (file) => (/^<.*>$/.test(file) ? file : file.split(/[\\/]/).pop());
+
+function placeLink({ file, line, row }) {
+  if (row === null) return null;
+  return Object.assign(linkToRow("source", row, `${shortName(file)}:${line}`), { title: file });
 }

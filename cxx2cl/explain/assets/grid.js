@@ -6,7 +6,7 @@ class Grid {
   constructor(element, state) {
     Object.assign(this, { element, state, items: [] });
     this.rows = new Rows(element, (index) => this.draw(this.items[index]), (row, index) => {
-      row.classList.toggle("chosen", this.items[index] === state.item);
+      row.classList.toggle("chosen", state.items.includes(this.items[index]));
     });
     const heads = COLUMNS.map((name) => make("span", name === "fixed" ? "quiet" : name, name));
     heads.forEach((head, column) => { head.dataset.letter = "glpcd\u2022"[column]; });
@@ -22,7 +22,7 @@ class Grid {
   }
 
   draw(item) {
-    const quiet = item.library || (item.clones && !item.clones.length && !item.written_out.length);
+    const quiet = item.library || (item.clones && !item.parts.length);
     const name = make("span", quiet ? "quiet" : "", this.label(item));
     name.title = item.name;
     const cells = COLUMNS.map(() => []);
@@ -34,16 +34,15 @@ class Grid {
     const role = item.kind === "class" ? "group" : item.member_of ? "member" : "";
     const drawn = cells.map((cell, column) => make("span", "", this.chips(cell, COLUMNS[column])));
     if (item.kind === "tagged pointer") drawn[4].append(make("span", "chip tagged", "d"));
-    if (item.written_out?.length && !item.made.length) {
-      drawn[5].append(make("span", "quiet", "inline"));
-      drawn[5].title = "Written out at its calls";
+    if (item.replaced.length && !item.made.length) {
+      drawn[5].append(make("span", "quiet inline"));
+      drawn[5].title = "No call of it is left in the output";
     }
     return make("div", `row line ${role}`, name, drawn);
   }
 
   label(item) {
-    if (item.kind === "tagged pointer") return item.name;
-    return [item.kind !== "function" && make("span", "quiet", `${item.kind} `), ownName(item)];
+    return [["class", "kernel"].includes(item.kind) && make("span", "quiet", `${item.kind} `), item.label];
   }
 
   lettersFor(made) {
@@ -54,11 +53,11 @@ class Grid {
   // Several clones in one cell share a chip, which steps through them.
   chips(cell, column) {
     if (!cell.length) return null;
-    const at = cell.findIndex(([made]) => made.c_name === this.state.active);
+    const at = cell.findIndex(([made]) => this.state.active.has(made.key));
     const letters = cell[0][1].map(shortOf).join("") || "\u2022";
     const text = cell.length > 1 ? `\u00d7${cell.length}` : letters;
     const chip = make("span", `chip ${column}${at < 0 ? "" : " active"}`, text);
-    chip.dataset.name = cell[(at + 1) % cell.length][0].c_name;
+    chip.dataset.keys = cell[(at + 1) % cell.length][0].key;
     chip.title = cell.slice(0, 20).map(([made]) => made.c_name).join("\n");
     return chip;
   }

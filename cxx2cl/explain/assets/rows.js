@@ -28,7 +28,8 @@ class Rows {
     const from = Math.max(0, Math.floor(this.first / BLOCK) - 1);
     const to = Math.floor((this.first + this.pageful) / BLOCK) + 1;
     const selection = getSelection();
-    const selected = (block) => !selection.isCollapsed && selection.containsNode(block, true);
+    const all = this.isAllSelected;
+    const selected = (block) => !all && !selection.isCollapsed && selection.containsNode(block, true);
     for (const [number, block] of this.blocks) {
       if ((number < from || number > to) && !selected(block)) {
         block.remove();
@@ -38,7 +39,16 @@ class Rows {
     for (let number = from; number <= to && number * BLOCK < this.count; number++) {
       if (!this.blocks.has(number)) this.addBlock(number);
     }
+    if (all) this.selectAll();
     this.onDrawn();
+  }
+
+  // The selection then stands for the rows that are not drawn, too.
+  selectAll() { getSelection().selectAllChildren(this.sheet); }
+
+  get isAllSelected() {
+    const { anchorNode, focusNode, isCollapsed } = getSelection();
+    return anchorNode === this.sheet && focusNode === this.sheet && !isCollapsed;
   }
 
   addBlock(number) {
@@ -78,9 +88,11 @@ class Rows {
     this.fill();
   }
 
-  indexAt(event) {
-    const row = event.target.closest(".row");
-    return row ? Number(row.dataset.row) : null;
+  drawnAt(index) { return this.sheet.querySelector(`[data-row="${index}"]`); }
+
+  indexAt(element) {
+    const row = element.closest(".row");
+    return row && this.sheet.contains(row) ? Number(row.dataset.row) : null;
   }
 
   // Where a key moves a cursor that is at `index`, or null if it is no such key.

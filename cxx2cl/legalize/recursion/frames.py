@@ -111,7 +111,7 @@ class Frames:
     def _struct(self, held: list[ir.Variable]) -> it.Struct:
         name = self._routines.name
         base = f"{self._routines.host.name.base}_frame"
-        frame = it.Struct(it.Name(base, [], base, "frame"), self._loc, union=False, fields=[])
+        frame = it.Struct(it.Name(base, word="frame"), self._loc, union=False, fields=[])
         names: list[str] = []
         for variable in held:
             if _is_handle(variable.type) or variable.kept_align:

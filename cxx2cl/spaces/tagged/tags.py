@@ -27,7 +27,7 @@ from cxx2cl.ir.types import (
     pointer_to,
 )
 from cxx2cl.opencl.spaces import Space
-from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.source.location import NOWHERE, Location, SourceFile
 from cxx2cl.spaces.masks import GLOBAL, c_space, spaces, word
 
 _TAGS: Final[dict[Space, int]] = {"private": 1, "local": 2, "constant": 3}
@@ -38,6 +38,8 @@ _EXPLANATION: Final = (
     "A tagged pointer is declared __global, and keeps its real address space in its top three\n"
     "bits. Any value there but these tags means that it really is __global."
 )
+# No place in the source, but unlike NOWHERE not a system header, whose comments are left out.
+_EXPLAINED: Final = Location(SourceFile(NOWHERE.file.name, ""), 0, 0, None, None)
 
 
 def in_space(type: Type, space: Space) -> Pointer:
@@ -101,8 +103,7 @@ class Tags:
     def tagged(self, pointer: ir.Expr, space: Space) -> ir.Expr:
         type = pointer.type
         return call(
-            self.function(("tag", type), lambda: self._write_tagged(type, space, pointer.loc)),
-            [pointer],
+            self.function(("tag", type), lambda: self._write_tagged(type, space)), [pointer]
         )
 
     def narrowed(self, pointer: ir.Expr, mask: int, wanted: int) -> ir.Expr:
@@ -153,18 +154,18 @@ class Tags:
         address = _binary(">>", _cast(_binary("<<", use(bits), _TAG_BITS), LONG), _TAG_BITS)
         return _giving(Name("pointer_address"), [bits], ir.Cast(NOWHERE, ULONG, address))
 
-    def _write_with_tag(self, needed_at: Location) -> ir.Function:
+    def _write_with_tag(self) -> ir.Function:
         address, tag = parameter("address", ULONG), parameter("tag", self._enum)
         low = _binary(">>", _binary("<<", use(address), _TAG_BITS), _TAG_BITS)
         high = _binary("<<", _cast(use(tag), ULONG), _TAG_SHIFT)
         function = _giving(Name("with_tag"), [address, tag], _binary("|", low, high))
-        function.comment, function.loc = _EXPLANATION, needed_at
+        function.comment, function.loc = _EXPLANATION, _EXPLAINED
         return function
 
-    def _write_tagged(self, type: Type, space: Space, needed_at: Location) -> ir.Function:
+    def _write_tagged(self, type: Type, space: Space) -> ir.Function:
         # Only the driver knows which local or private address is null: it need not be zero.
         pointer, result = parameter("p", type), in_space(type, "global")
-        with_tag = self.function("with_tag", lambda: self._write_with_tag(needed_at))
+        with_tag = self.function("with_tag", self._write_with_tag)
         bits = call(with_tag, [_cast(use(pointer), ULONG), self._literal(space)])
         present = ir.Cast(NOWHERE, BOOL, use(pointer))
         value = ir.Conditional(
