@@ -80,10 +80,17 @@ class Page:
     def text(self, selector):
         return "\n".join(self.texts(selector))
 
-    def line(self, number):
-        """The selector for a line of the main file, which is first scrolled to."""
-        self.run("source.rows.reveal(arguments[0])", number)
-        return f"#source [data-row='{number}']"
+    def line(self, number, side="source"):
+        """The selector for a line of the main file or of the C, which is first scrolled to."""
+        selector = f"#{side} [data-row='{number - (side == 'output')}']"
+        if not self.shows(selector):
+            scroll = "pane.scrollTo(0, top); pane.dispatchEvent(new Event('scroll'))"
+            self.run(
+                f"((pane, top) => {{ {scroll} }})(...arguments)",
+                self.find(f"#{side}"),
+                20 * number - 60,
+            )
+        return selector
 
     def letters(self, selector):
         return "".join(self.texts(f"{selector} .letter", "dataset.letter"))

@@ -186,20 +186,22 @@ def test_the_keyboard_alone(show):
     assert page.text(".card.active b") == "_lg_copy"
 
     page.press("/", "total, int")
-    assert page.run("return source.element.scrollLeft") > 0
+    assert page.texts("#source", "scrollLeft") > [0]
     page.press(Keys.ESCAPE, "/", "copy", Keys.DOWN, Keys.RIGHT, Keys.RIGHT)
     assert page.focus() == "grid" and page.text(".card.active b") == "_pc_copy"
 
 
 def test_copying_takes_the_rows_that_are_not_drawn(show):
     page, code = show("matmul"), translated("matmul")[0]
-    page.point("#output [data-line='2']", click=True)
+    page.point(page.line(2, "output"), click=True)
     page.press("a", "c", holding=Keys.CONTROL)
     assert page.pasted() == code
 
-    page.run("getSelection().collapse(output.rows.drawnAt(0).firstChild.firstChild, 3)")
-    page.run("getSelection().extend(output.rows.drawnAt(1), 0); output.rows.reveal(100)")
-    page.run("output.element.focus(); getSelection().extend(output.rows.drawnAt(100), 0)")
+    # As a click and then a shift-click do.
+    page.run("document.getElementById('output').focus()")
+    page.run("getSelection().collapse(arguments[0].firstChild, 3)", page.find("#output .comment"))
+    for line in (2, 101):
+        page.run("getSelection().extend(arguments[0], 0)", page.find(page.line(line, "output")))
     page.press("c", holding=Keys.CONTROL)
     assert page.pasted() == "".join(code.splitlines(keepends=True)[:100])[3:]
 
@@ -238,7 +240,7 @@ def test_a_narrow_page_shows_the_details_whole(browser, folder, width):
         page.click(f"{page.line(line)} .link", name)
         for part in ("#subject", ".card:last-child", "#output .active"):
             assert page.shows(part, whole=part != "#output .active"), part
-        assert page.run("return byId('subject').scrollWidth <= byId('subject').clientWidth")
+        assert page.texts("#subject", "scrollWidth") <= page.texts("#subject", "clientWidth")
         assert page.shows(page.line(line))
     page.click("#clear")
     assert page.shows("#grid .row")
