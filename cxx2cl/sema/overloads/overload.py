@@ -431,7 +431,11 @@ def _add_conversion_function(
     if not isinstance(function, Function):
         return
     returned = bodies.result_of(function, e.loc)
-    if explicit and isinstance(t, Reference) and not isinstance(returned, Reference):
+    if (
+        explicit
+        and isinstance(t, Reference)
+        and not (isinstance(returned, Reference) and returned.rvalue == t.rvalue)
+    ):
         return  # [over.match.ref]
     result = places.dummy(e.loc, returned)
     if isinstance(t, Reference) and conversions.related(result, t.target) is None:
