@@ -28,6 +28,7 @@ import numpy as np  # noqa: E402
 import pyopencl as cl  # noqa: E402
 import report  # noqa: E402
 from measure import interleave, ratio  # noqa: E402
+from sizes import own_flags  # noqa: E402
 from workloads import WORKLOADS  # noqa: E402
 
 import cxx2cl  # noqa: E402
@@ -97,7 +98,8 @@ class Pair:
             check(f"{who} against plain OpenCL C", got, plain, self.work.outliers)
 
     def translation(self, maths):
-        return cxx2cl.transpile(self.cxx, [*self.settings.flags, *maths]).code
+        flags = [*self.settings.flags, *own_flags(self.cxx), *maths]
+        return cxx2cl.transpile(self.cxx, flags).code
 
     def kernels(self, maths):
         """Each contestant's runner and kernel, with its results checked."""

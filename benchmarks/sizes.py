@@ -52,13 +52,18 @@ def source_of(path):
     return own_header.sub(lambda found: source_of(path.parent / found[1]), path.read_text())
 
 
+def own_flags(path):
+    """Those of a pair's `// flags:` line, which say where Debian has its library."""
+    return " ".join(re.findall(r"(?m)^// flags:(.*)", path.read_text())).split()
+
+
 def table(names=NAMES, flags=()):
     titles = "Source tokens", "Output over source", "... without `#` lines"
     lines = [heading("Pair", *titles, "Source lines", "Output lines", "Functions", "Tagged")]
     all_ratios = []
     for name in names:
         path = PAIRS / f"{name}.clpp"
-        code = cxx2cl.transpile(path, flags).code
+        code = cxx2cl.transpile(path, [*flags, *own_flags(path)]).code
         source, output = size(source_of(path)), size(code)
         ratios = output.tokens / source.tokens, output.code_tokens / source.tokens
         all_ratios.append(ratios)

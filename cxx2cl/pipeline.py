@@ -34,7 +34,10 @@ class Run:
     spaces: Solution
     output: Output
 
-    def __init__(self, source: SourceFile, options: Options) -> None:
+    def __init__(
+        self, source: SourceFile, options: Options, announce: Callable[[str], None]
+    ) -> None:
+        self.announce = announce  # takes the name of each step as it starts
         self.source = source
         self.options = options
         self.reporter = Reporter(tuple(options.warnings), options.limits.errors)
@@ -211,9 +214,14 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
 )
 
 
-def translate(main: SourceFile, options: Options, last: str = "output") -> Run:
+def translate(
+    main: SourceFile,
+    options: Options,
+    last: str = "output",
+    announce: Callable[[str], None] = lambda step: None,
+) -> Run:
     """Run the steps up to the one named `last`, or up to the first that reports an error."""
-    run = Run(main, options)
+    run = Run(main, options, announce)
     try:
         guarded(lambda: _advance(run, STEPS, last))
     except SourceError as error:
@@ -236,6 +244,7 @@ def _advance(
     for step in steps:
         if step.name not in run.options.skipped_passes:
             said = len(run.diagnostics)
+            run.announce(step.name)
             step.apply(run)
             simplified |= step.simplifies
             if simplified and step.name == "spaces" and _refuses(run.diagnostics[said:]):

@@ -3,6 +3,7 @@
 Each function takes whether the device is a GPU, and sizes the work to about a millisecond.
 """
 
-from workloads import classes, everyday, paths
+from workloads import classes, everyday, libraries, paths
 
-WORKLOADS = {make.__name__: make for make in (*classes.PAIRS, *everyday.PAIRS, *paths.PAIRS)}
+_GROUPS = classes, everyday, paths, libraries
+WORKLOADS = {make.__name__: make for group in _GROUPS for make in group.PAIRS}

@@ -119,7 +119,9 @@ def _verified(session: Session, values: dict[str, Any]) -> Run:
     # The driver starts up in its own process while the source is translated.
     with Verifier(values["device"], required=bool(values["verify"])) as verifier:
         run = session.translate()
-        verdict = verifier.verify(run, session.options, values["verify_timeout"])
+        with session.showing_progress() as announce:
+            announce("verify")
+            verdict = verifier.verify(run, session.options, values["verify_timeout"])
     quiet = "no-everything" in session.options.warnings
     session.report([d for d in verdict.diagnostics if d.severity == "error" or not quiet])
     if values["verbose"]:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn, Self, TextIO
 
 import click
@@ -53,6 +56,7 @@ class Session:
         self.inputs: list[str] = []
         self._json = values["diagnostics_format"] == "json"
         self._held: list[Diagnostic] = []
+        self._started = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -79,12 +83,25 @@ class Session:
 
     def translate(self, last: str = "output") -> pipeline.Run:
         """Run the pipeline. If the source has errors, the command ends here."""
-        run = pipeline.translate(self._read(), self.options, last)
+        source = self._read()
+        with self.showing_progress() as announce:
+            run = pipeline.translate(source, self.options, last, announce)
         self.report(run.diagnostics)
         if run.failed:
             self.stop(SOURCE_ERROR)
         self.inputs = run.tokens.files[self.source == "-" :]
         return run
+
+    @contextmanager
+    def showing_progress(self) -> Iterator[Callable[[str], None]]:
+        """Gives what takes the name of each step."""
+        if self._json or not _is_terminal(sys.stderr):
+            yield lambda step: None
+            return
+        from cxx2cl.cli.progress import Progress
+
+        with Progress(sys.stderr, self._started) as progress:
+            yield progress.step
 
     def write(self, texts: dict[str, str], if_changed: bool = False) -> None:
         """Write each text to its path, never over a file that was read."""
@@ -132,5 +149,8 @@ class Session:
 def wants_colour(stream: TextIO | None) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    terminal = stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
-    return terminal or bool(os.environ.get("FORCE_COLOR"))
+    return _is_terminal(stream) or bool(os.environ.get("FORCE_COLOR"))
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"

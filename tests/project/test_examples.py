@@ -27,6 +27,16 @@ def test_host_script(example, platform, folder):
     assert done.stderr == ""  # Oclgrind reports bad accesses there
 
 
+def test_a_header_over_eigen_computes_the_same_on_the_host_and_the_device(folder):
+    require(
+        "make", "g++", "/usr/include/eigen3", "/usr/include/CL/opencl.hpp", "/etc/OpenCL/vendors"
+    )
+    ignored = shutil.ignore_patterns("build")
+    shutil.copytree(ROOT / "examples" / "eigen", folder, dirs_exist_ok=True, ignore=ignored)
+    call("make")
+    assert "all 64 agree with the host" in call("build/tumble").stdout
+
+
 @pytest.mark.parametrize(
     ("configure", "build"),
     [
