@@ -53,7 +53,7 @@ def source_of(path):
 
 
 def own_flags(path):
-    """Those of a pair's `// flags:` line, which say where Debian has its library."""
+    """Those of a pair's `// flags:` line, such as where Debian has its library."""
     return " ".join(re.findall(r"(?m)^// flags:(.*)", path.read_text())).split()
 
 
