@@ -87,23 +87,23 @@ def advice(name: str, in_std: bool = True) -> tuple[str, str] | None:
 
 
 _CXX_HEADERS = """
-    any barrier charconv chrono codecvt condition_variable deque exception execution
-    filesystem format forward_list fstream future iomanip ios iosfwd iostream istream latch list
-    locale map memory_resource mutex ostream print queue regex scoped_allocator semaphore set
-    shared_mutex spanstream sstream stack stacktrace stdexcept stop_token streambuf string strstream
-    syncstream system_error thread typeindex typeinfo unordered_map unordered_set valarray vector
-    cerrno cfenv clocale csetjmp csignal cstdarg cstdio cstdlib ctime cuchar cwchar cwctype
+    any barrier charconv chrono codecvt condition_variable deque exception execution filesystem
+    format forward_list fstream future iomanip ios iosfwd iostream istream latch list locale map
+    memory_resource mutex ostream print queue regex scoped_allocator semaphore set shared_mutex
+    spanstream sstream stack stacktrace stdexcept stop_token streambuf string strstream syncstream
+    system_error thread typeindex typeinfo unordered_map unordered_set valarray vector cerrno cfenv
+    clocale csetjmp csignal cstdarg cstdio cstdlib ctime cuchar cwchar cwctype
 """
 _C_HEADERS = """
-    complex errno fenv locale setjmp signal stdarg stdatomic stdio stdlib stdnoreturn threads time
-    uchar wchar wctype
+    complex fenv locale setjmp signal stdarg stdatomic stdio stdlib stdnoreturn threads time uchar
+    wchar wctype
 """
 _POSIX_HEADERS = """
-    aio alloca arpa/inet cpio dirent dlfcn fcntl fmtmsg fnmatch ftw glob grp iconv langinfo libgen
-    malloc monetary mqueue ndbm net/if netdb netinet/in netinet/tcp nl_types poll pthread pwd regex
-    sched search semaphore spawn strings stropts sys/ipc sys/mman sys/msg sys/resource sys/select
-    sys/sem sys/shm sys/socket sys/stat sys/statvfs sys/time sys/times sys/types sys/uio sys/un
-    sys/utsname sys/wait syslog tar termios trace ulimit unistd utime utmpx wordexp
+    aio alloca arpa/inet cpio dirent dlfcn endian fcntl fmtmsg fnmatch ftw glob grp iconv langinfo
+    libgen malloc monetary mqueue ndbm net/if netdb netinet/in netinet/tcp nl_types poll pthread pwd
+    regex sched search semaphore spawn strings stropts sys/ipc sys/mman sys/msg sys/resource
+    sys/select sys/sem sys/shm sys/socket sys/stat sys/statvfs sys/time sys/times sys/types sys/uio
+    sys/un sys/utsname sys/wait syslog tar termios trace ulimit unistd utime utmpx wordexp
 """
 
 

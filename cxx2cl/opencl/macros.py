@@ -117,7 +117,8 @@ def predefined(options: Options) -> dict[str, str]:
     if "-cl-fast-relaxed-math" in options.driver_options:
         macros["__FAST_RELAXED_MATH__"] = "1"
     macros |= device_macros(options)
-    return macros | {"__BYTE_ORDER__": "1234" if "__ENDIAN_LITTLE__" in macros else "4321"}
+    order, name = ("1234", "LITTLE") if "__ENDIAN_LITTLE__" in macros else ("4321", "BIG")
+    return macros | {"__BYTE_ORDER__": order, f"__{name}_ENDIAN__": "1"}
 
 
 def device_macros(options: Options) -> dict[str, str]:

@@ -21,6 +21,7 @@ Refill = Callable[[], list[Token] | None]
 
 _MARKER = made_at(NOWHERE, END, "")
 _COST_OF_A_USE = 4  # in tokens, so that the limit also bounds macros that give nothing
+_HEADER_DISCOUNT = 4  # one header of Boost's makes millions of tokens on the way to a few
 
 
 def new_table() -> MacroTable:
@@ -94,7 +95,7 @@ class Expander:
         if not self._active and not self._depth:
             self._outermost = name
             drawn = min(self._limits.macro_tokens - self._budget, self.reserve)
-            self.reserve -= drawn
+            self.reserve -= drawn // _HEADER_DISCOUNT if name.file.on_use else drawn
             self._budget = self._granted = self._budget + drawn
         arguments: list[list[Token]] = []
         if macro.parameters is not None:

@@ -72,6 +72,7 @@ class Reader:
 
 def include_guard(groups: list[list[Token]]) -> str | None:
     """The macro `X`, if the whole file is one `#ifndef X` or `#if !defined(X)` with no `#else`."""
+    groups = [group for group in groups if len(group) > 1 or group[0].text != "#"]
     if not groups or _directive_name(groups[0]) not in OPENING:
         return None
     words = [token for token in groups[0][1:] if token.text not in ("(", ")")]

@@ -147,6 +147,46 @@ def test_host_code_on_the_way_to_a_throw_or_an_abort_only_stops(folder):
     assert "no streams" in harness.errors(program("leaves(1);"))
 
 
+def test_a_library_may_set_errno_warm_up_and_name_malloc(folder):
+    (folder / "library.h").write_text("""
+    #include <cerrno>
+    inline float half_sine(float x) { static const char* name = "f"; return sin(x) / 2 + !name; }
+    template <class T> struct Warm { Warm() { half_sine(T(1)); } static const Warm once; };
+    template <class T> const Warm<T> Warm<T>::once;
+    inline int root(int x) { if (x < 0) errno = EDOM; return (&Warm<int>::once != nullptr) + x; }
+    inline int error() { return errno; }
+    inline int scratch(int n) { return n > 4 ? *(int*)std::malloc(n) : n; }
+    """)
+    code = harness.transpile(program("out[0] = root(heap[0] - 3);"))
+    assert "cxx2cl_globals" not in code and harness.run_c(code) == [-2]
+    assert "no errno" in harness.errors(program("error();"))
+    allocates = program("out[0] = scratch(heap[0] + 3); out[1] = scratch(9); out[2] = 1;")
+    assert "no heap" in harness.errors(allocates)
+    assert harness.run(allocates, "-include cxx2cl/no_heap") == [3]
+
+
+def test_methods_of_a_headers_template_overload_and_hide_as_if_declared_at_once(folder):
+    (folder / "library.h").write_text("""
+    template <class T> struct Base { int f(int) { return 1; } int f(char) { return 2; } };
+    template <class T> class Derived : Base<T> {
+      int hidden() { return 9; }
+     public:
+      using Base<T>::f;
+      int f(int) { return 3; }
+      int where(const global T*) { return 4; }
+      int where(const T*) { return 5; }
+      int outside();
+    };
+    template <> inline int Derived<int>::outside() { return 6; }
+    template <class D, class T> int ask(D& d, const T* p) { return d.where(p); }
+    template <class D> auto has(D* d) -> decltype(d->hidden());
+    char has(...);
+    """)
+    body = """Derived<int> d; int mine = 0; out[0] = d.f(1); out[1] = d.f('a');
+    out[2] = ask(d, out); out[3] = ask(d, &mine); out[4] = d.outside(); out[5] = sizeof(has(&d));"""
+    assert harness.run(program(body)) == [3, 2, 4, 5, 6, 1]
+
+
 def test_a_mistake_in_the_users_own_header_is_shown_there(library):
     errors = harness.errors(program("", "int unused() { return typo() + broken(); }"))
     assert re.findall(r"(\S+):\d+:\d+: error: (\S+)", errors) == [
@@ -203,7 +243,7 @@ def test_a_file_with_no_kernel_keeps_its_headers_functions_that_a_device_can_run
 
 def test_every_standard_and_posix_header_can_be_included():
     c_names = (host._C_HEADERS + host._POSIX_HEADERS).split()
-    c_names += ["assert", "ctype", "float", "inttypes", "iso646", "math", "stdalign", "tgmath"]
+    c_names += ["assert", "ctype", "errno", "float", "iso646", "math", "stdalign", "tgmath"]
     in_c = "".join(f"#include <{name}.h>\n" for name in c_names)
     names = host._CXX_HEADERS + " ccomplex cctype ciso646 cstdalign cstdbool ctgmath version"
     in_cxx = "".join(f"#include <{name}>\n" for name in names.split())

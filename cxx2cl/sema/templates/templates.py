@@ -311,6 +311,8 @@ def _specialize(scope: Scope, home: Scope, kind: str, name: nodes.Name, syntax: 
         scope.unit.explicit_statics.append(made)
         return
     cls = instantiate.class_for(primary, args)
+    if (cls.complete or cls.state.fault) and not cls.state.bound and not is_definition(syntax):
+        return  # it is only declared again
     if cls.complete:
         raise _too_late(part) if cls.state.bound else lookup.redefinition(part.text, part.loc, cls)
     cls.state.pending, cls.loc = None, part.loc

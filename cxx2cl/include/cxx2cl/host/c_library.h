@@ -1,7 +1,7 @@
 // Stands in for <stdio.h>, <unistd.h> and the other C and POSIX headers that need a host. It has
 // their plain types and constants, as on 64-bit Linux.
 #pragma once
-#include <cxx2cl/detail/c_runtime.h>
+#include <cxx2cl/detail/c_integers.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,23 +16,9 @@
 #define SEEK_END 2
 #define WEOF 0xffffffffu
 
-#define EPERM 1
-#define ENOENT 2
-#define EINTR 4
-#define EIO 5
-#define EAGAIN 11
-#define ENOMEM 12
-#define EACCES 13
-#define EFAULT 14
-#define EBUSY 16
-#define EEXIST 17
-#define EINVAL 22
-#define ENOSPC 28
-#define EDOM 33
-#define ERANGE 34
-#define ENOSYS 38
-#define EOVERFLOW 75
-#define EILSEQ 84
+#define __LITTLE_ENDIAN __ORDER_LITTLE_ENDIAN__
+#define __BIG_ENDIAN __ORDER_BIG_ENDIAN__
+#define __BYTE_ORDER __BYTE_ORDER__
 
 typedef long clock_t;
 typedef long off_t;

@@ -1,4 +1,4 @@
-// What a device can run of <stdlib.h> and <errno.h>.
+// The arithmetic of <stdlib.h>.
 #pragma once
 
 // declares: div div_t
@@ -15,12 +15,3 @@ static inline lldiv_t lldiv(long long a, long long b) { lldiv_t made = {a / b, a
 
 static inline long labs(long x) { return (long)abs(x); }
 static inline long long llabs(long long x) { return (long long)abs((long)x); }
-
-#ifdef __cplusplus
-// Nothing can read errno, so what a library writes there may be dropped.
-struct __write_only_errno {
-  constexpr void operator=(int) const {}
-  operator int() const { return errno; }
-};
-#define errno __write_only_errno()
-#endif
