@@ -11,11 +11,14 @@ a name stays in its scope as an `Invalid`, and a parameter gets a type that any 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
+from cxx2cl.dialect.words import REFUSED, REFUSED_NAMES
 from cxx2cl.sema import advice
 from cxx2cl.sema.declarations import classes, declarations, functions
 from cxx2cl.sema.names import lookup, names
 from cxx2cl.sema.state import Invalid, Scope, Template
+from cxx2cl.sema.templates import arguments
 from cxx2cl.sema.unit import Firm, Unit, again
 from cxx2cl.source.diagnostics import FatalError, SourceError
 from cxx2cl.source.location import Location
@@ -65,6 +68,8 @@ def keep(scope: Scope, node: nodes.Decl, errors: list[SourceError]) -> None:
     if cls is not None and cls.state.defining:
         if not (isinstance(node, nodes.StaticAssert) and error.diagnostic.unsupported):
             _keep_member(scope, cls, node, error)
+    elif _is_for_a_missing_number(scope, node):
+        return
     elif _is_kernel(node) or not _spoil_names(scope, node, error):
         for error in errors:
             if _is_kernel(node) or not error.diagnostic.unsupported:
@@ -85,6 +90,20 @@ def _words(node: nodes.Decl) -> list[str]:
 
 def _is_kernel(node: nodes.Decl) -> bool:
     return "kernel" in _words(node)
+
+
+def _is_for_a_missing_number(scope: Scope, node: nodes.Decl) -> bool:
+    """A specialisation for `__int128` or its kin can match nothing, so it alone is dropped."""
+    declared = declarations.names_declared(node)
+    refusals = {f"'{word}' is not supported" for word in (*REFUSED, *REFUSED_NAMES)}
+    for arg in (declared[0].parts[-1].args or []) if declared else []:
+        if isinstance(arg, nodes.Name) or (
+            isinstance(arg, nodes.TypeId) and not arg.declarator.ops
+        ):
+            outcome = scope.unit.quietly(partial(arguments.evaluate, scope, [arg]))
+            if isinstance(outcome, SourceError) and outcome.diagnostic.message in refusals:
+                return True
+    return False
 
 
 def _keep_member(scope: Scope, cls: Class, node: nodes.Decl, error: SourceError) -> None:
@@ -111,7 +130,7 @@ def _spoil_names(scope: Scope, node: nodes.Decl, error: SourceError) -> bool:
     """Make each name that `node` declares raise `error`. False if there is none to do that."""
     declared = declarations.all_names(node)
     for name in declared:
-        inside = scope.unit.quietly(lambda: names.qualifier(scope, name))  # noqa: B023
+        inside = scope.unit.quietly(partial(names.qualifier, scope, name))
         if isinstance(inside, SourceError):
             return False
         home, part = (inside or scope).home, name.parts[-1]

@@ -51,7 +51,8 @@ template <class T> requires T::value int modern(T);
 inline auto deduced() { return std::to_string(1); }
 constexpr bool verbose = false;
 inline int twice(int x) {
-  if (verbose) save(x);
+  const int shown = x + 1;
+  if (verbose) save(shown);
   return 2 * x;
 }
 
@@ -63,6 +64,10 @@ inline int call(...) { return 1; }
 int call(std::function<void()>);
 inline int wide(double) { return 1; }
 int wide(__int128);
+struct Wide { Wide(double) {} Wide(__int128); };
+using u128 = unsigned __int128;
+template <> struct IsVector<u128> {};
+template <> struct IsVector<__float128> {};
 inline int odd(long) { return 1; }
 __attribute__((may_alias)) int odd(int);
 template <class T> struct Trait { static constexpr int value = 1; };
@@ -109,6 +114,7 @@ REACHED = {
     'text("a");': "for the host",
     "call([] {});": "'std::function<.*' is for the host",
     "wide(1);": "'__int128' is not supported",
+    "Wide w = 1;": "'__int128' is not supported",
     "odd(1);": "'may_alias' is not supported",
     "out[0] = Trait<size_t>::value;": "for the host",
     "out[0] = sized<Log>(0);": "for the host",
@@ -185,6 +191,10 @@ def test_methods_of_a_headers_template_overload_and_hide_as_if_declared_at_once(
     body = """Derived<int> d; int mine = 0; out[0] = d.f(1); out[1] = d.f('a');
     out[2] = ask(d, out); out[3] = ask(d, &mine); out[4] = d.outside(); out[5] = sizeof(has(&d));"""
     assert harness.run(program(body)) == [3, 2, 4, 5, 6, 1]
+
+
+def test_what_only_a_constant_condition_rules_out_is_not_unused(library):
+    assert harness.messages(harness.stages(program("*out = twice(*heap);"), "-Wall")) == ""
 
 
 def test_a_mistake_in_the_users_own_header_is_shown_there(library):

@@ -56,6 +56,8 @@ def implicit(scope: Scope, e: Expr, t: Type, user: bool = True) -> Conversion | 
         return standard(e, t) or as_in_c(scope, e, t)
     if source.bare is t:
         return Conversion(EXACT)
+    if isinstance(t, ClassType) and t.decl.state.fits_anything:
+        return Conversion(USER if isinstance(source, ClassType) else EXACT)
     if path := lookup.derivation(source, t, e.loc):
         return Conversion(CONVERSION, distance=len(path))
     if user and (function := lambdas.as_function(scope, e, t)):

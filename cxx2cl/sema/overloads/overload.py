@@ -375,8 +375,6 @@ def user_conversion(scope: Scope, e: Expr, t: Type, direct: bool = False) -> Con
     See [over.ics.user].
     """
     source = e.type
-    if isinstance(t, ClassType) and t.decl.state.fits_anything:
-        return Conversion(USER if isinstance(source, ClassType) else ranks.EXACT)
     built = isinstance(t, ClassType) and not t.decl.state.plain
     if not built and not (
         isinstance(source, ClassType) and classes.conversion_functions(source.decl, e.loc)
