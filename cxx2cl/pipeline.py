@@ -231,7 +231,7 @@ def translate(
 
 def retrace(checked: Run, watch: Watcher) -> Run:
     """Translate an accepted program again from its typed tree, and show `watch` each step."""
-    run = Run(checked.source, checked.options)
+    run = Run(checked.source, checked.options, checked.announce)
     run.tokens, run.syntax, run.typed = checked.tokens, checked.syntax, checked.typed
     _advance(run, list(_from_lowering(STEPS)), "output", watch)
     return run

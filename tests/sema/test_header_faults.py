@@ -197,6 +197,13 @@ def test_what_only_a_constant_condition_rules_out_is_not_unused(library):
     assert harness.messages(harness.stages(program("*out = twice(*heap);"), "-Wall")) == ""
 
 
+def test_a_function_that_only_the_host_defines_is_an_error_at_the_users_line(folder):
+    (folder / "library.h").write_text("struct A { void save(); void close() { save(); } };")
+    errors = harness.errors(program("A().close();"))
+    assert re.match(r"test.clpp:4:\d+: error: 'A::save\(\)' is used, but never defined", errors)
+    assert "in 'A::close', called here" in errors
+
+
 def test_a_mistake_in_the_users_own_header_is_shown_there(library):
     errors = harness.errors(program("", "int unused() { return typo() + broken(); }"))
     assert re.findall(r"(\S+):\d+:\d+: error: (\S+)", errors) == [

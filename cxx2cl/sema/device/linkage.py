@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from cxx2cl.sema import library
 from cxx2cl.sema.declarations import static_values
+from cxx2cl.sema.device import reach
 from cxx2cl.sema.unit import Unit
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
@@ -65,7 +66,13 @@ def _report(unit: Unit, entity: Used, loc: Location) -> None:
     way_out = (
         f"linking is only for C functions: give it {part}, or include the file that defines it"
     )
-    unit.report(error.note(entity.loc, "it is declared here").help(way_out))
+    error.note(entity.loc, "it is declared here").help(way_out)
+    # From a header, it is most likely in the host's program, so say how a kernel gets there.
+    call = None
+    if loc.site.file.on_use and isinstance(entity, Function):
+        call = reach.chains(unit, unit.program.kernels).get(entity)
+    with unit.entering(trace=call.outer if call else None):
+        unit.report(error.unsupported())
 
 
 def _links(unit: Unit, function: Function, missing: set[Used]) -> bool:

@@ -38,9 +38,11 @@ def report_faults(unit: Unit) -> None:
     on_device = chains(unit, emitted)
     for function, chain in chains(unit, emitted + unit.roots).items():
         with unit.entering(trace=chain):
-            if function in on_device or not _host_fault(function.faults):
+            if (for_host := _host_fault(function.faults)) is None:
                 for error in function.faults:
                     unit.report(error)
+            elif function in on_device:  # one reason is enough
+                unit.report(for_host)
 
 
 def _is_library(unit: Unit) -> bool:

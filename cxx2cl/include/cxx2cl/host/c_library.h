@@ -34,6 +34,7 @@ typedef struct mbstate_t mbstate_t;
 typedef struct va_list va_list;
 #define va_arg(list, ...) va_arg(list)  // so that it parses, and is refused by name
 struct timespec;
+struct timeval;
 struct tm;
 
 __attribute__((noreturn)) void abort(void);
