@@ -75,7 +75,7 @@ def undeclared(
     meant = whole.parts[1].text if whole and name == "std" else name
     in_std = in_std or meant != name
     if (inside is None or inside.parent is None or in_std) and (known := _host(meant, in_std)):
-        message = f"'{'std::' * in_std}{meant}' is for the host: {known[0]}"
+        message = f"'{'std::' * in_std}{meant}' is not available on a device: {known[0]}"
         return scope.unit.unsupported(part.loc, message, known[1])
     way_out = _way_out(scope, inside, name, whole)
     return scope.unit.firmly(error.help(way_out) if way_out else error)
@@ -91,7 +91,9 @@ def host_class(cls: Class, loc: Location) -> SourceError:
     from cxx2cl.dialect import host
 
     why, way_out = host.advice(cls.name) or host.UNLISTED
-    return Firm(loc, f"'{qualified_name(cls)}' is for the host: {why}", way_out).unsupported()
+    return Firm(
+        loc, f"'{qualified_name(cls)}' is not available on a device: {why}", way_out
+    ).unsupported()
 
 
 def _way_out(scope: Scope, inside: Scope | None, name: str, whole: nodes.Name | None) -> str | None:

@@ -99,25 +99,25 @@ def test_the_rest_of_a_header_works_beside_its_host_code(library):
 
 
 REACHED = {
-    "store(1);": "'std::cout' is for the host: a kernel has no streams",
+    "store(1);": "'std::cout' is not available on a device: a kernel has no streams",
     "allocate();": "no heap",
-    "Log log;": "'std::basic_string<char.*' is for the host",
-    "((Log*)heap)->count();": "for the host",
-    "out[0] = sizeof(Trouble);": "'std::runtime_error' is for the host",
+    "Log log;": "'std::basic_string<char.*' is not available on a device",
+    "((Log*)heap)->count();": "not available on a device",
+    "out[0] = sizeof(Trouble);": "'std::runtime_error' is not available on a device",
     "Point{}.print();": "stderr|fprintf|ios_base|basic_ios",
-    "Point::List at;": "for the host.*std::span",
+    "Point::List at;": "not available on a device.*std::span",
     "out[0] = started;": "a kernel has no clock",
     "deduced();": "no string library",
     "std::vector<int> v;": "std::span.*append_buffer",
     # Had the declaration been dropped, each of these would choose another.
-    "pick(1);": "for the host",
-    'text("a");': "for the host",
-    "call([] {});": "'std::function<.*' is for the host",
+    "pick(1);": "not available on a device",
+    'text("a");': "not available on a device",
+    "call([] {});": "'std::function<.*' is not available on a device",
     "wide(1);": "'__int128' is not supported",
     "Wide w = 1;": "'__int128' is not supported",
     "odd(1);": "'may_alias' is not supported",
-    "out[0] = Trait<size_t>::value;": "for the host",
-    "out[0] = sized<Log>(0);": "for the host",
+    "out[0] = Trait<size_t>::value;": "not available on a device",
+    "out[0] = sized<Log>(0);": "not available on a device",
 }
 
 

@@ -118,7 +118,7 @@ def _expression(scope: Scope, node: nodes.ExprStmt) -> list[Stmt]:
 
 
 def _try(scope: Scope, node: nodes.Try) -> list[Stmt]:
-    message = "a device cannot catch an exception, so there is no 'try'"
+    message = "exceptions are not caught on a device, so there is no 'try'"
     refusal = places.unavailable(node.loc, message, "check error codes instead")
     return [tree.Evaluate(node.loc, refusal), block(scope, node.body)]
 
