@@ -86,13 +86,15 @@ def advice(name: str, in_std: bool = True) -> tuple[str, str] | None:
     return next(((why, way) for names, why, way in _GROUPS if re.fullmatch(names, name)), None)
 
 
+# With those of later standards, which g++ lets a C++17 program include.
 _CXX_HEADERS = """
-    any barrier charconv chrono codecvt condition_variable deque exception execution filesystem
-    format forward_list fstream future iomanip ios iosfwd iostream istream latch list locale map
-    memory_resource mutex ostream print queue regex scoped_allocator semaphore set shared_mutex
-    spanstream sstream stack stacktrace stdexcept stop_token streambuf string strstream syncstream
-    system_error thread typeindex typeinfo unordered_map unordered_set valarray vector cerrno cfenv
-    clocale csetjmp csignal cstdarg cstdio cstdlib ctime cuchar cwchar cwctype
+    any barrier cerrno cfenv charconv chrono clocale codecvt compare concepts condition_variable
+    coroutine csetjmp csignal cstdarg cstdio cstdlib ctime cuchar cwchar cwctype deque exception
+    execution filesystem format forward_list fstream future iomanip ios iosfwd iostream istream
+    latch list locale map memory_resource mutex ostream print queue ranges regex scoped_allocator
+    semaphore set shared_mutex source_location spanstream sstream stack stacktrace stdexcept
+    stop_token streambuf string strstream syncstream system_error thread typeindex typeinfo
+    unordered_map unordered_set valarray vector
 """
 _C_HEADERS = """
     complex fenv locale setjmp signal stdarg stdatomic stdio stdlib stdnoreturn threads time uchar
