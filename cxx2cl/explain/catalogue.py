@@ -25,6 +25,10 @@ class Catalogue:
     def functions(self) -> list[model.Function]:
         return sorted(self._functions.values(), key=_source_order)
 
+    def is_class(self, struct: Struct) -> bool:
+        """One that is only declared has no fields."""
+        return not struct.fields or self._owners.is_class(struct.name.display)
+
     def class_of(self, struct: Struct) -> model.Class:
         return self._class(self._owners.class_name(struct.name.display, struct.loc), struct.loc)
 

@@ -129,8 +129,9 @@ class _Collector:
                 for f in struct.fields
             ]
             members = [slot for slot in slots if slot["spaces"] or slot["variant"]]
-            variants = self._catalogue.class_of(struct)["variants"]
-            variants.append({"c_name": self._names[struct], "members": members})
+            if members or self._catalogue.is_class(struct):
+                variants = self._catalogue.class_of(struct)["variants"]
+                variants.append({"c_name": self._names[struct], "members": members})
 
     def _clone(self, clone: CloneReport) -> model.Clone:
         made = clone.function

@@ -6,9 +6,10 @@ import itertools
 import re
 from typing import Final
 
-from cxx2cl.explain.names import leaf
+from cxx2cl.explain.names import VIRTUAL, leaf
 
 _ROOM: Final = 28  # characters, in the narrowest grid
+_NOT_WORTH_CUTTING: Final = len(VIRTUAL)  # and so `std::` too
 
 
 def labels(names: list[str]) -> dict[str, str]:
@@ -39,7 +40,7 @@ def _forks(group: list[list[str]], at: int, forks: list[int]) -> list[tuple[list
 def _shortened(tokens: list[str], word: str, forks: list[int]) -> str:
     """The name's own word, each fork with the token after it, and all that follows those."""
     name = "".join(tokens)
-    starts = [len("".join(tokens[:count])) for count in range(len(tokens) + 1)] + [len(name)] * 2
+    starts = [0, *itertools.accumulate(map(len, tokens)), len(name), len(name)]
     own = re.search(rf"(?<!\w){re.escape(word)}(?=[<(]|$| #)", name)
     kept = set(range(*own.span())) if own else set(range(_ROOM))
     for fork in forks:
@@ -47,4 +48,6 @@ def _shortened(tokens: list[str], word: str, forks: list[int]) -> str:
     kept.update(range(max(kept), len(name)))
     runs = itertools.groupby(enumerate(name), lambda character: character[0] in kept)
     texts = [(is_kept, "".join(character for _, character in run)) for is_kept, run in runs]
-    return "".join(t if is_kept or len(t) <= len("std::") else "\u2026" for is_kept, t in texts)
+    return "".join(
+        t if is_kept or len(t) <= _NOT_WORTH_CUTTING else "\u2026" for is_kept, t in texts
+    )

@@ -12,7 +12,7 @@ from cxx2cl.explain import model
 from cxx2cl.explain.decisions import Decisions
 from cxx2cl.explain.highlight import Token
 from cxx2cl.explain.mentions import Mention, Mentions
-from cxx2cl.explain.names import leaf
+from cxx2cl.explain.names import is_constructor, leaf
 from cxx2cl.explain.source_tokens import SourceTokens, Spot
 from cxx2cl.explain.sources import PlaceOnPage, Sources
 from cxx2cl.explain.tag_copies import tag_origins
@@ -115,6 +115,8 @@ class Marks:
             self._add(tokens, mark)
         elif indirect or name == "operator()":
             self._object_calls.append((spot, mark))
+        elif is_constructor(callee):
+            self._add(self._tokens.construction(spot), mark)
 
     def _mark_report(self, report: model.Explanation) -> None:
         for number, item in enumerate(report["classes"]):

@@ -7,7 +7,8 @@ from typing import Final
 
 VIRTUAL: Final = "virtual "  # before a method's name, it names the function for its virtual calls
 
-_OPERATOR: Final = r"\boperator\s*(?:\(\)|\[\]|[^\w\s(]+)"
+# A symbol ends before its parameters or its template arguments: `operator<<int>` is `operator<`.
+_OPERATOR: Final = r"\boperator\s*(?:\(\)|\[\]|[^\w\s(]+?(?=$|[\s(]|<[^<=(]|<\(lambda))"
 
 
 def _parts(name: str) -> tuple[list[tuple[str, str]], str]:
@@ -38,6 +39,11 @@ def leaf(name: str) -> str:
 def bare(name: str) -> str:
     """`A::f` for the same."""
     return "::".join(part for _, part in _parts(name)[0])
+
+
+def is_constructor(name: str) -> bool:
+    *scopes, own = bare(name).split("::")
+    return bool(scopes) and scopes[-1].partition(" #")[0] == own
 
 
 def is_internal(name: str) -> bool:

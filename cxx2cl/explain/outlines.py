@@ -45,23 +45,26 @@ class Outline:
 
 class Outlines(dict[Key, Outline]):
     def __init__(self, module: ir.Module) -> None:
-        for function in module.functions:
-            self._add(function)
         self.cycles: dict[Key, list[Key]] = {}  # for each function that recurses
-        for group in components(self, self.callees) if module.recursive else ():
-            if len(group) > 1 or group[0] in self.callees(group[0]):
-                self.cycles.update(dict.fromkeys(group, group))
+        # Not by key, which instantiations share once their arguments are too deep to spell.
+        called = {f: self._add(f) for f in module.functions}
+        for group in components(module.functions, called.__getitem__):
+            if len(group) > 1 or group[0] in called[group[0]]:
+                keys = [key(member) for member in group]
+                self.cycles.update(dict.fromkeys(keys, keys))
 
-    def _add(self, function: ir.Function) -> None:
+    def _add(self, function: ir.Function) -> list[ir.Function]:
+        """Returns what it calls."""
         outline = self.setdefault(key(function), Outline(function))
         nodes = list(walk(function.body)) if function.body else []
         outline.places |= places_in(nodes)
         variables = [node.variable for node in nodes if type(node) is ir.Declare]
         outline.declared.update(position(v.loc) for v in (*function.params, *variables))
-        for call in nodes:
-            if type(call) is ir.Call:
-                span = () if call.loc.site.file.system else places_in(walk(call))
-                outline.calls.append(Call(key(call.function), call.loc, set(span)))
+        calls = [node for node in nodes if type(node) is ir.Call]
+        for call in calls:
+            span = () if call.loc.site.file.system else places_in(walk(call))
+            outline.calls.append(Call(key(call.function), call.loc, set(span)))
+        return [call.function for call in calls]
 
     def callees(self, function: Key) -> list[Key]:
         return [call.callee for call in self[function].calls]

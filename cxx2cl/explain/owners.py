@@ -26,6 +26,9 @@ class Owners:
         }
         self._function_numbers: Counter[str] = Counter()
 
+    def is_class(self, display: str) -> bool:
+        return display in self._places
+
     def class_name(self, display: str, loc: Location) -> str:
         number = self._numbers.get((display, loc), 1)
         return display if number == 1 else f"{display} #{number}"

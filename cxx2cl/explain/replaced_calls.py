@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from cxx2cl.explain.decisions import Decisions
 from cxx2cl.explain.model import Fate
 from cxx2cl.explain.outlines import Key, Position, key, position
@@ -26,12 +28,15 @@ def replaced_calls(decisions: Decisions) -> dict[Key, list[Replaced]]:
         for call in outline.calls:
             spans.setdefault(position(call.loc), set()).update(call.span)
     kept = {key(function) for function in decisions.run.module.functions}
+    sharers = Counter((loc, at) for (_, loc), calls in fates.items() for at in calls)
     lines_with = decisions.remains.lines_with
 
     def left_of(callee: Key, at: Position) -> set[int]:
         """The user's code keeps its place when it is written out. The library's does not."""
         near = lines_with(spans.get(at, ()))
         body = lines_with(outline.places) if (outline := decisions.outlines.get(callee)) else set()
+        if sharers[callee[1], at] > 1:  # the place of a line does not tell whose it is
+            return (body & near) | lines_with([at]) or near
         is_only_copy = len(fates[callee]) == 1 and callee not in kept
         return (body if is_only_copy else body & near) or lines_with([at]) or near
 

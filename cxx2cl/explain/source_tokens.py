@@ -35,6 +35,14 @@ class SourceTokens:
         symbol = re.fullmatch(r"operator(\W+?)\]?", name)
         return self._symbol(spot, name) or (self._symbol(spot, symbol[1]) if symbol else [])
 
+    def construction(self, spot: Spot) -> list[Token]:
+        """It stands at its variable, at the bracket after that, or at what it converts."""
+        row, tokens = spot[0], self.at(spot)
+        if row is not None and tokens and tokens[0].text in "({":
+            index = self._indexes[row][spot[1]]
+            return [t for t in self._rows[row][index - 1 : index] if t.kind == "name"] + tokens
+        return [token for token in tokens if token.kind == "name"]
+
     def call_of_object(self, spot: Spot, taken: set[Token]) -> list[Token]:
         """The `(` after the expression that starts here, and any name just before it.
 

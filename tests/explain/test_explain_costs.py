@@ -66,6 +66,22 @@ def test_each_call_of_one_operator_has_its_own_line():
     assert [[code["text"][:6] for code in c["code"]] for c in calls] == [["out[0]"], ["out[1]"]]
 
 
+def test_instantiations_that_share_a_body_share_its_lines():
+    source = """#include <variant>
+    kernel void k(global int* out) {
+        std::variant<int, float> v = 1;
+        if (out[0]) v = 2.f;
+        out[1] = std::visit([](auto x) { return int(x); }, v);
+    }"""
+    [call] = function("(lambda at line 5)::operator()<int>", source)["replaced"]
+    assert any("int_value" in code["text"] for code in call["code"])
+
+
+def test_the_compilers_structs_are_no_classes():
+    own = [item["name"] for item in explained(COST)["classes"] if not item["library"]]
+    assert own == ["Shape", "Square", "Circle", "Vec", "(lambda at line 36)"]
+
+
 def test_indirect_calls_list_what_they_reach():
     virtual = function("Shape::area")["indirect"]
     assert virtual["reaches"] == ["Square::area() const", "Circle::area() const"]

@@ -80,6 +80,7 @@ def test_a_function_its_clones_and_their_calls(show):
 
     page.click(f"{page.line(3)} .link", "get_a")
     assert page.texts(".card b") == [f"_{space}_test_get_a" for space in "glpc"]
+    assert all(page.shows(f"#output [data-line='{line}']") for line in (12, 26))
     page.click(".card .link", "getter.clpp:20")
     assert page.cursor("source") == 20
 
@@ -153,6 +154,8 @@ def test_what_the_abstractions_cost(show):
     assert page.cursor("source") == 10
     page.click(f"{page.line(15)} .link", "fib")
     assert "a depth of 10, in frames of 12 bytes" in page.text("#cards")
+    page.click(f"{page.line(27)} .link", "c")
+    assert page.text("#subject").startswith("Circle::Circle() no call is left")
     page.click(f"{page.line(34)} .link", "<")
     assert "a.x < b.x" in page.text("#output .active") and page.shows("#output .active")
 

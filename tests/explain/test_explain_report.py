@@ -12,6 +12,7 @@ from harness.tools import GETTER, ROOT, cxx2cl
 from cxx2cl.explain import model, narrow, text
 from cxx2cl.explain.collect import collect
 from cxx2cl.explain.decisions import decide
+from cxx2cl.explain.names import spellings
 from cxx2cl.support.guard import guarded
 
 HERE = Path(__file__).parent
@@ -168,6 +169,21 @@ kernel void k(global int* o) {
 )
 def test_function_names(wanted, count):
     assert len(narrow.narrowed(explained(OVERLOADS, "-O0"), wanted)["functions"]) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol"),
+    [
+        ("operator*<Node<int>, float>(int)", "*"),
+        ("operator<<int>(A, A)", "<"),
+        ("operator<<<int>(A, int)", "<<"),
+        ("A<int>::operator<<=(int)", "<<="),
+        ("A::operator()<(lambda at line 2)>(int) const", "()"),
+        ("operator|<(lambda at line 2)>(int)", "|"),
+    ],
+)
+def test_an_operator_is_told_from_its_template_arguments(name, symbol):
+    assert f"operator{symbol}" in spellings(name)
 
 
 def test_function_flag():

@@ -67,13 +67,14 @@ function recursionCard({ cycle, depth, frame_bytes, stack_bytes }, name) {
     ? "only tail calls, so it is a loop with no stack."
     : `a depth of ${depth}, in frames of ${bytes(frame_bytes)}. Each work-item's stack is ${bytes(stack_bytes)}.`;
   const others = cycle.filter((other) => other !== name).map(functionLink);
-  return make("div", "card", `Recursive: ${cost}`, others.length && [" It is in a cycle with ", joined(others, ", "), "."]);
+  const company = others.length && [" It is in a cycle with ", joined(others, ", "), "."];
+  return make("div", "card", `Recursive: ${cost}`, company);
 }
 
 function kernelCard(kernel) {
   const variables = (list) => joined(list.map(({ name, location, space, bytes: size }) => {
     const label = location.row === null ? name : linkToRow("source", location.row, name);
-    return [make("code", "", label), badge(space[0]), ` ${size.toLocaleString("en")}`];
+    return make("span", "whole", make("code", "", label), badge(space[0]), ` ${size.toLocaleString("en")}`);
   }), ", ");
   const total = (size, list) => [bytes(size), list.length && [": ", variables(list)]];
   const given = kernel.local_parameters.length && `; and what the host gives ${kernel.local_parameters.join(", ")}`;

@@ -46,7 +46,8 @@ function headingOf(item) {
   const gone = !item.made.length && item.replaced.length;
   const count = item.clones ? cloneCount([item]) : item.variants ? counted(item.made.length, "struct") : item.kind;
   const place = item.location && placeLink(item.location);
-  return [make("code", "", item.name), make("span", "quiet", gone ? "no call is left" : count, place && [", ", place])];
+  const remark = make("span", "quiet", gone ? "no call is left" : count, place && [", ", place]);
+  return [make("code", "", item.name), " ", remark];
 }
 
 function summaryOf(items) {

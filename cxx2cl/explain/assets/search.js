@@ -20,7 +20,8 @@ function search(text) {
     ...named.filter((item) => namesOf(item).some((other) => `::${other}`.endsWith(`::${name}`))),
     ...named.flatMap(cNamed((key) => key === name)),
   ];
-  const lines = Object.values(panes).flatMap((pane) => (query ? pane.matching(query) : []).map((row) => ({ pane, row })));
+  const linesOf = (pane) => pane.matching(query).map((row) => ({ pane, row }));
+  const lines = query ? Object.values(panes).flatMap(linesOf) : [];
   const groups = exact.length || lines.length ? [exact] : named.map((item) => [item]);
   const entries = groups.filter((group) => group.length).map((group) => ({ keys: keysOf(group) }));
   matches = query ? [...entries, ...lines] : [];

@@ -43,11 +43,10 @@ function openKeys(keys, { still = null, beside = [] } = {}) {
     return;
   }
   select(keys, beside);
-  const rows = firstFilled(first.rows, [...output.active]);
-  const end = rows.findIndex((row, at) => rows[at + 1] !== row + 1);
-  if (rows.length) moveTo(output, rows[0], rows[end]);
+  const rows = [...output.active].sort((a, b) => a - b);
+  if (rows.length) showRow(output, rows[0], rows.at(-1));
   const row = (first.location ?? first.item?.location)?.row ?? rows.flatMap((other) => origins[other])[0];
-  if (still !== source && row !== undefined) moveTo(source, row);
+  if (still !== source && row !== undefined) showRow(source, row);
   point(still ?? source, still?.cursor ?? null);
 }
 
@@ -86,7 +85,7 @@ function counterparts(pane, row) {
   if (pane === output) return origins[row] ?? [];
   const rows = results.get(row) ?? [];
   const own = rows.filter((result) => !partAt.get(result)?.item.indirect);
-  return own.length ? own : rows;
+  return firstFilled(own, rows);
 }
 
 // Those in what is selected, or else those in a function.
@@ -113,7 +112,7 @@ function point(pane, row) {
 function follow(pane, row) {
   const other = otherThan(pane);
   const best = bestCounterparts(pane, row);
-  if (best.length) moveTo(other, best.find((index) => other.rows.shows(index)) ?? best[0]);
+  if (best.length) showRow(other, best.find((index) => other.rows.shows(index)) ?? best[0]);
   point(pane, row);
 }
 
@@ -124,7 +123,7 @@ function hover(pane, row) {
   if (row !== null && !state.items.length && !state.query) following = setTimeout(follow, 250, pane, row);
 }
 
-function moveTo(pane, row, last = row) {
+function showRow(pane, row, last = row) {
   pane.moveCursor(row);
   if (!pane.rows.shows(row)) pane.element.scrollLeft = 0;
   pane.rows.reveal(row, last);
@@ -134,6 +133,6 @@ function moveTo(pane, row, last = row) {
 
 function goTo(pane, row) {
   clearTimeout(following);
-  moveTo(pane, row);
+  showRow(pane, row);
   follow(pane, row);
 }
