@@ -15,8 +15,8 @@ from cxx2cl.support.guard import guarded
 CASES = sorted([*ROOT.glob("tests/cases/spaces/*.clpp"), *ROOT.glob("examples/*/*.clpp")])
 
 
-def page_data(source):
-    run = harness.stages(source)
+def page_data(source, flags=""):
+    run = harness.stages(source, flags)
     assert not run.failed, harness.messages(run)
     document = guarded(lambda: page(decide(run)))
     return run, json.loads(re.search(r'type="application/json">(.*?)</script>', document)[1])
@@ -34,7 +34,7 @@ def letters(row, name):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
 def test_the_page_agrees_with_the_output(case):
-    run, data = page_data(case.read_text())
+    run, data = page_data(case.read_text(), ["-I", str(case.parent)])
     lines = [text_of(row) for row in data["output"]]
     assert lines == run.output.code.splitlines()
     assert [text_of(row) for row in data["source"][1:]][:3] == case.read_text().splitlines()[:3]
