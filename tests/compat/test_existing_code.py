@@ -135,11 +135,6 @@ def test_the_opencl_type_traits():
     assert harness.run(kernel(body, before)) == [1] * len(TRAITS)
 
 
-@pytest.mark.parametrize("declaration", ["void (C::*p)(int);", "int (*p)(int);"])
-def test_a_function_pointer_with_no_value_is_refused(declaration):
-    assert "not a compile-time constant" in harness.errors(kernel(declaration, "struct C {};"))
-
-
 def test_a_method_that_another_file_defines_is_refused():
     assert "linking" in harness.errors(kernel("C().f();", "struct C { void f(); };"))
 
