@@ -203,6 +203,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.objects_after_labels"),
     Pass("drivers.char_to_ushort"),
     Pass("drivers.scalars_beside_vectors"),
+    Pass("drivers.vector_conjunctions"),
     # After every rule that asks which object a place is in.
     Pass("drivers.mixed_pointer_unions"),
     Pass("drivers.chosen_private_pointers"),

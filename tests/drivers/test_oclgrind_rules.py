@@ -22,3 +22,9 @@ def test_a_local_table_of_constant_addresses_runs_on_oclgrind():
 @needs_clang
 def test_the_exponent_of_a_vectors_ldexp_is_widened():
     assert run_c(output("out[0] = ldexp((float2)(1, 2), heap[0] + 3).y;")) == [16]
+
+
+def test_a_vectors_and_with_a_constant_gives_minus_one():
+    body = """const float4 some = (float4)(1, 2, 0, 3); int4 v = (int4)(heap[0], 3, -1, 5);
+    vstore4(v && (int4)(1), 0, out); vstore4(some && convert_float4(v), 1, out);"""
+    assert run_c(output(body)) == [0, -1, -1, -1, 0, -1, 0, -1]
