@@ -15,6 +15,7 @@ from cxx2cl.support.guard import guarded
 
 if TYPE_CHECKING:
     from cxx2cl.emit import Output
+    from cxx2cl.ir.contents import Contents
     from cxx2cl.ir.context import Context
     from cxx2cl.ir.nodes import Module
     from cxx2cl.preprocess.tokens import Preprocessed
@@ -64,7 +65,7 @@ class Pass:
 
     makes_ir = True
 
-    def __init__(self, path: str, needed: Callable[[Module], object] = lambda _: True) -> None:
+    def __init__(self, path: str, needed: Callable[[Contents], object] = lambda _: True) -> None:
         self.path = path
         self.needed = needed  # a program that lacks a feature does not import its pass
         folder, _, file = path.partition(".")
@@ -73,8 +74,18 @@ class Pass:
         self.optional = folder != "legalize"  # the output is valid without it
 
     def apply(self, run: Run) -> None:
-        if self.needed(run.module):
+        from cxx2cl.ir.contents import Contents
+
+        if self.needed(Contents(run.module, run.context.index)):
             importlib.import_module(f"cxx2cl.{self.path}").run(run.module, run.context)
+
+
+class NamingPass(Pass):
+    """One that also runs where the rest of the simplifier is turned off."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.simplifies = False
 
 
 class DebugPass(Pass):
@@ -146,42 +157,42 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Stage("typed", _analyze),
     Stage("ir", _lower, makes_ir=True),
     # First: every other pass meets a callee before its callers.
-    Pass("legalize.recursion", needed=lambda module: module.recursive),
+    Pass("legalize.recursion", needed=lambda has: has.module.recursive),
     # While every barrier is the user's.
     Pass("lint.barriers"),
     # Early, because it adds barriers, and moves constructors that may fail.
-    Pass("legalize.local_objects"),
+    Pass("legalize.local_objects", needed=lambda has: has.lifetimes()),
     # When the constructors of __local objects are in their kernels. It adds checks that fail.
-    Pass("legalize.global_variables", needed=lambda module: module.statics),
+    Pass("legalize.global_variables", needed=lambda has: has.module.statics),
     # Before calls are written out, so that a call is still where its order was written.
     Pass("legalize.memory_orders"),
     # Before local memory is hoisted, since a work-group's vote needs some.
-    Pass("legalize.failures"),
+    Pass("legalize.failures", needed=lambda has: has.failures()),
     # Before inference, which must see the pointers that this adds.
     Pass("legalize.local_memory"),
     # After it, so that the copies of a function share its __local variables.
-    Pass("legalize.printf_formats"),
+    Pass("legalize.printf_formats", needed=lambda has: has.builtin("printf")),
     # Before inference too: each pointer that these remove is a clone, or a tag, that is not made.
     # This one sees calls of memcpy before they are written out.
-    Pass("simplify.whole_objects"),
+    Pass("simplify.whole_objects", needed=lambda has: has.library()),
     # Inlining is early, since it shows the others what really happens to a reference.
-    Pass("simplify.inline"),
+    Pass("simplify.inline", needed=lambda has: has.plumbing()),
     # Once begin() and end() are written out, and before the rest work on branches that will go.
-    Pass("simplify.known_sizes"),
-    Pass("legalize.unknown_sizes"),
-    Pass("simplify.read_through"),
+    Pass("simplify.known_sizes", needed=lambda has: has.size_tests()),
+    Pass("legalize.unknown_sizes", needed=lambda has: has.size_tests()),
+    Pass("simplify.read_through", needed=lambda has: has.chosen_pointers()),
     # After read_through, which leaves parameters that are only read.
-    Pass("simplify.by_value"),
+    Pass("simplify.by_value", needed=lambda has: has.small_references()),
     Pass("simplify.unused"),
     # Last, when no dead code passes a struct's part around.
     Pass("simplify.flat_structs"),
     # When the temporaries that stay are known, and before inference's comments mention them.
-    Pass("lower.temporary_names"),
+    NamingPass("simplify.temporary_names"),
     Stage("spaces", _infer_spaces, makes_ir=True),
     # A driver's rule looks at spaces, and nothing after it may undo what it adds.
-    Pass("drivers.short_loops"),
-    Pass("drivers.wide_loads"),
-    Pass("drivers.unrolled_stacks", needed=lambda module: any(f.stack for f in module.functions)),
+    Pass("drivers.short_loops", needed=lambda has: has.loops()),
+    Pass("drivers.wide_loads", needed=lambda has: has.module.has_tags),
+    Pass("drivers.unrolled_stacks", needed=lambda has: has.stacks()),
     Pass("drivers.constant_address_tables"),
     Pass("drivers.local_alignment"),
     # First of the three that copy structs: it asks what callers pass, which the others hide.
@@ -191,17 +202,17 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.mixed_pointer_results"),
     Pass("drivers.narrow_products"),
     Pass("drivers.negated_extremes"),
-    Pass("drivers.chosen_zeros"),
+    Pass("drivers.chosen_zeros", needed=lambda has: has.conditionals()),
     Pass("drivers.chars_beside_constants"),
     Pass("drivers.narrow_sizes"),
     Pass("drivers.nulls_in_braces"),
-    Pass("drivers.nulls_in_constants"),
+    Pass("drivers.nulls_in_constants", needed=lambda has: has.module.constants),
     # After every rule that may copy a struct or store into one.
     Pass("drivers.stores_before_copies"),
     Pass("drivers.work_item_loops"),
     # After every rule that may declare a struct.
-    Pass("drivers.objects_after_labels"),
-    Pass("drivers.char_to_ushort"),
+    Pass("drivers.objects_after_labels", needed=lambda has: has.labels()),
+    Pass("drivers.char_to_ushort", needed=lambda has: has.builtin("convert_ushort")),
     Pass("drivers.scalars_beside_vectors"),
     Pass("drivers.vector_conjunctions"),
     # After every rule that asks which object a place is in.

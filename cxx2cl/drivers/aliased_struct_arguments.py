@@ -15,7 +15,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.effects import exposed_variables, private_writers
 from cxx2cl.ir.places import origin
-from cxx2cl.ir.types import Array, Pointer, Struct, Type
+from cxx2cl.ir.types import Pointer, Struct, holds
 
 _REASON: Final = "NVIDIA would not copy this argument, which the call may change."
 
@@ -46,15 +46,9 @@ def _may_change(argument: ir.Expr, call: ir.Call, exposed: set[ir.Variable]) -> 
 
 
 def _may_reach(e: ir.Expr, home: ir.Variable | Pointer) -> bool:
+    """By a pointer of any space, since a tagged pointer is spelled as a global one."""
     if type(e) is ir.AddressOf and type(home) is ir.Variable:
         other = origin(e.object)
         if type(other) is ir.Variable and other is not home:
-            return _holds_pointer(e.object.type)
-    return _holds_pointer(e.type)
-
-
-def _holds_pointer(t: Type) -> bool:
-    """Of any space, since a tagged pointer is spelled as a global one."""
-    if type(t) is Struct:
-        return any(_holds_pointer(field.type) for field in t.fields)
-    return _holds_pointer(t.element) if type(t) is Array else type(t) is Pointer
+            return holds(e.object.type, Pointer)
+    return holds(e.type, Pointer)

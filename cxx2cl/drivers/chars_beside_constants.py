@@ -8,11 +8,11 @@ Mesa a macro makes `convert_int` add a zero that no compiler knows.
 
 from __future__ import annotations
 
-from cxx2cl.drivers.integer_flows import Flows, Value, integer_in, is_literal
+from cxx2cl.drivers.integer_flows import Flows, Value, is_literal
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.types import CHAR, INT, arithmetic
+from cxx2cl.ir.types import CHAR, INT, arithmetic, integer_in
 from cxx2cl.ir.walk import Node, rewrite
 from cxx2cl.support.reach import reached_from
 

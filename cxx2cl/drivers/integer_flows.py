@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.effects import exposed_variables
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.places import space_of
-from cxx2cl.ir.types import INT, Array, Scalar, Struct, Type, Vector, arithmetic
+from cxx2cl.ir.types import INT, Array, Struct, integer_in
 from cxx2cl.ir.walk import children, walk
 from cxx2cl.support.reach import reached_from
 
@@ -32,6 +33,9 @@ class Flows:
         self._given: dict[Value, list[Value]] = defaultdict(list)
         self._exposed = {v for f in module.functions for v in exposed_variables(f, index)}
         self._known: dict[Value, bool] = {}
+        self._copied = cache(self._find_copied)
+        # What goes into a space's memory may be most of the module, and many searches lead there.
+        self._behind: dict[Value, set[Value]] = {}
         for variable in module.constants:
             if variable.init is not None:
                 self._initialise(variable, variable.init)
@@ -53,7 +57,16 @@ class Flows:
 
     def computing(self, goals: Iterable[Value]) -> set[Value]:
         """Through arithmetic too, whose other operand may turn out to be 0 or 1."""
-        return reached_from(goals, lambda value: [*self.copied(value), *operands_of(value)])
+        found = reached_from(goals, lambda v: [] if type(v) is tuple else self._inputs(v))
+        for memory in [value for value in found if type(value) is tuple]:
+            if memory not in self._behind:
+                self._behind[memory] = reached_from([memory], self._inputs)
+            found |= self._behind[memory]
+        self.steps += len(found)
+        return found
+
+    def _inputs(self, value: Value) -> list[Value]:
+        return [*self._copied(value), *operands_of(value)]
 
     def is_fixed(self, e: ir.Expr) -> bool:
         """Whether `e` is always one literal, so that it folds and leaves no negation."""
@@ -91,6 +104,9 @@ class Flows:
 
     def copied(self, value: Value) -> list[Value]:
         self.steps += 1
+        return self._copied(value)
+
+    def _find_copied(self, value: Value) -> list[Value]:
         if not isinstance(value, ir.Expr):
             return self._given.get(value, [])
         if type(value) in _PLACES:
@@ -146,11 +162,6 @@ def number_in(e: ir.Expr) -> int | None:
     if type(e) is ir.Unary and (inner := number_in(e.operand)) is not None:
         return {"-": -inner, "~": ~inner}.get(e.op, inner)
     return int(e.value) if type(e) is ir.Literal else None
-
-
-def integer_in(t: Type) -> Scalar | None:
-    scalar = t.element if type(t) is Vector else arithmetic(t)
-    return scalar if scalar and scalar.kind in ("signed", "unsigned") else None
 
 
 def is_literal(e: ir.Expr) -> bool:

@@ -12,8 +12,7 @@ from __future__ import annotations
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.walk import copy_function, walk
-from cxx2cl.legalize.control import bare
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, bare
 
 
 def run(module: ir.Module, context: Context) -> None:

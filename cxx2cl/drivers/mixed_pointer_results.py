@@ -15,7 +15,17 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.types import Array, Field, Name, Pointer, Struct, Type, new_type, remembered
+from cxx2cl.ir.types import (
+    Array,
+    Field,
+    Name,
+    Pointer,
+    Struct,
+    Type,
+    has_packed_fields,
+    new_type,
+    parts,
+)
 from cxx2cl.ir.walk import Node, rewrite
 
 _REASON: Final = "NVIDIA confuses the spaces of this struct's pointers if it is returned bare."
@@ -70,7 +80,9 @@ def _adapt(function: ir.Function, wrapped: set[ir.Function]) -> None:
 
 def _is_misread(t: Struct) -> bool:
     others = [
-        place for place, part in _parts(t) if type(part) is Pointer and part.space != "private"
+        place
+        for place, part in _indexed_parts(t)
+        if type(part) is Pointer and part.space != "private"
     ]
     return bool(others) and any(
         max(inner.start, other.start) < min(inner.stop, other.stop)
@@ -82,26 +94,23 @@ def _is_misread(t: Struct) -> bool:
 
 def _private_pointers(t: Type) -> Iterator[range]:
     """The last indices that each private pointer within `t` may have."""
-    for place, part in _parts(t):
+    for place, part in _indexed_parts(t):
         if type(part) is Pointer and part.space == "private":
             yield place
         yield from _private_pointers(part)
 
 
-def _parts(t: Type) -> list[tuple[range, Type]]:
+def _indexed_parts(t: Type) -> list[tuple[range, Type]]:
     """Each with the indices that the driver may give it: it adds a field for unusual padding."""
     if type(t) is Array:
         return [(range(t.length) if t.bound is None else _ANY, t.element)]
     if type(t) is not Struct:
         return []
-    regular = not t.union and not _has_attributes(t)
+    regular = not t.union and not any(map(_has_attributes, parts(t)))
     return [(range(i, i + 1) if regular else _ANY, f.type) for i, f in enumerate(t.fields)]
 
 
-@remembered
 def _has_attributes(t: Type) -> bool:
-    if type(t) is Array:
-        return _has_attributes(t.element)
     return type(t) is Struct and bool(
-        t.align or t.packed or any(f.align or f.packed or _has_attributes(f.type) for f in t.fields)
+        t.align or has_packed_fields(t) or any(field.align for field in t.fields)
     )

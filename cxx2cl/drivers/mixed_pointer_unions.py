@@ -12,7 +12,6 @@ Mesa's compiler never ends on such a read, so the subscripts hide it there too.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Final
 
 from cxx2cl.ir import make
@@ -22,7 +21,6 @@ from cxx2cl.ir.places import origin, outer, space_of
 from cxx2cl.ir.types import (
     INT,
     ULONG,
-    Array,
     Field,
     Pointer,
     Struct,
@@ -30,13 +28,14 @@ from cxx2cl.ir.types import (
     Vector,
     array_of,
     has_packed_fields,
+    parts,
+    pointer_spaces,
     pointer_to,
     size_of,
     vector_of,
 )
 from cxx2cl.ir.walk import walk
 from cxx2cl.opencl.reserved import OPAQUE_ZERO
-from cxx2cl.opencl.spaces import Space
 
 _REASON: Final = "NVIDIA may lose a pointer from this union, unless it starts with numbers."
 
@@ -69,30 +68,17 @@ def run(module: ir.Module, context: Context) -> None:
 
 def _mixed(t: Type) -> list[Field]:
     """The members that hold pointers, if `t` is a union in which their spaces differ."""
-    if type(t) is not Struct or not t.union or len(_pointer_spaces(t)) < 2:
+    if type(t) is not Struct or not t.union or len(pointer_spaces(t)) < 2:
         return []
-    fields = [field for field in t.fields if _pointer_spaces(field.type)]
+    fields = [field for field in t.fields if pointer_spaces(field.type)]
     return fields if len(fields) > 1 else []
-
-
-def _pointer_spaces(t: Type) -> set[Space | None]:
-    return {part.space for part in _parts(t) if type(part) is Pointer}
-
-
-def _parts(t: Type) -> Iterator[Type]:
-    yield t
-    if type(t) is Array:
-        yield from _parts(t.element)
-    elif type(t) is Struct:
-        for field in t.fields:
-            yield from _parts(field.type)
 
 
 def _put_words_first(union: Struct) -> None:
     """They are as aligned as any member, so that Clang chooses them and the layout stays."""
-    if any(has_packed_fields(part) for part in _parts(union)):
+    if any(has_packed_fields(part) for part in parts(union)):
         return
-    width = max(size_of(part) for part in _parts(union) if type(part) in (Vector, Pointer))
+    width = max(size_of(part) for part in parts(union) if type(part) in (Vector, Pointer))
     word = ULONG if width == ULONG.size else vector_of(ULONG, width // ULONG.size)
     name = "words"
     while any(field.name == name for field in union.fields):

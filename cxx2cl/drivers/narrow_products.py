@@ -18,7 +18,7 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.types import INT, SHORT, Scalar, Type, Vector, arithmetic
+from cxx2cl.ir.types import INT, SHORT, Vector, arithmetic, integer_in
 from cxx2cl.ir.walk import Node, children, rewrite
 from cxx2cl.support.reach import reached_from
 
@@ -40,7 +40,7 @@ def _is_short(e: ir.Expr) -> bool:
 def _extended_bits(e: ir.Expr) -> int:
     """How many bits `e` widens, or 0."""
     if type(e) is ir.Cast:
-        source, target = _integer(e.operand.type), _integer(e.type)
+        source, target = integer_in(e.operand.type), integer_in(e.type)
         if type(e.type) is Vector or type(e.operand) is ir.Literal:
             return 0
         return 8 * source.size if source and target and source.size < target.size else 0
@@ -79,11 +79,6 @@ def _hidden(e: ir.Expr) -> ir.Expr:
     return hidden if e.type is INT else ir.Cast(e.loc, e.type, hidden, explicit)
 
 
-def _integer(t: Type) -> Scalar | None:
-    scalar = t.element if type(t) is Vector else arithmetic(t)
-    return scalar if scalar and scalar.kind in ("signed", "unsigned") else None
-
-
 class _Flows:
     def __init__(self, addressed: set[ir.Variable]) -> None:
         self.narrow: list[tuple[ir.Expr, ir.Function, Sink]] = []
@@ -120,7 +115,7 @@ class _Flows:
         """
         if type(e) is ir.Literal or (type(e) is ir.Var and sink is None):
             return
-        integer = _integer(e.type)
+        integer = integer_in(e.type)
         if type(e) is ir.Braces:
             sink = _MEMORY
         elif integer is None or integer.size == 1:  # a byte is met again where it is widened
@@ -158,7 +153,7 @@ class _Flows:
 
     def _junction(self, e: ir.Expr, op: str, sink: Sink) -> Sink:
         """`e` itself, if it is a product or a 64-bit sum. Its operands then go to it."""
-        integer = _integer(e.type)
+        integer = integer_in(e.type)
         if op == "*":
             self.products.append(e)
         elif op in ("+", "-") and integer and integer.size == 8:

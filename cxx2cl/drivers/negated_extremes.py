@@ -11,19 +11,21 @@ hides each change of sign that goes into an operand, wherever in the module it i
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Final
+from itertools import chain
+from typing import Any, Final
 
-from cxx2cl.drivers.integer_flows import Flows, Value, integer_in, is_literal, operands_of
+from cxx2cl.drivers.integer_flows import Flows, Value, is_literal, operands_of
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.types import BOOL, INT, Type
-from cxx2cl.ir.walk import Node, children, rewrite, walk
+from cxx2cl.ir.types import BOOL, INT, Type, integer_in
+from cxx2cl.ir.walk import Node, children, rewrite, variables_in, walk
 from cxx2cl.opencl.reserved import OPAQUE_ZERO
 
 _ORDERINGS: Final = ("<", "<=", ">", ">=")
 _EXTREMES: Final = ("min", "max", "clamp")
 _SIGNS: Final = ("-", "~", "*", "/", "^")  # the operators that can change a sign
+_SIGNED_PARTS: Final = frozenset((ir.Symbol, ir.Unary, ir.Binary, ir.Assign, ir.Step))
 _MOST_STEPS: Final = 500_000
 
 
@@ -118,19 +120,19 @@ def _may_be_negative(e: ir.Expr, flows: Flows) -> bool:
     numbers = flows.constants(e)
     if None not in numbers:
         return any(n is not None and (n < 0 or (-n % 2**32).bit_count() == 1) for n in numbers)
-    return any(
-        type(part) is ir.Symbol
-        or (isinstance(part, (ir.Unary, ir.Binary, ir.Assign, ir.Step)) and part.op[0] in "-~")
-        for part in flows.computing([e])
-    )
+    parts: list[Any] = [part for part in flows.computing([e]) if type(part) in _SIGNED_PARTS]
+    return any(type(part) is ir.Symbol or part.op[0] in "-~" for part in parts)
 
 
 def _may_cancel(left: ir.Expr, right: ir.Expr, flows: Flows) -> bool:
     """Whether one side is computed from something that the other has too."""
-    sides = flows.computing([left]), flows.computing([right])
-    first, second = ({e.name if type(e) is ir.Builtin else e for e in side} for side in sides)
-    computes = any(operands_of(e) for side in sides for e in side)
-    return computes and not first.isdisjoint(second)
+    first, second = flows.computing([left]), flows.computing([right])
+    shares = not first.isdisjoint(second) or not _builtins(first).isdisjoint(_builtins(second))
+    return shares and any(map(operands_of, chain(first, second)))
+
+
+def _builtins(values: set[Value]) -> set[str]:
+    return {e.name for e in values if type(e) is ir.Builtin}
 
 
 def _hidden(e: ir.Unary | ir.Binary | ir.Assign) -> ir.Expr:
@@ -189,4 +191,4 @@ def _taken(branch: ir.If | ir.Conditional) -> Iterator[Node]:
 
 
 def _mentioned(roots: Iterable[Node]) -> set[ir.Variable]:
-    return {e.variable for root in roots for e in walk(root) if type(e) is ir.Var}
+    return {variable for root in roots for variable in variables_in(root)}

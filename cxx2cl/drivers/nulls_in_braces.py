@@ -14,7 +14,7 @@ from typing import Final
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.types import INT, Array, Pointer, Struct, Type, remembered, size_of
+from cxx2cl.ir.types import INT, Array, Pointer, Struct, Type, pointer_spaces, size_of
 from cxx2cl.ir.walk import Node, copy, rewrite, walk
 
 _REASON: Final = "On Mesa, a null pointer in braces is not null."
@@ -103,14 +103,9 @@ def _is_blank(value: ir.Expr) -> bool:
     return type(value) is ir.Null or not holds_offset(value.type)
 
 
-@remembered
 def holds_offset(t: Type) -> bool:
     """Whether `t` holds a private or local pointer, for which zero is a real address."""
-    if type(t) is Struct:
-        return any(holds_offset(field.type) for field in t.fields)
-    if type(t) is Array:
-        return holds_offset(t.element)
-    return type(t) is Pointer and t.space in ("private", "local")
+    return not pointer_spaces(t).isdisjoint(("private", "local"))
 
 
 def _insert_after(body: ir.Block, added: dict[ir.Declare, list[ir.Stmt]]) -> None:

@@ -11,8 +11,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from cxx2cl.ir import make, places, walk
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import places, walk
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.numbers import known_number
@@ -65,9 +65,7 @@ def _is_generated(loop: ir.Loop, counter: ir.Variable) -> bool:
 
 
 def _is(e: ir.Expr, variable: ir.Variable) -> bool:
-    while type(e) is ir.Cast:
-        e = e.operand
-    return type(e) is ir.Var and e.variable is variable
+    return make.is_variable(make.uncast(e), variable)
 
 
 def _is_private_element(e: walk.Node, counter: ir.Variable) -> bool:

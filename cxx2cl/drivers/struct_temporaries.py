@@ -14,7 +14,7 @@ from typing import Final
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.walk import Node, map_children, walk
+from cxx2cl.ir.walk import Node, map_children, variables_in
 
 _SEQUENCING: Final = (",", "&&", "||")
 
@@ -85,4 +85,4 @@ class StructTemporaries:
 def _names_itself(s: ir.Stmt) -> bool:
     if type(s) is not ir.Declare or s.init is None:
         return False
-    return any(type(node) is ir.Var and node.variable is s.variable for node in walk(s.init))
+    return s.variable in variables_in(s.init)

@@ -15,7 +15,18 @@ from cxx2cl.ir import make, places
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.effects import addressed_place
-from cxx2cl.ir.types import INT, Array, Field, Struct, Type, Vector, is_padded, size_of
+from cxx2cl.ir.types import (
+    INT,
+    Array,
+    Field,
+    Struct,
+    Type,
+    Vector,
+    has_packed_fields,
+    is_padded,
+    parts,
+    size_of,
+)
 from cxx2cl.ir.walk import Node, map_children
 from cxx2cl.opencl.reserved import LOAD_BYTES, STORE_BYTES
 
@@ -84,7 +95,7 @@ def _may_be_unaligned(place: ir.Expr) -> bool:
         return False
     if places.space_of(place) != "local" or type(t) is Array or size_of(t) == 1:
         return False
-    if type(t) is Struct and (_holds_packed(t) or (_widest(t) < _WORD and is_padded(t))):
+    if type(t) is Struct and _is_moved_in_words(t):
         return True
     while (around := places.outer(place)) is not None:
         if type(place) is ir.Member and _is_packed(around.type, place.field):
@@ -97,15 +108,9 @@ def _is_packed(owner: Type, field: Field) -> bool:
     return field.packed or (type(owner) is Struct and owner.packed)
 
 
-def _holds_packed(t: Type) -> bool:
-    if type(t) is Array:
-        return _holds_packed(t.element)
-    return type(t) is Struct and any(_is_packed(t, f) or _holds_packed(f.type) for f in t.fields)
-
-
-def _widest(t: Type) -> int:
-    if type(t) is Array:
-        return _widest(t.element)
-    if type(t) is Struct:
-        return max((_widest(field.type) for field in t.fields), default=1)
-    return size_of(t)
+def _is_moved_in_words(t: Struct) -> bool:
+    """Whether Mesa may take it for more aligned than it is."""
+    inside = parts(t)
+    numbers = [part for part in inside if type(part) not in (Struct, Array)]
+    narrow = all(size_of(part) < _WORD for part in numbers)
+    return any(map(has_packed_fields, inside)) or (narrow and is_padded(t))

@@ -37,7 +37,7 @@ Holder = ir.Variable | Field | ir.Function | None
 
 def run(module: ir.Module, context: Context) -> None:
     tags = context.tags
-    if tags is None or not module.has_tags:
+    if tags is None:
         return
     loads = {f: case for f in _alone_in_loops(module, tags) if (case := _local_case(f))}
     moved = _moved(module) if loads else set()

@@ -17,8 +17,8 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import BOOL
-from cxx2cl.legalize.control import bare
 from cxx2cl.opencl.reserved import START
+from cxx2cl.source.location import bare
 
 # The built-ins that hold a barrier, or a loop that the whole group may run together.
 _OF_THE_GROUP: Final = ("barrier", "work_group_", "sub_group_", "async_", "wait_group_", "printf")

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from cxx2cl.emit.page import Page
 from cxx2cl.emit.survey import Survey
 from cxx2cl.ir.nodes import Module
-from cxx2cl.ir.types import Array, Pointer, Struct, Type, arithmetic
-from cxx2cl.opencl.spaces import SPACES
+from cxx2cl.ir.types import Array, Pointer, Struct, Type, arithmetic, innermost, pointer_spaces
+from cxx2cl.opencl.spaces import SPACES, Space
 
 
 def write_pointer_check(page: Page, module: Module, survey: Survey) -> None:
-    causes: dict[str, set[str | None]] = {}
+    causes: dict[str, set[Space | None]] = {}
     for cause, spaces in _causes(module, survey):
         if spaces:
             causes.setdefault(cause, set()).update(spaces)
@@ -31,14 +31,14 @@ def needs_wide_pointers(module: Module, survey: Survey) -> bool:
     return any(spaces for _, spaces in _causes(module, survey))
 
 
-def _causes(module: Module, survey: Survey) -> Iterator[tuple[str, set[str | None]]]:
+def _causes(module: Module, survey: Survey) -> Iterator[tuple[str, set[Space | None]]]:
     if module.has_tags:
         yield "for_tags", {"global"}
     yield "for_sizeof", set(module.measured_spaces)
     for function in module.functions:
         for parameter in function.params if function.kernel else ():
             if type(parameter.type) is Pointer and parameter.type.space != "local":
-                yield "for_the_layout_of_a_buffer", _stored(parameter.type.target)
+                yield "for_the_layout_of_a_buffer", pointer_spaces(parameter.type.target)
     views = [
         [cast.type.target, source.target if isinstance(source, Pointer) else source.element]
         for cast in survey.pointer_casts
@@ -48,15 +48,7 @@ def _causes(module: Module, survey: Survey) -> Iterator[tuple[str, set[str | Non
     views += [_members(t) for t in unions if t.overlaps or _has_gap(t)]
     for types in views:
         if len(set(types)) > 1 and (module.measures_pointers or any(map(_is_numbers, types))):
-            yield "to_read_them_as_bytes", set().union(*map(_stored, types))
-
-
-def _stored(t: Type) -> set[str | None]:
-    """The spaces of the pointers that `t` holds."""
-    t = _element(t)
-    if type(t) is Struct:
-        return set().union(*[_stored(field.type) for field in t.fields])
-    return {t.space} if type(t) is Pointer else set()
+            yield "to_read_them_as_bytes", set().union(*map(pointer_spaces, types))
 
 
 def _members(union: Struct) -> list[Type]:
@@ -71,11 +63,5 @@ def _has_gap(union: Struct) -> bool:
 
 def _is_numbers(t: Type) -> bool:
     """Bytes do not count: they are how storage is declared, and how an object is copied."""
-    scalar = arithmetic(_element(t))
+    scalar = arithmetic(innermost(t))
     return scalar is not None and scalar.size == 8
-
-
-def _element(t: Type) -> Type:
-    while type(t) is Array:
-        t = t.element
-    return t

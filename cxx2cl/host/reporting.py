@@ -27,7 +27,7 @@ from cxx2cl.legalize import control
 from cxx2cl.legalize.work_group import along
 from cxx2cl.pipeline import Run
 from cxx2cl.source.diagnostics import Reporter
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, bare
 
 
 def make_twins(run: Run) -> Reporting | None:
@@ -53,7 +53,7 @@ def _report(kernel: ir.Function, numbers: dict[Site, int]) -> bool:
     if all(site.cause == ir.UNINITIALISED for site in sites.values()):
         return False
     pointer = it.pointer_to(it.UINT, "global")
-    report = ir.Variable("cxx2cl_report", pointer, control.bare(kernel.loc), temporary=True)
+    report = ir.Variable("cxx2cl_report", pointer, bare(kernel.loc), temporary=True)
     kernel.params.append(report)
     stores = {
         message: [_if_first(report, numbers.setdefault(site, len(numbers) + 1), message)]
@@ -78,7 +78,7 @@ def _site(s: ir.Stmt) -> Site | None:
 
 
 def _if_first(report: ir.Variable, number: int, message: ir.Stmt) -> ir.Stmt:
-    loc = control.bare(message.loc)
+    loc = bare(message.loc)
     claim = [make.var(loc, report), _uint(loc, 0), _uint(loc, number)]
     is_first = make.binary("==", ir.Builtin(loc, it.UINT, "atomic_cmpxchg", claim), _uint(loc, 0))
     halves = []

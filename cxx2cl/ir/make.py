@@ -77,6 +77,21 @@ def is_decay(e: ir.Expr) -> bool:
     return type(e) is ir.Cast and type(e.operand.type) is it.Array
 
 
+def is_variable(e: object, variable: ir.Variable | None) -> bool:
+    return type(e) is ir.Var and e.variable is variable
+
+
+def is_floating_product(e: object) -> bool:
+    """What a driver may fuse with a sum."""
+    return type(e) is ir.Binary and e.op == "*" and is_floating(e.type)
+
+
+def uncast(e: ir.Expr) -> ir.Expr:
+    while type(e) is ir.Cast:
+        e = e.operand
+    return e
+
+
 def qualifiers(place: ir.Expr) -> tuple[bool, bool]:
     """Whether C takes `place` as const, and as volatile."""
     volatile = False

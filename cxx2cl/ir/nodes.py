@@ -16,12 +16,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from cxx2cl.ir.types import Field, Name, Struct, Type
+from cxx2cl.ir.types import Field, Name, Struct, Type, is_empty
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.source.location import Location
 from cxx2cl.support.record import fresh, record
 
-# Names that say nothing yet. `lower/temporary_names.py` finds better ones.
+# Names that say nothing yet. `simplify/temporary_names.py` finds better ones.
 NAMELESS: Final = "tmp"
 FORWARDED: Final = "arg"  # an element of a pack that the library passes on
 
@@ -49,6 +49,12 @@ class Variable:
     kept_align: Expr | None = None  # printed in place of `align`; it uses a kept macro
     external: bool = False  # at program scope: other files may link to it
     reference: bool = False  # a pointer that was a reference or `this`: never null or changed
+
+    @property
+    def plumbing(self) -> bool:
+        """Whether it, or its type, is only C++'s way to pass things on."""
+        hollow = type(self.type) is Struct and (self.type.plumbing or is_empty(self.type))
+        return self.temporary or self.reference or hollow
 
 
 @record

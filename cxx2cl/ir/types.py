@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
 from cxx2cl.source.location import Location
+from cxx2cl.support.reach import reached_from
 from cxx2cl.support.record import fresh, record
 
 if TYPE_CHECKING:
@@ -159,6 +160,40 @@ def arithmetic(type: Type) -> Scalar | None:
     return type.underlying if isinstance(type, Enum) else None
 
 
+def integer_in(t: Type) -> Scalar | None:
+    """The integer type of a number, an enum, or a vector's lanes."""
+    scalar = t.element if type(t) is Vector else arithmetic(t)
+    return scalar if scalar and scalar.kind in ("signed", "unsigned") else None
+
+
+def innermost(t: Type) -> Type:
+    """The element of an array of any rank, or else `t`."""
+    while type(t) is Array:
+        t = t.element
+    return t
+
+
+def parts(t: Type) -> set[Type]:
+    """`t`, and the types of all that lies in it. What its pointers lead to does not."""
+    return reached_from([t], _direct_parts)
+
+
+def _direct_parts(t: Type) -> list[Type]:
+    if type(t) is Struct:
+        return [field.type for field in t.fields]
+    return [t.element] if type(t) is Array else []
+
+
+def holds(t: Type, kind: type[Type]) -> bool:
+    """Whether `t` or one of its parts is of this kind."""
+    return kind in map(type, parts(t))
+
+
+def pointer_spaces(t: Type) -> set[Space | None]:
+    """Where the pointers that lie in `t` point."""
+    return {part.space for part in parts(t) if type(part) is Pointer}
+
+
 def is_empty(t: Type) -> bool:
     """Whether `t` is a class that holds nothing."""
     return type(t) is Struct and bool(t.fields) and all(field.padding for field in t.fields)
@@ -179,12 +214,11 @@ def remembered(question: Callable[[Type], bool]) -> Callable[[Type], bool]:
 
 @remembered
 def is_padded(t: Type) -> bool:
-    while type(t) is Array:
-        t = t.element
+    t = innermost(t)
     if type(t) is not Struct:
         return False
-    parts = [field.type for field in t.fields]
-    return sum(map(size_of, parts)) != t.size or any(map(is_padded, parts))
+    fields = _direct_parts(t)
+    return sum(map(size_of, fields)) != t.size or any(map(is_padded, fields))
 
 
 def has_packed_fields(t: Type) -> bool:

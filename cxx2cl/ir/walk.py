@@ -91,6 +91,11 @@ def walk(root: Node) -> Iterator[Node]:
             stack += _GETTERS[type(node)](node)[::-1]
 
 
+def variables_in(root: Node | None) -> list[ir.Variable]:
+    """Those that are named under `root`, in source order, and as often as they are."""
+    return [node.variable for node in walk(root) if type(node) is ir.Var] if root else []
+
+
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
     """Replace each child of `node` by `change(child)`, in place. Returns `node`."""
     for field in _CHILDREN[type(node)]:
@@ -137,6 +142,17 @@ def substituted(root: N, values: Mapping[ir.Variable, ir.Expr]) -> N:
         )
 
     return copy(root, change)
+
+
+def only_result(function: ir.Function) -> ir.Expr | None:
+    """What `function` returns, if its body is one `return`."""
+    body = function.body.body if function.body and not function.variadic else []
+    return body[0].value if len(body) == 1 and type(body[0]) is ir.Return else None
+
+
+def with_arguments(result: ir.Expr, call: ir.Call) -> ir.Expr:
+    """The callee's `result` in the caller's terms. It may repeat an argument, or drop one."""
+    return substituted(result, dict(zip(call.function.params, call.args, strict=True)))
 
 
 def insert_before(root: ir.Stmt, added: Mapping[Any, list[ir.Stmt]]) -> None:

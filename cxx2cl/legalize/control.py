@@ -9,8 +9,8 @@ from typing import Any
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.ir.walk import children, walk
-from cxx2cl.source.location import Location
+from cxx2cl.ir.walk import children, variables_in
+from cxx2cl.source.location import Location, bare
 
 
 def statements_in(roots: Sequence[ir.Stmt]) -> Iterator[ir.Stmt]:
@@ -87,12 +87,7 @@ def prepend(body: ir.Block, statements: list[ir.Stmt]) -> None:
 
 
 def mentions(roots: Sequence[ir.Stmt], variable: ir.Variable) -> bool:
-    return any(type(n) is ir.Var and n.variable is variable for root in roots for n in walk(root))
-
-
-def bare(loc: Location) -> Location:
-    """The same place without its comment, which a new statement would repeat."""
-    return Location(loc.file, loc.line, loc.column, loc.expansion, None) if loc.comment else loc
+    return any(variable in variables_in(root) for root in roots)
 
 
 def store(target: ir.Expr, value: ir.Expr | int) -> ir.Stmt:

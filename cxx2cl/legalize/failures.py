@@ -16,17 +16,15 @@ becomes
         out[0] = tmp;
     }
 
-The work is in `stopping/`, which a program with no check does not import.
+The work is in `stopping/`.
 """
 
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
+from cxx2cl.legalize.stopping import remove_failures
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if any(context.index.everywhere(module, ir.Fail)):
-        from cxx2cl.legalize.stopping import remove_failures
-
-        remove_failures(module, context)
+    remove_failures(module, context)

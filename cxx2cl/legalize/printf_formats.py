@@ -13,10 +13,8 @@ from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
+from cxx2cl.legalize.printf.literals import make_literal
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if any(call.name == "printf" for _, call in context.index.everywhere(module, ir.Builtin)):
-        from cxx2cl.legalize.printf.literals import make_literal
-
-        make_literal(module, context)
+    make_literal(module, context)

@@ -19,7 +19,7 @@ def lower(program: Program, options: Options, reporter: Reporter) -> ir.Module:
     unit = Unit(program, options)
     everything = options.all_spaces or not program.kernels
     kernels = [unit.kernel(function) for function in program.kernels]
-    offered = {f: unit.callee(f, f.loc) for f in program.functions} if everything else {}
+    offered = {f: unit.callee(f) for f in program.functions} if everything else {}
     if not program.kernels:
         _keep_c_linkage(unit, program.functions)
     for variable in program.meddlers:
@@ -70,7 +70,7 @@ def _keep_c_linkage(unit: Unit, functions: list[Function]) -> None:
     """A file with no kernel is a library. Each of its users has its own copy of what is inline."""
     for function in functions:
         if function.c_linkage and not (function.inline or function.constexpr):
-            made = unit.callee(function, function.loc).function
+            made = unit.callee(function).function
             made.external, made.name.base = True, function.name
 
 

@@ -37,7 +37,7 @@ def call(b: Builder, e: tree.Call, result: ir.Expr | None = None) -> ir.Expr:
         return b.call(e.loc, b.unit.code_pointers.dispatcher(e, e.through.type), args)
     if e.virtual:
         return b.call(e.loc, b.unit.virtual_calls.dispatcher(e.function), args)
-    return b.call(e.loc, b.unit.callee(e.function, e.loc), args)
+    return b.call(e.loc, b.unit.callee(e.function), args)
 
 
 def place(b: Builder, e: tree.Call) -> ir.Expr:
@@ -50,7 +50,7 @@ def does_nothing(b: Builder, e: tree.Call) -> bool:
     if e.function.kind != "destructor" or e.virtual:
         return False
     assert isinstance(e.function.parent, Class)
-    return e.function.parent.destructor is None or b.unit.callee(e.function, e.loc).idle
+    return e.function.parent.destructor is None or b.unit.callee(e.function).idle
 
 
 def end_program(b: Builder, e: tree.Call) -> None:
@@ -75,12 +75,12 @@ def builtin(b: Builder, e: tree.BuiltinCall) -> ir.Expr:
 
 def constructs_value(b: Builder, e: tree.Construct) -> bool:
     """Whether `e` can be a call that returns the object."""
-    maker = None if e.zeroed else b.unit.maker(e.function, e.loc)
+    maker = None if e.zeroed else b.unit.maker(e.function)
     return maker is not None and not maker.idle
 
 
 def construct_value(b: Builder, e: tree.Construct) -> ir.Expr:
-    maker = b.unit.maker(e.function, e.loc)
+    maker = b.unit.maker(e.function)
     assert maker is not None
     return b.call(e.loc, maker, _arguments(b, [], e.args, e.order))
 
@@ -91,7 +91,7 @@ def construct_in_place(
     args = _arguments(b, [], e.args, e.order)
     if e.zeroed:
         b.initialise(target, tree.Zero(e.loc, e.type, tree.PRVALUE))
-    callee = b.unit.base_constructor(e.function) if as_base else b.unit.callee(e.function, e.loc)
+    callee = b.unit.base_constructor(e.function) if as_base else b.unit.callee(e.function)
     if not callee.idle:
         b.evaluate(b.call(e.loc, callee, [make.address(copy(target)), *args]))
         return

@@ -30,6 +30,7 @@ from cxx2cl.support.record import fresh, record
 from cxx2cl.typed import layout
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Base, Class, Field
+from cxx2cl.typed.layout import round_up
 
 
 @record
@@ -189,7 +190,7 @@ class _Packer:
         if field.align and (field.offset % field.align or not align < field.align <= decl.align):
             field.align = None
         align = field.align or align
-        if not self._struct.union and _round_up(self.end, align) != field.offset:
+        if not self._struct.union and round_up(self.end, align) != field.offset:
             self._pad(field.offset)
         self._append(field)
         self._align = max(self._align, align)
@@ -207,7 +208,7 @@ class _Packer:
             struct.align = decl.align
         if not struct.fields:
             self._append(it.Field("unused", it.CHAR, decl.loc, 0, padding=True))
-        if self._show_padding or _round_up(self.end, decl.align) != decl.size:
+        if self._show_padding or round_up(self.end, decl.align) != decl.size:
             self._pad(decl.size)
 
     def _pad(self, offset: int) -> None:
@@ -258,7 +259,3 @@ def _view(union: it.Struct, base: it.Field) -> list[it.Field]:
 def _inner_struct(owner: it.Struct, word: str) -> it.Struct:
     name = it.Name(f"{owner.name.base}_{word}", owner.name.details, owner.name.display)
     return it.new_type(it.Struct(name, owner.loc, union=False, fields=[], size=owner.size))
-
-
-def _round_up(offset: int, align: int) -> int:
-    return -(-offset // align) * align

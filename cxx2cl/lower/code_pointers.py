@@ -123,7 +123,7 @@ class CodePointers:
             dispatcher.lowered.errors.append(_undefined(loc, function))
             return
         else:
-            callee = self._unit.callee(target, function.loc)
+            callee = self._unit.callee(target)
 
         def forward(b: Builder, args: list[ir.Expr]) -> ir.Expr:
             if way is not None:

@@ -108,7 +108,7 @@ class Lifetimes:
 
     def destroy(self, loc: Location, cleanup: Cleanup) -> None:
         b = self._b
-        callee = b.unit.callee(cleanup.destructor, loc)
+        callee = b.unit.callee(cleanup.destructor)
         if callee.idle:
             return
 

@@ -86,15 +86,15 @@ def save(b: Builder, value: ir.Expr, needed: Test, name: str = ir.NAMELESS) -> i
         return replace(value, object=pin(b, value.object, needed))
     if type(value) is ir.Cast and make.is_decay(value):
         return replace(value, operand=pin(b, value.operand, needed))
-    if name == ir.NAMELESS and _is_product(value) and not effects.writes(b.effects.of(value)):
+    if (
+        name == ir.NAMELESS
+        and make.is_floating_product(value)
+        and not effects.writes(b.effects.of(value))
+    ):
         # The product stays beside the sum that it may be fused with.
         assert isinstance(value, ir.Binary)
         return replace(value, left=save(b, value.left, needed), right=save(b, value.right, needed))
     return b.temporary(value, name)
-
-
-def _is_product(value: ir.Expr) -> bool:
-    return type(value) is ir.Binary and value.op == "*" and make.is_floating(value.type)
 
 
 def pin(b: Builder, place: ir.Expr, needed: Test) -> ir.Expr:

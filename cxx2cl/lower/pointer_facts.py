@@ -47,12 +47,6 @@ def unset_in(pointers: Iterable[Facts]) -> list[Unset]:
     return sorted(found, key=lambda one: one.parameter)
 
 
-def holds_pointer(t: it.Type) -> bool:
-    if isinstance(t, it.Struct):
-        return any(holds_pointer(field.type) for field in t.fields)
-    return holds_pointer(t.element) if isinstance(t, it.Array) else isinstance(t, it.Pointer)
-
-
 def shifted(cells: Iterable[Cell], by: int | None, step: int = 1) -> set[Cell]:
     """With `by` None, by any multiple of `step`."""
     moved = set()

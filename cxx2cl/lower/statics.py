@@ -115,7 +115,7 @@ class Statics:
         return static
 
     def _lower_initialiser(self, static: ir.Static, initialiser: Function) -> None:
-        lowered = self._unit.callee(initialiser, initialiser.loc)
+        lowered = self._unit.callee(initialiser)
         lowered.function.kind = "implicit"
         static.initialiser = lowered.function
         self._initialisers.append(lowered)

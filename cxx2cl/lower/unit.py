@@ -101,10 +101,10 @@ class Unit:
     def kernel(self, function: Function) -> Lowered:
         return self._lower(function, "kernel")
 
-    def callee(self, function: Function, loc: Location) -> Lowered:
+    def callee(self, function: Function) -> Lowered:
         return self._lower(function, "helper")
 
-    def maker(self, constructor: Function, loc: Location) -> Lowered | None:
+    def maker(self, constructor: Function) -> Lowered | None:
         """The form of `constructor` that returns the object, if it can have one."""
         if constructor not in self._makers:
             maker = self._makers[constructor] = None  # a call from inside it builds in place

@@ -10,7 +10,7 @@ pointer between private objects is no use of it. A store at a computed index set
 
 from __future__ import annotations
 
-from cxx2cl.ir import effects, places
+from cxx2cl.ir import effects, make, places
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import children, walk
@@ -19,7 +19,6 @@ from cxx2cl.lower.pointer_facts import (
     State,
     Unset,
     Value,
-    holds_pointer,
     joined,
     offset_in,
     shifted,
@@ -36,8 +35,7 @@ def check(statements: list[ir.Stmt], unset: dict[Cell, Unset]) -> None:
 
 
 def _constant(e: ir.Expr) -> int | None:
-    while type(e) is ir.Cast:
-        e = e.operand
+    e = make.uncast(e)
     if type(e) is ir.Unary and e.op == "!" and (inner := _constant(e.operand)) is not None:
         return int(not inner)
     return e.value if type(e) is ir.Literal and isinstance(e.value, int) else None
@@ -155,7 +153,7 @@ class _Run:
         """Where in private memory `place` may be; nowhere if it is not followed."""
         match place:
             case ir.Var():
-                followed = place.variable.space == "private" and holds_pointer(place.type)
+                followed = place.variable.space == "private" and it.holds(place.type, it.Pointer)
                 return {Cell(place.variable, 0)} if followed else set()
             case ir.Member():
                 return shifted(self._cells(place.object), place.field.offset)
@@ -164,7 +162,7 @@ class _Run:
             case ir.Index(base=ir.Expr(type=it.Array() as array)):
                 cells, index = self._cells(place.base), _constant(place.index)
                 self._use(place.index)
-                every = range(array.length if holds_pointer(array) else 0)
+                every = range(array.length if it.holds(array, it.Pointer) else 0)
                 step = it.size_of(place.type)
                 picks = every if index is None else [index]
                 return {cell for pick in picks for cell in shifted(cells, pick, step)}
@@ -183,7 +181,7 @@ class _Run:
         return shifted(cells, by and sign * by, max(it.size_of(pointer.type.target), 1))
 
     def _load(self, cells: set[Cell], t: it.Type) -> Value:
-        if not cells or not holds_pointer(t):
+        if not cells or not it.holds(t, it.Pointer):
             return {}
         parts = []
         for start in cells:
@@ -205,7 +203,7 @@ class _Run:
                 covered = offset_in(held, start, t) is not None
                 if covered and len(cells) == 1:
                     del state[held]
-                elif (covered and holds_pointer(t)) or start == Cell(held.variable, None):
+                elif (covered and it.holds(t, it.Pointer)) or start == Cell(held.variable, None):
                     self._taken_as_set.add(held)
             if start.offset is not None:
                 added = {Cell(start.variable, start.offset + at): f for at, f in value.items()}
@@ -226,7 +224,9 @@ class _Run:
             return {}
         if (place := effects.addressed_place(e)) is not None:
             cells = self._cells(place)
-            return _pointing(cells if holds_pointer(place.type) or _is_class(place) else set())
+            return _pointing(
+                cells if it.holds(place.type, it.Pointer) or _is_class(place) else set()
+            )
         match e:
             case ir.Member() if type(e.object) is not ir.Index and places.origin(e) is None:
                 start, size = e.field.offset, it.size_of(e.type)

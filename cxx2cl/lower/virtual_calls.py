@@ -111,7 +111,7 @@ class _Call(_Switch):
         if overrider.body is None:
             self.dispatcher.lowered.errors.append(refusals.undefined_overrider(cls, overrider))
             return None
-        callee = self._unit.callee(overrider, self._loc)
+        callee = self._unit.callee(overrider)
         if callee.idle and overrider.kind == "destructor":
             return None, lambda b, args: b.out.append(ir.Return(self._loc, None))
         return (overrider, way), partial(self._forward, overrider, callee, way)

@@ -87,7 +87,7 @@ def to_logical(editor: Editor, s: ir.Declare) -> bool:
     tested = test.operand if type(test) is ir.Unary else test
     if right is None or type(tested) is not ir.Var or tested.variable is not variable:
         return False
-    if any(type(node) is ir.Var and node.variable is variable for node in walk.walk(right)):
+    if variable in walk.variables_in(right):
         return False
     both = ir.Binary(s.init.loc, it.BOOL, "&&" if tested is test else "||", s.init, right)
     editor.splice(branch, [])

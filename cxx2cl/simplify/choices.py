@@ -43,14 +43,13 @@ def can_be_copied(pointer: it.Type) -> bool:
         return False
     t = pointer.target
     if type(t) is it.Struct:
-        return bool(t.fields) and t.size <= LARGEST_COPY and not _holds_volatile(t)
+        small = bool(t.fields) and t.size <= LARGEST_COPY
+        return small and not any(map(_must_stay_in_place, it.parts(t)))
     return type(t) not in (it.Array, it.Opaque) and t is not it.HALF
 
 
-def _holds_volatile(t: it.Type) -> bool:
-    if type(t) is it.Struct:
-        return any(field.volatile or _holds_volatile(field.type) for field in t.fields)
-    return _holds_volatile(t.element) if type(t) is it.Array else type(t) is it.Opaque
+def _must_stay_in_place(t: it.Type) -> bool:
+    return type(t) is it.Opaque or (type(t) is it.Struct and any(f.volatile for f in t.fields))
 
 
 def reads_of(editor: Editor, reference: ir.Variable) -> list[ir.Expr] | None:

@@ -132,12 +132,9 @@ def _declared(editor: Editor, length: ir.Expr, after: ir.Declare) -> ir.Expr:
 
 def _opened(e: ir.Expr) -> ir.Expr:
     """What a call gives, if its function only returns something."""
-    body = e.function.body.body if type(e) is ir.Call and e.function.body else []
-    result = body[0].value if len(body) == 1 and type(body[0]) is ir.Return else None
-    if type(e) is not ir.Call or result is None:
-        return e
-    opened = walk.substituted(result, dict(zip(e.function.params, e.args, strict=True)))
-    return _opened(opened)
+    while type(e) is ir.Call and (result := walk.only_result(e.function)):
+        e = walk.with_arguments(result, e)
+    return e
 
 
 def _narrowest(length: ir.Expr) -> ir.Expr:

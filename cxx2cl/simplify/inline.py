@@ -35,7 +35,7 @@ def run(module: ir.Module, context: Context) -> None:
     inlinees: dict[ir.Function, Inlinee] = {}
     for function in module.functions:  # callees come first
         calls = any(call.function in inlinees for call in index.of(function, ir.Call))
-        if calls or any(tidy.may_change(s.variable) for s in index.of(function, ir.Declare)):
+        if calls or any(s.variable.plumbing for s in index.of(function, ir.Declare)):
             editor = Editor(function, callees)
             _simplify(editor, inlinees, copies, context.written_out)
             if editor.changes:

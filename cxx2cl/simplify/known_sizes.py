@@ -20,10 +20,9 @@ from cxx2cl.support.record import replace
 
 
 def run(module: ir.Module, context: Context) -> None:
-    if any(size_tests.tests_in(function, context.index) for function in module.functions):
-        _Copier(module, context).copy_all()
-        size_tests.deny_all(module, context.index)
-        inline.run(module, context)  # with the other branches gone, more is small or called once
+    _Copier(module, context).copy_all()
+    size_tests.deny_all(module, context.index)
+    inline.run(module, context)  # with the other branches gone, more is small or called once
 
 
 class _Copier:

@@ -28,17 +28,11 @@ _LARGEST_WRITTEN_OUT: Final = 48
 
 
 def run(module: ir.Module, context: Context) -> None:
-    index = context.index
-    conditionals = index.everywhere(module, ir.Conditional)
-    chooses = any(type(e.type) is it.Pointer for _, e in conditionals)
-    if chooses or any(
-        f.returns_reference and len(index.of(f, ir.Return)) > 1 for f in module.functions
-    ):
-        sweep = _Sweep(context)
-        for function in module.functions:  # callees come first
-            sweep.finish(function)
-        module.functions = sweep.finished
-        remove_uncalled(module, index)
+    sweep = _Sweep(context)
+    for function in module.functions:  # callees come first
+        sweep.finish(function)
+    module.functions = sweep.finished
+    remove_uncalled(module, context.index)
 
 
 class _Sweep:

@@ -165,13 +165,7 @@ def _member_stored(s: ir.Stmt, whole: ir.Variable) -> ir.Member | None:
     if type(member) is not ir.Member or make.qualifiers(target)[1]:
         return None
     own = type(member.object) is ir.Var and member.object.variable is whole
-    return member if own and (member is target or not _holds_array(member.type)) else None
-
-
-def _holds_array(t: it.Type) -> bool:
-    return type(t) is it.Array or (
-        type(t) is it.Struct and any(_holds_array(f.type) for f in t.fields)
-    )
+    return member if own and (member is target or not it.holds(member.type, it.Array)) else None
 
 
 def own_binding(editor: Editor, s: ir.Declare) -> bool:

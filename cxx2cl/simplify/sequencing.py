@@ -137,16 +137,12 @@ def must_stay_apart(editor: Editor, old: ir.Expr, new: ir.Expr) -> bool:
         return any(_may_overlap(editor, holder.target, e) for e in _origins(new))
     # A driver fuses a product and a sum, and so rounds differently, only within one expression.
     adds = type(holder) in (ir.Binary, ir.Assign) and holder.op in ("+", "-", "+=", "-=")
-    return adds and any(map(_is_product, _origins(new)))
+    return adds and any(map(make.is_floating_product, _origins(new)))
 
 
 def multiplies(root: Node) -> bool:
     """Whether a pragma about contraction can matter to `root`."""
-    return any(map(_is_product, walk.walk(root)))
-
-
-def _is_product(e: Node) -> bool:
-    return type(e) is ir.Binary and e.op == "*" and make.is_floating(e.type)
+    return any(map(make.is_floating_product, walk.walk(root)))
 
 
 def _may_overlap(editor: Editor, target: ir.Expr, source: ir.Expr) -> bool:

@@ -39,10 +39,6 @@ _FOR_PLUMBING: Final[tuple[Rewrite, ...]] = (
 )
 
 
-def may_change(variable: ir.Variable) -> bool:
-    return variable.temporary or variable.reference or _is_plumbing(variable.type)
-
-
 def tidy(editor: Editor) -> None:
     start = editor.changes
     editor.refresh()
@@ -69,7 +65,7 @@ def _rewrites(variable: ir.Variable) -> tuple[Rewrite, ...]:
         return _FOR_TEMPORARIES
     if variable.reference:
         return _FOR_REFERENCES
-    return _FOR_PLUMBING if _is_plumbing(variable.type) else ()
+    return _FOR_PLUMBING if variable.plumbing else ()
 
 
 def _last_rewrites(variable: ir.Variable) -> tuple[Rewrite, ...]:
@@ -79,7 +75,3 @@ def _last_rewrites(variable: ir.Variable) -> tuple[Rewrite, ...]:
         if variable.temporary
         else (temporaries.take_over,)
     )
-
-
-def _is_plumbing(t: it.Type) -> bool:
-    return type(t) is it.Struct and (t.plumbing or it.is_empty(t))

@@ -5,7 +5,7 @@ C lets bytes alias anything, but a wider access must have the type and the align
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from cxx2cl.ir import effects, make, places, walk
 from cxx2cl.ir import nodes as ir
@@ -30,7 +30,7 @@ class TypedPointers:
     def _doubt(self, nodes: Iterable[walk.Node]) -> None:
         for e in nodes:
             if isinstance(e, ir.Cast | ir.AddressOf) and (t := _target(e)) and _may_lie(e):
-                self._doubted.update(parts(t))
+                self._doubted.update(it.parts(t))
 
     def behind(self, argument: ir.Expr, size: int | None) -> ir.Expr | None:
         """A pointer to the first of the objects that `size` bytes from `argument` are made of."""
@@ -62,16 +62,6 @@ class TypedPointers:
         if type(root) is ir.Index:
             return self._is_declared(root.base)
         return self._is_declared(root.pointer) if type(root) is ir.Deref else type(root) is ir.Var
-
-
-def parts(t: it.Type) -> Iterator[it.Type]:
-    """`t`, and the types of all that lies in it."""
-    yield t
-    if type(t) is it.Array:
-        yield from parts(t.element)
-    elif type(t) is it.Struct:
-        for inner in dict.fromkeys(field.type for field in t.fields):
-            yield from parts(inner)
 
 
 def is_dense(t: it.Type) -> bool:

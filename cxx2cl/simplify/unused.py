@@ -11,19 +11,19 @@ A method that has a name keeps its `this`, and with it one clone for each space.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from cxx2cl.ir import effects, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import call_sites, has_free_signature
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
-from cxx2cl.simplify import tidy
-from cxx2cl.simplify.editor import Callees, Editor
 from cxx2cl.support.reach import reached_from
 
 
 def run(module: ir.Module, context: Context) -> None:
-    index, callees = context.index, Callees()
+    index, tidy = context.index, None
     free = has_free_signature(module)
     sites = call_sites(module, index)
     dropped: dict[ir.Function, set[int]] = {}
@@ -32,13 +32,23 @@ def run(module: ir.Module, context: Context) -> None:
         for call in calls:
             call.args = [e for n, e in enumerate(call.args) if n not in dropped[call.function]]
         if calls:
-            tidy.tidy(Editor(function, callees))
+            tidy = tidy or _tidier()
+            tidy(function)
             index.forget(function)
         if function in free and (positions := _unused(function, sites[function], index)):
             dropped[function] = positions
             function.params = [p for n, p in enumerate(function.params) if n not in positions]
             function.method &= 0 not in positions
     _drop_constants(module, index)
+
+
+def _tidier() -> Callable[[ir.Function], None]:
+    """Imported late: in a plain program this pass only looks, and no other needs the rewrites."""
+    from cxx2cl.simplify.editor import Callees, Editor
+    from cxx2cl.simplify.tidy import tidy
+
+    callees = Callees()
+    return lambda function: tidy(Editor(function, callees))
 
 
 def _unused(function: ir.Function, calls: list[ir.Call], index: Index) -> set[int]:
@@ -61,12 +71,10 @@ def _may_go(function: ir.Function, position: int, param: ir.Variable) -> bool:
 
 
 def _drop_constants(module: ir.Module, index: Index) -> None:
-    def mentioned(constant: ir.Variable) -> list[ir.Variable]:
-        nodes = walk.walk(constant.init) if constant.init else ()
-        return [node.variable for node in nodes if type(node) is ir.Var]
-
     if module.constants:
         named = {use.variable for _, use in index.everywhere(module, ir.Var)}
         named.update(constant for constant in module.constants if constant.external)
-        needed = reached_from(named.intersection(module.constants), mentioned)
+        needed = reached_from(
+            named.intersection(module.constants), lambda constant: walk.variables_in(constant.init)
+        )
         module.constants = [constant for constant in module.constants if constant in needed]

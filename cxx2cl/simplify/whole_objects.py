@@ -19,8 +19,8 @@ from cxx2cl.ir.context import Context
 from cxx2cl.ir.numbers import known_number
 from cxx2cl.simplify import tidy
 from cxx2cl.simplify.editor import Callees, Editor
-from cxx2cl.simplify.typed_pointers import TypedPointers, parts
-from cxx2cl.source.location import Location
+from cxx2cl.simplify.typed_pointers import TypedPointers
+from cxx2cl.source.location import Location, bare
 
 _NAMES: Final = ("memcpy", "memmove", "memset", "memcmp")
 _LARGEST_UNION: Final = 256
@@ -74,7 +74,7 @@ class _Rewriter:
                 made = self._copy(call, first, second, size) if second else None
             if made:
                 for s in made:
-                    s.loc = _without_comment(host.loc)
+                    s.loc = bare(host.loc)
                 editor.splice(host, made)
 
     def _copy(
@@ -94,7 +94,7 @@ class _Rewriter:
         return made + _each(count, lambda i: _assign(written(i), bits(walk.copy(i))))
 
     def _can_pun(self, size: int, *types: it.Type) -> bool:
-        pointers = any(type(part) is it.Pointer for t in types for part in parts(t))
+        pointers = any(it.holds(t, it.Pointer) for t in types)
         whole = all(size % it.size_of(t) == 0 for t in types)
         return size <= _LARGEST_UNION and whole and not pointers
 
@@ -135,7 +135,7 @@ class _Rewriter:
 
     def _comparer(self, by_bytes: ir.Function, a: it.Type, b: it.Type, size: int) -> ir.Function:
         """It compares words, and then the bytes of the first two that differ."""
-        loc = _without_comment(by_bytes.loc)
+        loc = bare(by_bytes.loc)
         body: list[ir.Stmt] = []
         params, words = [], []
         for name, t in (("a", a), ("b", b)):
@@ -167,7 +167,7 @@ def _fill(call: ir.Call, to: ir.Expr) -> list[ir.Stmt] | None:
     made: list[ir.Stmt] = []
     written = _held(to, "to", made)
     byte, count = _byte(call.args[1]), _count(call.args[2], t, made)
-    if byte is None or count is None or any(type(part) is it.Pointer for part in parts(t)):
+    if byte is None or count is None or it.holds(t, it.Pointer):
         return None
     if byte == 0 and not _is_number(t):
         zero = ir.Variable("zero", t, loc, const=True, temporary=True)
@@ -209,7 +209,7 @@ def _count(size: ir.Expr, t: it.Type, made: list[ir.Stmt]) -> ir.Expr | None:
 
 
 def _each(count: ir.Expr, body: Callable[[ir.Expr], list[ir.Stmt]]) -> list[ir.Stmt]:
-    loc, t = _without_comment(count.loc), count.type
+    loc, t = bare(count.loc), count.type
     if known_number(count) == 1:
         return body(make.number(loc, 0))
     i = ir.Variable("i", t, loc, temporary=True)
@@ -221,7 +221,7 @@ def _each(count: ir.Expr, body: Callable[[ir.Expr], list[ir.Stmt]]) -> list[ir.S
 
 def _assign(to: ir.Expr, value: ir.Expr) -> list[ir.Stmt]:
     if type(to.type) is not it.Array:
-        return [ir.Evaluate(_without_comment(to.loc), make.assign(to, value))]
+        return [ir.Evaluate(bare(to.loc), make.assign(to, value))]
     length = make.number(to.loc, to.type.length)
     return _each(length, lambda i: _assign(make.element(to, i), make.element(value, walk.copy(i))))
 
@@ -254,7 +254,3 @@ def _is_number(t: it.Type) -> bool:
 
 def _target(pointer: ir.Expr) -> it.Type:
     return make.pointer_type(pointer).target
-
-
-def _without_comment(loc: Location) -> Location:
-    return Location(loc.file, loc.line, loc.column, loc.expansion, None) if loc.comment else loc

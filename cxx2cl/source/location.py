@@ -48,4 +48,9 @@ class Location:
         return f"{site.file.name}:{site.line}:{site.column}"
 
 
+def bare(loc: Location) -> Location:
+    """The same place without its comment, which a new statement would repeat."""
+    return Location(loc.file, loc.line, loc.column, loc.expansion, None) if loc.comment else loc
+
+
 NOWHERE = Location(SourceFile("<built-in>", "", system=True), 0, 0, None, None)

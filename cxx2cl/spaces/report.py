@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir.types import Field, Pointer, Struct, Type
+from cxx2cl.ir.types import Field, Pointer, Struct, Type, innermost
 from cxx2cl.opencl.spaces import Space
 from cxx2cl.spaces import Solution
 from cxx2cl.spaces.causes import Causes, TaggedPointer
 from cxx2cl.spaces.clone.clones import Clone
 from cxx2cl.spaces.clone.functions import signature
 from cxx2cl.spaces.clone.shapes import Shape, pointer_shape
-from cxx2cl.spaces.infer.struct_components import element_of
 from cxx2cl.spaces.masks import spaces
 from cxx2cl.support.record import record
 
@@ -75,7 +74,7 @@ def _clone(clone: Clone, function: ir.Function) -> CloneReport:
 
 
 def _pointer(type: Type, shape: Shape) -> PointerSpaces | None:
-    type = element_of(type)
+    type = innermost(type)
     if not isinstance(type, Pointer):
         return None
     if type.space is not None:

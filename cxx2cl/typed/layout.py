@@ -110,7 +110,7 @@ def lay_out(cls: Class) -> None:
     )
     cls.empty &= not cls.is_dynamic
     cls.align = layout.align
-    cls.size = _round_up(max(layout.size, int(cls.empty)), layout.align)
+    cls.size = round_up(max(layout.size, int(cls.empty)), layout.align)
     cls.data_size = 0 if cls.empty else cls.size if cls.pod or cls.owns_tail else layout.size
 
 
@@ -164,9 +164,9 @@ class _Layout:
         align = max(unit, field.align or 1)
         start = self._next_bit
         if bits == 0 or (not packed and not pack and start % (8 * align) + bits > 8 * unit):
-            start = _round_up(start, 8 * align)
+            start = round_up(start, 8 * align)
         elif field.align and field.align == self._capped(field.align):
-            start = _round_up(start, 8 * field.align)
+            start = round_up(start, 8 * field.align)
         field.offset, field.bit_offset = divmod(start, 8)
         if field.name:
             needed = (field.align or 1) if packed and not pack else self._capped(align)
@@ -182,7 +182,7 @@ class _Layout:
             self._next_bit = bit
 
     def _first_fit(self, t: Type, align: int) -> int:
-        offset = _round_up((self._next_bit + 7) // 8, align)
+        offset = round_up((self._next_bit + 7) // 8, align)
         while not self._claim(t, offset):
             offset += align
         return offset
@@ -215,7 +215,7 @@ def _find_empties(t: Type, offset: int, end: int, found: list[tuple[int, Class]]
             _find_empties(field.type, start + field.offset, end, found)
 
 
-def _round_up(value: int, multiple: int) -> int:
+def round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
 
 

@@ -64,7 +64,7 @@ def _operations(
     }
     found = []
     for call in calls:
-        family, *params = map(_uncast, marks[call.function].args)
+        family, *params = map(make.uncast, marks[call.function].args)
         assert type(family) is ir.Literal
         given = dict(zip(call.function.params, call.args, strict=True))
         orders = {
@@ -75,12 +75,6 @@ def _operations(
         commutes_with = int(family.value) if call in dropped else _NO_FAMILY
         found.append(_Operation(call, orders == {"relaxed"}, commutes_with))
     return found
-
-
-def _uncast(e: ir.Expr) -> ir.Expr:
-    while type(e) is ir.Cast:
-        e = e.operand
-    return e
 
 
 def _order(argument: ir.Expr, constants: dict[ir.Variable, ir.Expr | None]) -> str:

@@ -9,7 +9,6 @@ from cxx2cl.legalize.printf.conversions import fit
 from cxx2cl.legalize.printf.sources import Sources, uncast
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
-from cxx2cl.support.record import replace
 
 Given = dict[ir.Variable, ir.String]  # the formats that some parameters hold
 
@@ -109,7 +108,7 @@ class _Copier:
     def _copy(self, function: ir.Function, formats: list[ir.String]) -> ir.Function:
         key = tuple([string.value for string in formats])
         if key not in self.copies[function]:
-            made = self.copies[function][key] = _duplicate(function)
+            made = self.copies[function][key] = walk.copy_function(function)
             params = [made.params[place] for place in self.places[function]]
             given = dict(zip(params, formats, strict=True))
             self._rewrite(made, given)
@@ -121,17 +120,3 @@ class _Copier:
 def _arms(e: ir.Expr) -> list[ir.Expr]:
     e = uncast(e)
     return _arms(e.then) + _arms(e.otherwise) if type(e) is ir.Conditional else [e]
-
-
-def _duplicate(function: ir.Function) -> ir.Function:
-    assert function.body is not None
-    declared = [s.variable for s in walk.walk(function.body) if type(s) is ir.Declare]
-    fresh = {variable: replace(variable) for variable in (*function.params, *declared)}
-
-    def renew(node: walk.Node) -> walk.Node:
-        if isinstance(node, (ir.Var, ir.Declare)):
-            node.variable = fresh.get(node.variable, node.variable)
-        return node
-
-    params = [fresh[param] for param in function.params]
-    return replace(function, params=params, body=walk.copy(function.body, renew))

@@ -15,12 +15,12 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare
 from cxx2cl.legalize.recursion.bodies import (
     body_of,
     calls_any,
 )
 from cxx2cl.legalize.stopping.isolation import Isolator
+from cxx2cl.source.location import bare
 
 
 def isolate(member: ir.Function, members: list[ir.Function]) -> None:

@@ -15,6 +15,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
 from cxx2cl.legalize.recursion.bodies import body_of, calls_any
+from cxx2cl.source.location import bare
 from cxx2cl.support.record import replace
 
 _MOST_TESTED: Final = 2  # cases that recurse, at each call
@@ -67,7 +68,7 @@ def _inner(dispatcher: ir.Function) -> ir.Function:
 
 
 def _forward(caller: ir.Function, callee: ir.Function) -> list[ir.Stmt]:
-    loc = control.bare(caller.loc)
+    loc = bare(caller.loc)
     call = ir.Call(loc, callee.result, callee, [make.var(loc, param) for param in caller.params])
     if callee.result is it.VOID:
         return [ir.Evaluate(loc, call), ir.Return(loc, None)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.numbers import known_number
@@ -48,10 +49,10 @@ class Flow:
             seen.add(point)
             code = point.code
             if type(code) is ir.Return:
-                return t is it.VOID if code.value is None else _names(code.value, holder)
+                return t is it.VOID if code.value is None else make.is_variable(code.value, holder)
             if code is not None:
                 target, value = _store(code)
-                if target is None or target.volatile or not _names(value, holder):
+                if target is None or target.volatile or not make.is_variable(value, holder):
                     return False
                 holder = target
             point = point.next[0]
@@ -136,10 +137,6 @@ class Flow:
         cases = self._cases.pop()
         skipped = [] if any(case.value is None for case in cases) else [after]
         return _Point(s.value, [self._before[case] for case in cases] + skipped)
-
-
-def _names(e: ir.Expr | None, variable: ir.Variable | None) -> bool:
-    return type(e) is ir.Var and e.variable is variable
 
 
 def _store(code: Node) -> tuple[ir.Variable | None, ir.Expr | None]:

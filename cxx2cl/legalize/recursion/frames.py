@@ -14,14 +14,14 @@ from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare, store, when
+from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.addresses import Object
 from cxx2cl.legalize.recursion.bodies import bind, body_of
 from cxx2cl.legalize.recursion.flow import Flow, variables_in
 from cxx2cl.legalize.recursion.routines import Routines, Site
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, bare
 
 _LARGEST_COPIED: Final = 64  # bytes
 _LARGEST_STACK: Final = 512 << 10  # all the private memory that NVIDIA gives a work-item
@@ -68,7 +68,7 @@ class Frames:
         }
         for site in routines.sites:
             pairs = zip(site.callee.params, site.call.args, strict=True)
-            changing.update(param for param, arg in pairs if not _passes_on(arg, param))
+            changing.update(param for param, arg in pairs if not make.is_variable(arg, param))
         return {param for param in routines.params if param not in changing}
 
     def _choose(self, routine: ir.Function) -> list[ir.Variable]:
@@ -209,7 +209,9 @@ class Frames:
     ) -> tuple[list[ir.Stmt], list[ir.Stmt]]:
         """The arguments that must be evaluated ahead, and the assignments to the parameters."""
         exposed = self._routines.addresses[site.caller].exposed
-        pairs = [p for p in zip(site.callee.params, args, strict=True) if not _passes_on(*p[::-1])]
+        pairs = [
+            p for p in zip(site.callee.params, args, strict=True) if not make.is_variable(*p[::-1])
+        ]
         early: list[ir.Stmt] = []
         passing: list[ir.Stmt] = []
         changed: set[ir.Variable] = set()
@@ -232,13 +234,8 @@ class Frames:
         return ir.Fail(self._loc, cause.encode(errors="surrogateescape"))
 
 
-def _passes_on(arg: ir.Expr, param: ir.Variable) -> bool:
-    return type(arg) is ir.Var and arg.variable is param
-
-
 def _is_handle(t: it.Type) -> bool:
-    while type(t) is it.Array:
-        t = t.element
+    t = it.innermost(t)
     return type(t) is it.Opaque and t.name.endswith("_t")
 
 

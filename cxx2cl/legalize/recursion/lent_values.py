@@ -65,7 +65,7 @@ def _is_always_lent(
         addresses = Addresses(caller, summaries)
         for call in calls:
             arg = call.args[position]
-            if not (type(arg) is ir.Var and arg.variable is head.params[position]):
+            if not make.is_variable(arg, head.params[position]):
                 if not _lends(call, arg, addresses):
                     return False
                 gains = gains or caller is head

@@ -10,6 +10,7 @@ from cxx2cl.ir import walk
 from cxx2cl.ir.returns import flattened
 from cxx2cl.legalize import control
 from cxx2cl.legalize.recursion.flow import variables_in
+from cxx2cl.source.location import bare
 from cxx2cl.support.record import record, replace
 
 SMALL: Final = 60  # so much may be repeated in any function, as `walk.size` counts
@@ -24,7 +25,7 @@ class Rest:
 def rest_after(call: ir.Stmt, body: ir.Block, calls: Container[ir.Stmt]) -> Rest | None:
     """None if a jump enters or leaves it."""
     parents = {child: s for s in control.statements_in([body]) for child in walk.children(s)}
-    rest = ir.Block(control.bare(call.loc), [])
+    rest = ir.Block(bare(call.loc), [])
     inner, breaking = call, False
     while inner is not body:
         outer = parents[inner]

@@ -33,7 +33,7 @@ from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare, store, when
+from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.bodies import body_of
 from cxx2cl.legalize.recursion.flow import variables_in
@@ -41,6 +41,7 @@ from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
 from cxx2cl.legalize.recursion.rests import SMALL, give_own_variables, rest_after
 from cxx2cl.legalize.recursion.routines import Routines, Site
+from cxx2cl.source.location import bare
 
 Targets = dict[int, str]  # where to jump for each value of `resume`
 

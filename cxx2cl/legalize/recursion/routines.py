@@ -10,11 +10,11 @@ from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare
 from cxx2cl.legalize.recursion import bodies
 from cxx2cl.legalize.recursion.addresses import Addresses, Summaries
 from cxx2cl.legalize.recursion.bodies import body_of
 from cxx2cl.legalize.recursion.flow import Flow, remove_unreached, variables_in
+from cxx2cl.source.location import bare
 from cxx2cl.support.record import fresh, record
 
 

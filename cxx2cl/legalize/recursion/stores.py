@@ -8,7 +8,8 @@ from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare, store
+from cxx2cl.legalize.control import store
+from cxx2cl.source.location import bare
 
 _MOST_STORES: Final = 8  # for one pair of braces
 

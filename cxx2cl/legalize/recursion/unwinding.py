@@ -22,12 +22,13 @@ from __future__ import annotations
 from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare, when
+from cxx2cl.legalize.control import when
 from cxx2cl.legalize.recursion.bodies import bind, body_of
 from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
 from cxx2cl.legalize.recursion.rests import SMALL, give_own_variables, rest_after
 from cxx2cl.legalize.recursion.routines import Routines, Site
+from cxx2cl.source.location import bare
 from cxx2cl.support.record import replace
 
 

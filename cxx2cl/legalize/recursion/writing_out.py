@@ -9,7 +9,6 @@ from cxx2cl.ir import effects, places, returns, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare
 from cxx2cl.legalize.recursion.bodies import (
     bind,
     body_of,
@@ -20,6 +19,7 @@ from cxx2cl.legalize.recursion.bodies import (
 from cxx2cl.legalize.recursion.flow import Flow, variables_in
 from cxx2cl.legalize.stopping.sites import is_standard
 from cxx2cl.source import moved_comments as comments
+from cxx2cl.source.location import bare
 
 
 def write_out(callee: ir.Function, caller: ir.Function) -> None:

@@ -33,7 +33,7 @@ from cxx2cl.legalize.statics.helpers import (
     uint,
     use,
 )
-from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.source.location import NOWHERE, Location, bare
 from cxx2cl.support.record import replace
 
 # The state is the value's bits, mixed with these. It must not be 0, so the two values that would
@@ -80,7 +80,7 @@ def rewrite(module: ir.Module, index: Index, found: dict[ir.Static, list[Site]])
         module.constants.append(tie)
         for function, s in sites:
             assert function.body is not None
-            loc = control.bare(s.loc)
+            loc = bare(s.loc)
             words = [make.address(make.var(loc, word)) for word in (static.guard, tie)]
             *before, last, _ = s.then.body
             assert type(last) is ir.Evaluate and type(last.value) is ir.Assign

@@ -33,15 +33,9 @@ Value = dict[Slot, Cell]  # the pointers in it
 Place = tuple[Cell, Cell]  # the pointer that leads to an object, and the object
 
 
-def _element(t: it.Type) -> it.Type:
-    while type(t) is it.Array:
-        t = t.element
-    return t
-
-
 def slots(t: it.Type) -> dict[Slot, it.Pointer]:
     """The pointers among the bytes of a `t`."""
-    t = _element(t)
+    t = it.innermost(t)
     if type(t) is not it.Struct:
         return {None: t} if type(t) is it.Pointer else {}
     if slots not in t.derived:
@@ -56,7 +50,7 @@ def _is_link(field: it.Field) -> bool:
 
     def behind(slot: Slot) -> list[Slot]:
         t = slot.type if slot else it.VOID
-        while type(t := _element(t)) is it.Pointer:
+        while type(t := it.innermost(t)) is it.Pointer:
             t = t.target
         return [*slots(t)]
 
@@ -290,8 +284,8 @@ class Aliases:
             made.mark(0 if t in (it.BOOL, it.VOID) else EXPOSED)
             return {}
         views = (
-            _element(source.target if type(source) is it.Pointer else source),
-            _element(t.target),
+            it.innermost(source.target if type(source) is it.Pointer else source),
+            it.innermost(t.target),
         )
         related = views[0] is views[1] or e.downward or any(map(it.is_empty, views))
         if not related and any(map(slots, views)):
@@ -326,6 +320,4 @@ def _typed(pointer: Cell, t: it.Pointer) -> Cell:
 
 
 def is_literal_text(e: ir.Expr) -> bool:
-    while type(e) is ir.Cast:
-        e = e.operand
-    return type(e) is ir.String
+    return type(make.uncast(e)) is ir.String

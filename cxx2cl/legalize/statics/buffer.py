@@ -13,7 +13,7 @@ from cxx2cl.ir.walk import Node, rewrite
 from cxx2cl.legalize import control, passing
 from cxx2cl.legalize.statics.placement import Placed
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, bare
 from cxx2cl.support.record import replace
 
 _BUFFER_ALIGNMENT: Final = 128  # the least that a device gives a buffer
@@ -28,9 +28,7 @@ class Buffer:
         self._module, self._context, self._number = module, context, number
         self.by_driver = context.options.driver_globals
         self.variables = [variable for variable in module.constants if variable.space == "global"]
-        self.loc = control.bare(
-            module.statics[0].variable.loc.site
-        )  # for what the source does not have
+        self.loc = bare(module.statics[0].variable.loc.site)  # for what the source does not have
         self.stamp = self._home = None
         members = sorted(self.variables, key=lambda variable: it.size_of(variable.type))
         if runs or not self.by_driver:
@@ -69,7 +67,7 @@ class Buffer:
             cause += ", or has moved since"
         for kernel in kernels:
             assert kernel.body is not None
-            loc = control.bare(kernel.loc)
+            loc = bare(kernel.loc)
             wrong, *others = [make.binary("!=", *mark) for mark in self.is_ready(loc)]
             wrong = make.binary("||", wrong, *others) if others else wrong
             fail = ir.Fail(loc, cause.encode(), together=True)
@@ -148,25 +146,14 @@ def _refusal(variable: ir.Variable) -> SourceError | None:
     if variable.kept_align or _has_kept_size(variable.type):
         message = f"the host allocates '{variable.name}', so a kept macro cannot decide its layout"
         return SourceError(variable.loc, message, "give the macro a fixed value with -D")
-    if max(variable.align or 1, _alignment(variable.type)) > _BUFFER_ALIGNMENT:
+    if max(variable.align or 1, it.align_of(variable.type)) > _BUFFER_ALIGNMENT:
         message = f"'{variable.name}' lies in a buffer, which is aligned to only 128 bytes"
         return SourceError(variable.loc, message, "ask for less, or make it const")
     return None
 
 
 def _has_kept_size(t: it.Type) -> bool:
-    if type(t) is it.Array:
-        return t.bound is not None or _has_kept_size(t.element)
-    return type(t) is it.Struct and any(_has_kept_size(field.type) for field in t.fields)
-
-
-def _alignment(t: it.Type) -> int:
-    if type(t) is it.Array:
-        return _alignment(t.element)
-    if type(t) is not it.Struct:
-        return it.size_of(t)
-    natural = [_alignment(field.type) for field in t.fields if not (t.packed or field.packed)]
-    return max(t.align or 1, *natural, *[field.align or 1 for field in t.fields])
+    return any(type(part) is it.Array and part.bound is not None for part in it.parts(t))
 
 
 def _lay_out(members: list[ir.Variable]) -> dict[ir.Variable, it.Field]:
@@ -178,7 +165,7 @@ def _lay_out(members: list[ir.Variable]) -> dict[ir.Variable, it.Field]:
             name = f"{variable.name}_{(number := number + 1)}"
         taken.add(name)
         align = variable.align or _storage_alignment(variable.type)
-        offset = end + -end % max(align or 1, _alignment(variable.type))
+        offset = end + -end % max(align or 1, it.align_of(variable.type))
         fields[variable] = it.Field(
             name, variable.type, variable.loc, offset, variable.volatile, align
         )
@@ -198,5 +185,5 @@ def _struct(loc: Location, fields: dict[ir.Variable, it.Field]) -> it.Struct:
     made.comment = "Program-scope and static variables."
     if fields:
         end = made.fields[-1].offset + it.size_of(made.fields[-1].type)
-        made.size = end + -end % _alignment(made)
+        made.size = end + -end % it.align_of(made)
     return it.new_type(made)

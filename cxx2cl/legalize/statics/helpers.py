@@ -8,8 +8,8 @@ from __future__ import annotations
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.legalize import control, work_group
-from cxx2cl.source.location import NOWHERE, Location
+from cxx2cl.legalize import work_group
+from cxx2cl.source.location import NOWHERE, Location, bare
 
 Site = tuple[ir.Function, ir.If]  # where a guard is tested
 
@@ -24,7 +24,7 @@ def helper(
 ) -> ir.Function:
     block = ir.Block(NOWHERE, list(body))
     named = it.Name(name, display=name)
-    return ir.Function(named, control.bare(at), result, params, block, comment=comment)
+    return ir.Function(named, bare(at), result, params, block, comment=comment)
 
 
 def state_pointer(name: str) -> ir.Variable:

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.walk import walk
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.support.reach import reached_from
 
 
 def mentioned(variable: ir.Variable) -> list[ir.Variable]:
     """The variables whose addresses are in a constant initialiser."""
-    nodes = walk(variable.init) if variable.init else ()
-    return [node.variable for node in nodes if type(node) is ir.Var]
+    return variables_in(variable.init)
 
 
 class Reach:

@@ -14,7 +14,7 @@ from cxx2cl.legalize.statics.first_arrivals import is_personal
 from cxx2cl.legalize.statics.reach import Reach
 from cxx2cl.legalize.statics.stores import Stores
 from cxx2cl.source.diagnostics import Reporter, SourceError
-from cxx2cl.source.location import NOWHERE
+from cxx2cl.source.location import NOWHERE, bare
 
 
 def take_turns(module: ir.Module, early: list[ir.Static]) -> list[ir.Static]:
@@ -49,7 +49,7 @@ def add_kernel(module: ir.Module, context: Context, buffer: Buffer, turns: list[
     for variable in () if buffer.by_driver else buffer.variables:
         body += stores.fill(variable, None if variable in late else variable.init)
     for static in turns:
-        at = control.bare(static.variable.loc)
+        at = bare(static.variable.loc)
         if static.initialiser is not None:
             body.append(ir.Evaluate(at, ir.Call(at, it.VOID, static.initialiser, [])))
         elif static.variable in late:

@@ -23,6 +23,7 @@ from cxx2cl.legalize import control
 from cxx2cl.legalize.statics.aliases import slots
 from cxx2cl.legalize.statics.placement import room_for_constants
 from cxx2cl.opencl.typenames import ATOMIC_TYPES
+from cxx2cl.source.location import bare
 
 _SHORTEST_LOOP: Final = 3  # equal elements
 _SHORTEST_TABLE: Final = 9  # runs of them
@@ -38,7 +39,7 @@ class Stores:
     def fill(self, variable: ir.Variable, value: ir.Expr | None) -> list[ir.Stmt]:
         """With no value, it is zeroed."""
         self._name = variable.name
-        return self._fill(make.var(control.bare(variable.loc), variable), value, cleared=False)
+        return self._fill(make.var(bare(variable.loc), variable), value, cleared=False)
 
     def _fill(self, place: ir.Expr, value: ir.Expr | None, *, cleared: bool) -> list[ir.Stmt]:
         t = place.type
@@ -97,7 +98,7 @@ class Stores:
         fits = it.size_of(table) <= room_for_constants(self._module)
         if not fits or slots(t) or type(t.element) in (it.Array, it.Opaque):
             return None
-        made = ir.Variable(f"{self._name}_at_first", table, control.bare(loc), "constant")
+        made = ir.Variable(f"{self._name}_at_first", table, bare(loc), "constant")
         made.init = ir.Braces(loc, table, [copy(item) for item in items])
         self._module.constants.append(made)
         return make.var(loc, made)

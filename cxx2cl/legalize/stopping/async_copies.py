@@ -15,6 +15,7 @@ from cxx2cl.ir import types as it
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import Node, rewrite
 from cxx2cl.legalize import control
+from cxx2cl.source.location import bare
 
 _WAIT = "wait_group_events"
 _COPY = "async_work_group_"
@@ -30,7 +31,7 @@ def finish_at_once(module: ir.Module, index: Index) -> None:
 
 
 def _change(body: ir.Block) -> None:
-    done = ir.Variable("done", it.opaque("event_t"), control.bare(body.loc), temporary=True)
+    done = ir.Variable("done", it.opaque("event_t"), bare(body.loc), temporary=True)
 
     def change(node: Node) -> Node:
         if type(node) is not ir.Builtin or not node.name.startswith((_WAIT, _COPY)):

@@ -14,9 +14,9 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control, work_group
-from cxx2cl.legalize.control import bare, store, when
+from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.stopping.sites import STOPPED, Site, Sites, message
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, bare
 from cxx2cl.support.record import fresh, record
 
 _BROKEN_PROMISES: Final = ("const", "pure", "noreturn")

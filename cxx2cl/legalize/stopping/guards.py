@@ -22,6 +22,7 @@ from cxx2cl.ir.numbers import known_number
 from cxx2cl.ir.walk import Node, copy, substituted, walk
 from cxx2cl.legalize import control
 from cxx2cl.legalize.stopping.sites import is_standard
+from cxx2cl.source.location import bare
 from cxx2cl.support.record import record
 
 
@@ -32,7 +33,7 @@ class Guard:
 
     def before(self, call: ir.Call) -> list[ir.Stmt]:
         """The check for `call`, whose arguments this makes fit to be evaluated twice."""
-        loc = control.bare(call.loc)
+        loc = bare(call.loc)
         made: list[ir.Stmt] = []
         for position, arg in enumerate(call.args):
             if not _is_cheap(arg):

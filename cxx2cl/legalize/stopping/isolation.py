@@ -22,9 +22,10 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import Node, children, copy, map_children
 from cxx2cl.legalize import control
-from cxx2cl.legalize.control import bare, store, when
+from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.stopping.guards import Guard
 from cxx2cl.legalize.work_group import Collectives
+from cxx2cl.source.location import bare
 
 
 class Isolator:

@@ -24,11 +24,11 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.walk import copy, walk
 from cxx2cl.legalize import control, work_group
-from cxx2cl.legalize.control import bare, store, when
+from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.stopping.exits import Exits
 from cxx2cl.legalize.work_group import LOCAL_FENCE, Collectives
 from cxx2cl.source.diagnostics import SourceError
-from cxx2cl.source.location import Location
+from cxx2cl.source.location import Location, bare
 
 
 def prepare_for_votes(function: ir.Function, collectives: Collectives) -> None:

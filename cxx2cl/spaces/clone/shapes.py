@@ -18,11 +18,12 @@ from cxx2cl.ir.types import (
     Struct,
     Type,
     array_of,
+    innermost,
     new_type,
     pointer_to,
 )
 from cxx2cl.spaces.infer.cells import Cell
-from cxx2cl.spaces.infer.struct_components import Component, Components, element_of
+from cxx2cl.spaces.infer.struct_components import Component, Components
 from cxx2cl.spaces.masks import GLOBAL, c_space, is_mixed, letter, phrase, word
 from cxx2cl.support.record import fresh, record, replace
 
@@ -48,7 +49,7 @@ def pointer_shape(shape: Shape) -> tuple[int, Shape]:
 def with_remark(comment: str | None, subject: str, type: Type, shape: Shape) -> str | None:
     """A tagged pointer is declared `__global`, so a comment says what it really is."""
     mask = pointer_shape(shape)[0]
-    if not isinstance(element_of(type), Pointer) or not is_mixed(mask):
+    if not isinstance(innermost(type), Pointer) or not is_mixed(mask):
         return comment
     remark = f"{subject} is tagged: it points to {phrase(mask)} memory."
     return f"{comment}\n{remark}" if comment else remark
@@ -128,7 +129,7 @@ class Variants:
     def _differences(self, type: Type, shapes: list[Shape], found: list[list[int]]) -> None:
         if len(found[0]) >= _MOST_DIFFERENCES or all(shape == shapes[0] for shape in shapes):
             return
-        type = element_of(type)
+        type = innermost(type)
         if isinstance(type, Pointer):
             masks, targets = zip(*map(pointer_shape, shapes), strict=True)
             if len(set(masks)) > 1:
@@ -157,7 +158,7 @@ class Shapes:
     def of(self, cell: Cell | None, type: Type, within: Component | None = None) -> Shape:
         if cell is None or not self._components.open[type]:
             return None
-        cell, type = cell.root(), element_of(type)
+        cell, type = cell.root(), innermost(type)
         if isinstance(type, Pointer):
             mask = GLOBAL if type.space else self._masks[cell.index] or GLOBAL
             below = self.of(cell.target, type.target, within)

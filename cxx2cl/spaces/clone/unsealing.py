@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from cxx2cl.ir.types import Pointer, Struct, Type
+from cxx2cl.ir.types import Pointer, Struct, Type, innermost
 from cxx2cl.spaces.clone.shapes import Shape, Variant, pointer_shape
 from cxx2cl.spaces.infer.cells import Cell
 from cxx2cl.spaces.infer.graph import Graph, propagate
-from cxx2cl.spaces.infer.struct_components import Component, Components, element_of
+from cxx2cl.spaces.infer.struct_components import Component, Components
 
 
 def unseal(
@@ -21,7 +21,7 @@ def unseal(
     def spread(cell: Cell | None, type: Type, shape: Shape) -> None:
         if cell is None or not components.open[type]:
             return
-        cell, type = cell.root(), element_of(type)
+        cell, type = cell.root(), innermost(type)
         if isinstance(type, Pointer):
             mask, below = pointer_shape(shape)
             if type.space is None:

@@ -14,9 +14,9 @@ from __future__ import annotations
 from typing import Final
 
 from cxx2cl.ir.nodes import Expr, Function, Variable
-from cxx2cl.ir.types import Field, Pointer, Struct, Type
+from cxx2cl.ir.types import Field, Pointer, Struct, Type, innermost
 from cxx2cl.source.location import Location
-from cxx2cl.spaces.infer.struct_components import Components, element_of, struct_behind
+from cxx2cl.spaces.infer.struct_components import Components, struct_behind
 from cxx2cl.support.record import record
 
 # A cell's flags. Merging cells joins them.
@@ -138,7 +138,7 @@ class Memory:
 
     def view(self, cell: Cell, type: Type) -> Cell:
         """Note that `cell` is used as `type`. Returns the cell at the end of its pointers."""
-        while isinstance(type := element_of(type), Pointer):
+        while isinstance(type := innermost(type), Pointer):
             self.mark(cell, VARIABLE if type.space else VARIABLE | OPEN | NEEDED)
             cell, type = self.target(cell), type.target
         if isinstance(type, Struct) and self.components.holds_pointer(type):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.types import Array, Pointer, Scalar, Struct, Type
 from cxx2cl.ir.walk import children
@@ -427,18 +428,14 @@ def _is_address_cast(pointer: Type, number: Type) -> bool:
 
 def _takes_low_bits(e: ir.Binary) -> bool:
     """As a test of alignment does. It has no use for a tag, which takes the top three."""
-    right = e.right
-    while isinstance(right, ir.Cast):
-        right = right.operand
+    right = make.uncast(e.right)
     if not isinstance(right, ir.Literal):
         return False
     return right.value >= 3 if e.op == "<<" else e.op in ("%", "&") and 0 <= right.value < 2**32
 
 
 def _was_pointer(e: ir.Expr) -> bool:
-    while isinstance(e, ir.Cast):
-        e = e.operand
-    return isinstance(e.type, Pointer | Array)
+    return isinstance(make.uncast(e).type, Pointer | Array)
 
 
 def _may_be_hosted(space: Source | None) -> bool:

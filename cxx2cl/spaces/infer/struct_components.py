@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type
+from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type, innermost
+from cxx2cl.support.reach import components
 from cxx2cl.support.record import record
 
 
@@ -15,13 +16,6 @@ class Component:
 
     structs: list[Struct]
     open: bool = False  # some pointer that it leads to has no written space
-
-
-def element_of(type: Type) -> Type:
-    """All elements of an array share their variables, so inference looks through arrays."""
-    while isinstance(type, Array):
-        type = type.element
-    return type
 
 
 def struct_behind(type: Type) -> Struct | None:
@@ -45,7 +39,7 @@ class _Openness(dict[Type, bool]):
 
 
 def _has_unwritten_link(type: Type) -> bool:
-    while isinstance(link := element_of(type), Pointer):
+    while isinstance(link := innermost(type), Pointer):
         if link.space is None:
             return True
         type = link.target
@@ -62,12 +56,13 @@ class Components:
 
     def of(self, struct: Struct) -> Component:
         if struct not in self._components:
-            self._search(struct, {}, [])
+            for structs in components([struct], self._unseen_behind):
+                self._found(structs)
         return self._components[struct]
 
     def holds_pointer(self, type: Type) -> bool:
         """Whether an object of this type has a pointer among its own bytes."""
-        type = element_of(type)
+        type = innermost(type)
         if not isinstance(type, Struct):
             return isinstance(type, Pointer)
         if type not in self._holds:
@@ -81,31 +76,21 @@ class Components:
         if struct not in self._parts:
             found: set[Struct] = set()
             for field in struct.fields:
-                if isinstance(inner := element_of(field.type), Struct):
+                if isinstance(inner := innermost(field.type), Struct):
                     found |= {inner, *self.parts(inner)}
             self._parts[struct] = frozenset(found)
         return self._parts[struct]
 
-    def _search(self, struct: Struct, depths: dict[Struct, int], stack: list[Struct]) -> int:
-        """Tarjan's search for strongly connected components. Returns the lowest depth reached."""
-        lowest = depth = depths[struct] = len(stack)
-        stack.append(struct)
-        for field in struct.fields:
-            self.owner[field] = struct
-            inner = struct_behind(field.type)
-            if inner is not None and inner not in self._components:
-                reached = depths[inner] if inner in depths else self._search(inner, depths, stack)
-                lowest = min(lowest, reached)
-        if lowest == depth:
-            self._found(stack[depth:])
-            del stack[depth:]
-        return lowest
+    def _unseen_behind(self, struct: Struct) -> list[Struct]:
+        behind = [struct_behind(field.type) for field in struct.fields]
+        return [inner for inner in behind if inner and inner not in self._components]
 
     def _found(self, structs: list[Struct]) -> None:
         component = Component(structs)
         self._components.update(dict.fromkeys(structs, component))
         for struct in structs:
             for field in struct.fields:
+                self.owner[field] = struct
                 inner = struct_behind(field.type)
                 if _has_unwritten_link(field.type) or (inner and self._components[inner].open):
                     component.open = True

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.numbers import known_number
-from cxx2cl.ir.types import BOOL, VOID, Array, Field, Pointer, Scalar, Struct, Type, Vector
+from cxx2cl.ir.types import (
+    BOOL,
+    VOID,
+    Array,
+    Field,
+    Pointer,
+    Scalar,
+    Struct,
+    Type,
+    Vector,
+    innermost,
+)
 from cxx2cl.spaces.infer import cells
 from cxx2cl.spaces.infer.cells import Cell, Memory, Origin, Source, Step
 from cxx2cl.spaces.infer.graph import Demand, Graph, Value
-from cxx2cl.spaces.infer.struct_components import element_of
 from cxx2cl.spaces.masks import ANY, BIT
 from cxx2cl.support.record import record
 
@@ -31,8 +42,7 @@ def is_address_sized(type: Type) -> bool:
 
 
 def is_null(e: ir.Expr) -> bool:
-    while isinstance(e, ir.Cast):
-        e = e.operand
+    e = make.uncast(e)
     return isinstance(e, ir.Null) or (isinstance(e, ir.Literal) and e.value == 0)
 
 
@@ -123,7 +133,7 @@ class Transfers:
         elif _is_empty(old):
             self._memory.mark(target, cells.FROM_EMPTY)
         if components.holds_pointer(new):
-            self._memory.cast(target, element_of(new))
+            self._memory.cast(target, innermost(new))
         return target
 
     def from_integer(self, value: Value | None, e: ir.Cast, type: Pointer) -> Value:

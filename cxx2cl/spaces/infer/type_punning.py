@@ -12,7 +12,7 @@ pointer is written under one name and read under another, which happens in these
 
 from __future__ import annotations
 
-from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type, size_of
+from cxx2cl.ir.types import Array, Field, Pointer, Struct, Type, innermost, size_of
 from cxx2cl.spaces.infer.cells import (
     EXPOSED,
     FROM_EMPTY,
@@ -25,7 +25,6 @@ from cxx2cl.spaces.infer.cells import (
     Memory,
     reachable,
 )
-from cxx2cl.spaces.infer.struct_components import element_of
 
 _POINTER_SIZE = 8
 
@@ -128,7 +127,7 @@ class _Puns:
         seen.add(below)
         for parent, field in list(below.parents):
             parent = parent.root()
-            if parent in seen or self._is_or_contains(element_of(field.type), wanted):
+            if parent in seen or self._is_or_contains(innermost(field.type), wanted):
                 continue
             views = [self._components.owner[field], *parent.views]
             if wanted and any(self._is_or_contains(wanted, view) for view in views):
@@ -152,7 +151,7 @@ class _Puns:
     def _parts(self, whole: Cell, of: Struct, part: Struct | None) -> list[Cell]:
         found = []
         for field in of.fields:
-            inner = element_of(field.type)
+            inner = innermost(field.type)
             if inner is part or (part is None and isinstance(inner, Pointer)):
                 found.append(self._memory.member(whole, field))
             elif isinstance(inner, Struct) and self._contains(inner, part):
@@ -172,7 +171,7 @@ class _Puns:
         """The bytes that each pointer member spans, with all its repeats in arrays."""
         found = []
         for field in struct.fields:
-            inner, start = element_of(field.type), offset + field.offset
+            inner, start = innermost(field.type), offset + field.offset
             if self._components.holds_pointer(inner):
                 further = repeat + size_of(field.type) - size_of(inner)
                 if isinstance(inner, Struct):

@@ -13,7 +13,7 @@ from typing import Final
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.effects import addressed_place, is_pure, is_volatile
 from cxx2cl.ir.places import root
-from cxx2cl.ir.walk import substituted, walk
+from cxx2cl.ir.walk import only_result, walk, with_arguments
 
 _DEEPEST: Final = 6  # each level may repeat its arguments
 
@@ -30,7 +30,7 @@ class Accessors:
             result = self._result(found.function) if isinstance(found, ir.Call) else None
             if result is None or not isinstance(found, ir.Call) or not self._is_pure(found):
                 break
-            found = substituted(result, dict(zip(found.function.params, found.args, strict=True)))
+            found = with_arguments(result, found)
         added = isinstance(found, ir.Binary) and found.op == "+" and found.left.type is found.type
         if not (added or isinstance(found, ir.AddressOf)) or is_volatile(found) != is_volatile(
             pointer
@@ -42,8 +42,7 @@ class Accessors:
     def _result(self, function: ir.Function) -> ir.Expr | None:
         """What a function returns, if it does nothing else."""
         if function not in self._results:
-            body = function.body.body if function.body and not function.variadic else []
-            value = body[0].value if len(body) == 1 and isinstance(body[0], ir.Return) else None
+            value = only_result(function)
             simple = value is not None and self._is_pure(value) and not _needs_variables(value)
             self._results[function] = value if simple else None
         return self._results[function]

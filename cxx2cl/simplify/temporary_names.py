@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
@@ -66,8 +67,7 @@ def _purpose(callee: ir.Function, param: ir.Variable) -> str | None:
 
 
 def _by_value(e: ir.Expr) -> str | None:
-    while type(e) is ir.Cast:
-        e = e.operand
+    e = make.uncast(e)
     if type(e) is ir.Deref and type(e.pointer) is ir.Call:
         e = e.pointer
     if type(e) is ir.Call:
