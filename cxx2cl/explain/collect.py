@@ -84,7 +84,9 @@ class _Collector:
             function = self._catalogue.function(callee)
             for call in calls:
                 where, code = self._locate(call.loc), self._lines(call.lines)
-                function["replaced"].append({"location": where, "fate": call.fate, "code": code})
+                function["replaced"].append(
+                    {"location": where, "fate": call.fate, "direct": call.direct, "code": code}
+                )
                 function["written_out"] += [where] * (call.fate == "inlined")
 
     def _add_indirect_calls(self) -> None:

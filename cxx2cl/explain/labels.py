@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections import Counter
 from typing import Final
 
 from cxx2cl.explain.names import VIRTUAL, leaf
 
 _ROOM: Final = 28  # characters, in the narrowest grid
+_SEEN: Final = _ROOM - len("class ")
 _NOT_WORTH_CUTTING: Final = len(VIRTUAL)  # and so `std::` too
 
 
@@ -22,6 +24,11 @@ def labels(names: list[str]) -> dict[str, str]:
         for tokens, forks in _forks(group, 0, []):
             name = "".join(tokens)
             found[name] = name if len(name) <= _ROOM else _shortened(tokens, word, forks)
+    alike: Counter[str] = Counter()
+    for name in [name for name in found if len(name) > _ROOM]:
+        start = found[name][:_SEEN]
+        alike[start] += 1
+        found[name] = f"({alike[start]}) " * (alike[start] > 1) + found[name]
     return found
 
 
@@ -38,16 +45,25 @@ def _forks(group: list[list[str]], at: int, forks: list[int]) -> list[tuple[list
 
 
 def _shortened(tokens: list[str], word: str, forks: list[int]) -> str:
-    """The name's own word, each fork with the token after it, and all that follows those."""
+    """The name's own word, its forks, and what follows. Early forks go until the last one fits."""
     name = "".join(tokens)
     starts = [0, *itertools.accumulate(map(len, tokens)), len(name), len(name)]
     own = re.search(rf"(?<!\w){re.escape(word)}(?=[<(]|$| #)", name)
-    kept = set(range(*own.span())) if own else set(range(_ROOM))
-    for fork in forks:
-        kept.update(range(starts[fork], starts[fork + 2]))
-    kept.update(range(max(kept), len(name)))
-    runs = itertools.groupby(enumerate(name), lambda character: character[0] in kept)
-    texts = [(is_kept, "".join(character for _, character in run)) for is_kept, run in runs]
-    return "".join(
-        t if is_kept or len(t) <= _NOT_WORTH_CUTTING else "\u2026" for is_kept, t in texts
-    )
+    spans = [own.span() if own else (0, _ROOM)]
+    for fork in forks:  # punctuation says little without the word after it
+        is_word = "".join(tokens[fork : fork + 1]).isalnum()
+        spans.append((starts[fork], starts[fork + (1 if is_word else 2)]))
+    start = _cut(name, spans, _NOT_WORTH_CUTTING)
+    for first in range(1, len(spans)):
+        if len(start) > _SEEN:
+            start = _cut(name, [spans[0], *spans[first:]], 1)
+    return start + name[max(end for _, end in spans) :]
+
+
+def _cut(name: str, spans: list[tuple[int, int]], shortest: int) -> str:
+    """Up to the end of `spans`, with an ellipsis for each gap that is longer than `shortest`."""
+    text, done = "", 0
+    for first, end in sorted(spans):
+        text += name[done:end] if first - done <= shortest else f"\u2026{name[first:end]}"
+        done = max(done, end)
+    return text

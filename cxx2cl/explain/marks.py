@@ -127,8 +127,9 @@ class Marks:
             tokens = self._tokens.definition(_spot(function["location"]), leaf(name))
             self._add(tokens, ("", "", (f"function {number}",)))
             for index, call in enumerate(function["replaced"]):
-                mark: Mark = "", "", (f"call {number} {index}",)
-                self._mark_call(_spot(call["location"]), name, mark, indirect=indirect)
+                if call["direct"]:
+                    mark: Mark = "", "", (f"call {number} {index}",)
+                    self._mark_call(_spot(call["location"]), name, mark, indirect=indirect)
         for spot, mark in self._object_calls:
             self._add(self._tokens.call_of_object(spot, self._named_calls), mark)
         for number, pointer in enumerate(report["tagged"]):
@@ -165,7 +166,7 @@ def _spelling(mention: Mention) -> str:
     """The name in the C++. A variable that was split by space has a suffix in the C."""
     named, written = mention.named, _written(mention.named.loc)
     if isinstance(named, ir.Function):
-        return written
+        return leaf(named.name.display)
     suffix = named.name.removeprefix(f"{written}_").partition("_")[0]
     return written if suffix in SPACES else named.name
 

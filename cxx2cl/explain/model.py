@@ -55,6 +55,7 @@ class Replacement(TypedDict):
 
     location: Place
     fate: Fate
+    direct: bool  # or else the call there is of the library, which leads to this one
     code: list[Line]  # what is left of it
 
 

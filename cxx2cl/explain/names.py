@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Final
 
@@ -11,6 +12,7 @@ VIRTUAL: Final = "virtual "  # before a method's name, it names the function for
 _OPERATOR: Final = r"\boperator\s*(?:\(\)|\[\]|[^\w\s(]+?(?=$|[\s(]|<[^<=(]|<\(lambda))"
 
 
+@functools.lru_cache(4096)
 def _parts(name: str) -> tuple[list[tuple[str, str]], str]:
     """Each scope and then the name itself, with and without its arguments; and the parameters."""
     name = name.removeprefix(VIRTUAL)
@@ -44,11 +46,6 @@ def bare(name: str) -> str:
 def is_constructor(name: str) -> bool:
     *scopes, own = bare(name).split("::")
     return bool(scopes) and scopes[-1].partition(" #")[0] == own
-
-
-def is_internal(name: str) -> bool:
-    """Whether it is a part of the library that no user names."""
-    return "::__" in f"::{bare(name)}"
 
 
 def spellings(name: str, *, scoped: bool = False) -> set[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping
 
 from cxx2cl.explain import model, names
 from cxx2cl.explain.collect import collect, place
@@ -30,7 +29,7 @@ def page_data(decisions: Decisions) -> dict[str, object]:
     output = tokenize(decisions.run.output.code)
     marks = Marks(decisions, report, sources, output)
     return {
-        "report": {**report, **_with_names(report)},
+        "report": _for_script(report),
         "files": sources.files,
         "source": [_pieces(row, marks) for row in sources.rows],
         "output": [_pieces(row, marks) for row in output],
@@ -47,16 +46,22 @@ def _sources(decisions: Decisions, reported: list[Location]) -> Sources:
     return Sources([run.source, *own], used)
 
 
-def _with_names(report: model.Explanation) -> dict[str, object]:
-    """Classes and functions, with what the grid and the search need of their names."""
+def _for_script(report: model.Explanation) -> dict[str, object]:
+    """With what the grid and the search need of names, and with rows for quoted code."""
     groups: dict[str | None, list[str]] = {}
     for function in report["functions"]:
         groups.setdefault(function["member_of"], []).append(_own_name(function))
     short = {owner: labels(group) for owner, group in groups.items()}
     classes = labels([item["name"] for item in report["classes"]])
     return {
+        **report,
         "classes": [_named(item, classes[item["name"]]) for item in report["classes"]],
-        "functions": [_named(f, short[f["member_of"]][_own_name(f)]) for f in report["functions"]],
+        "functions": [
+            _named(f, short[f["member_of"]][_own_name(f)])
+            | {"replaced": [_with_rows(call) for call in f["replaced"]]}
+            for f in report["functions"]
+        ],
+        "workarounds": [_with_rows(workaround) for workaround in report["workarounds"]],
     }
 
 
@@ -65,14 +70,13 @@ def _own_name(function: model.Function) -> str:
     return function["name"].replace(f"{owner}::", "", 1) if owner else function["name"]
 
 
-def _named(item: model.Class | model.Function, label: str) -> Mapping[str, object]:
-    return {
-        **item,
-        "label": label,
-        "bare": names.bare(item["name"]),
-        "spellings": sorted(names.spellings(item["name"], scoped=True)),
-        "internal": item["library"] and names.is_internal(item["name"]),
-    }
+def _named(item: model.Class | model.Function, label: str) -> dict[str, object]:
+    spellings = sorted(names.spellings(item["name"], scoped=True))
+    return {**item, "label": label, "bare": names.bare(item["name"]), "spellings": spellings}
+
+
+def _with_rows(holder: model.Replacement | model.Workaround) -> dict[str, object]:
+    return {**holder, "code": [line["line"] - 1 for line in holder["code"]]}
 
 
 def _pieces(row: list[Token], marks: Marks) -> list[object]:

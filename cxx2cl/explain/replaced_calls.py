@@ -17,6 +17,7 @@ from cxx2cl.support.record import record
 class Replaced:
     loc: Location
     fate: Fate
+    direct: bool
     lines: list[int]  # of the output, from 0
 
 
@@ -24,9 +25,11 @@ def replaced_calls(decisions: Decisions) -> dict[Key, list[Replaced]]:
     """By callee, in source order."""
     fates = _fates(decisions)
     spans: dict[Position, set[Position]] = {}
+    direct: set[tuple[Key, Position]] = set()
     for outline in decisions.outlines.values():
         for call in outline.calls:
             spans.setdefault(position(call.loc), set()).update(call.span)
+            direct.add((call.callee, position(call.loc)))
     kept = {key(function) for function in decisions.run.module.functions}
     sharers = Counter((loc, at) for (_, loc), calls in fates.items() for at in calls)
     lines_with = decisions.remains.lines_with
@@ -42,7 +45,7 @@ def replaced_calls(decisions: Decisions) -> dict[Key, list[Replaced]]:
 
     return {
         callee: [
-            Replaced(loc, fate, sorted(left_of(callee, at)))
+            Replaced(loc, fate, (callee, at) in direct, sorted(left_of(callee, at)))
             for at, (loc, fate) in sorted(calls.items(), key=lambda call: call[0])
         ]
         for callee, calls in fates.items()

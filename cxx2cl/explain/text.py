@@ -8,7 +8,7 @@ from typing import Final
 import click
 
 from cxx2cl.explain import model
-from cxx2cl.explain.names import bare, is_internal
+from cxx2cl.explain.names import bare
 from cxx2cl.opencl.spaces import Space
 
 _INTRODUCTION: Final = (
@@ -192,8 +192,8 @@ def _summary(report: model.Explanation) -> Iterator[str]:
         yield f"Not in the output, since no kernel calls them at run time: {_listed(unused)}."
     if library := sum(len(f["clones"]) for f in report["functions"] if f["library"]):
         yield f"Not shown: {_counted(library, 'clone')} from system headers; --function shows any."
-    gone = [f["name"] for f in report["functions"] if f["library"] and f["replaced"]]
-    if names := _listed([_visible(bare(name)) for name in gone if not is_internal(name)]):
+    gone = [f for f in report["functions"] if any(call["direct"] for call in f["replaced"])]
+    if names := _listed([_visible(bare(f["name"])) for f in gone if f["library"]]):
         yield f"Written out or simplified away: {names}; --function shows what is left of any."
     if any(set(report["needs"]) - set(kernel["needs"]) for kernel in report["kernels"]):
         yield f"To build the whole file, a device needs {', '.join(report['needs'])}."

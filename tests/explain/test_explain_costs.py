@@ -50,6 +50,7 @@ def sizes(variables):
 def test_a_call_that_is_gone_leads_to_what_is_left(name, line, fate, left):
     [call] = function(name)["replaced"]
     assert (call["location"]["line"], call["fate"]) == (line, fate)
+    assert call["direct"] != name.startswith("(lambda")
     assert any(left in code["text"] for code in call["code"])
     assert fate == "recursive" or len(call["code"]) <= 2
 
@@ -200,6 +201,9 @@ def test_labels_keep_what_differs():
     names = [f"{scope}step<Particle<float, 3>, Euler, {n}>(Particle<float, 3>*)" for n in (8, 16)]
     names += [f"{scope}step<Particle<float, 3>, Verlet, 8>(Particle<float, 3>*)", "step(int)"]
     names += [f"{scope}kinetic_energy(float)", f"{scope}kinetic_energy(float, float)"]
+    blocks = ("Matrix, 1", "Matrix, 3", "const Product, 1")
+    names += [f"Eigen::MatrixBase<Eigen::Block<Eigen::{inner}>>" for inner in blocks]
+    names += ["Eigen::MatrixBase<Eigen::Inverse<Eigen::Matrix>>"]
     short = labels(names)
     assert short["step(int)"] == "step(int)"
     assert len({label[:26] for label in short.values()}) == len(names)

@@ -8,6 +8,7 @@ from harness import cases
 from harness.tools import ROOT
 
 from cxx2cl.explain import text
+from cxx2cl.explain.collect import collect
 from cxx2cl.explain.decisions import decide
 from cxx2cl.explain.page import page
 from cxx2cl.support.guard import guarded
@@ -46,7 +47,7 @@ def check_places(data):
 def check_links(data, code):
     report = data["report"]
     for holder in objects_with("code", report):
-        assert all(code[line["line"] - 1].strip() == line["text"] for line in holder["code"])
+        assert all(code[row].strip() for row in holder["code"])
     keys = {name for name, (first, last) in data["extents"].items() if first <= last < len(code)}
     for kind, listed in (("class", "classes"), ("function", "functions"), ("tagged", "tagged")):
         keys |= {f"{kind} {number}" for number in range(len(report[listed]))}
@@ -104,5 +105,5 @@ def test_all_that_is_named_exists(case):
     check_links(data, decisions.run.output.code.splitlines())
     check_tagged(report, run.typed)
     assert case.kernel in [kernel["c_name"] for kernel in report["kernels"]]
-    assert case.kernel in text.render(report, whole=True)
+    assert case.kernel in text.render(guarded(lambda: collect(decisions)), whole=True)
     assert str(ROOT) not in document

@@ -50,8 +50,8 @@ function callFacts({ fate, location, code }) {
 }
 
 function quoted(code) {
-  const lines = code.slice(0, QUOTED).map(({ line, text }) => (
-    [linkToRow("output", line - 1, `C line ${line}`), make("code", "", text)]));
+  const lines = code.slice(0, QUOTED).map((row) => (
+    [linkToRow("output", row, `C line ${row + 1}`), make("code", "", textOf(data.output[row]).trim())]));
   const more = code.length > QUOTED && make("p", "quiet", `and ${counted(code.length - QUOTED, "more line")}`);
   return [make("div", "quoted", lines), more];
 }

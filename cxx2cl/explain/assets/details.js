@@ -5,7 +5,7 @@ const CARDS = 100; // drawn at a time
 const cloneCount = (items) => counted(items.reduce((sum, item) => sum + item.made.length, 0), "clone");
 
 function showOverview() {
-  const used = functions.filter((item) => item.parts.length && !item.internal);
+  const used = functions.filter((item) => item.parts.length && !isInternal(item));
   const kernels = functions.filter((item) => item.kernel && !item.library);
   const tagged = taggedPointers.length;
   byId("subject").replaceChildren(`${counted(used.length, "function")}, ${cloneCount(functions)}`);

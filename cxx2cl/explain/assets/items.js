@@ -8,7 +8,6 @@ const data = JSON.parse(byId("data").textContent);
 const { report, origins, extents } = data;
 
 const rowsOfName = (name) => (Object.hasOwn(extents, name) ? range(...extents[name]) : []);
-const rowsOfCode = (code) => code.map(({ line }) => line - 1);
 const definition = (made) => ({ ...made, key: made.c_name, rows: rowsOfName(made.c_name) });
 
 function makeItem(entry, key, kind, made = [], replaced = []) {
@@ -27,7 +26,7 @@ origins.forEach((rows, result) => {
 const classes = report.classes.map((c, n) => makeItem(c, `class ${n}`, "class", c.variants.map(definition)));
 const functions = report.functions.map((f, n) => makeItem(
   f, `function ${n}`, f.kernel ? "kernel" : "function", f.clones.map(definition),
-  f.replaced.map((call, at) => ({ ...call, key: `call ${n} ${at}`, rows: rowsOfCode(call.code) }))));
+  f.replaced.map((call, at) => ({ ...call, key: `call ${n} ${at}`, rows: call.code }))));
 const functionNamed = new Map(functions.map((item) => [item.name, item]));
 
 const taggedPointers = report.tagged.map((pointer, n) => {
@@ -39,11 +38,14 @@ const taggedPointers = report.tagged.map((pointer, n) => {
   return makeItem({ ...pointer, ...names, rows: firstFilled(inside, here) }, `tagged ${n}`, "tagged pointer");
 });
 const workarounds = report.workarounds.map((entry, n) => makeItem(
-  { ...entry, name: "For a driver", rows: rowsOfCode(entry.code) }, `workaround ${n}`, "workaround"));
+  { ...entry, name: "For a driver", rows: entry.code }, `workaround ${n}`, "workaround"));
 
 const everything = [...classes, ...functions, ...taggedPointers, ...workarounds];
 const byKey = new Map(everything.flatMap((item) => [item, ...item.parts]).map((found) => [found.key, found]));
 const itemOf = (found) => found.item ?? found;
+// The library's own plumbing, which neither the output nor a call of the user's shows.
+const isInternal = (item) => item.library && !item.parts.some((part) => (
+  part.signature || part.members?.length || part.direct));
 const keysOf = (entries) => entries.map(({ key }) => key);
 const lookUp = (keys) => keys.map((key) => byKey.get(key)).filter(Boolean);
 const leadsToFunction = (keys) => lookUp(keys.split(",")).some((found) => itemOf(found).clones);

@@ -11,7 +11,7 @@ function search(text) {
   const cNamed = (test) => (item) => item.made.filter(({ key }) => test(key.toLowerCase()));
   const named = listed.filter((item) => (query
     ? namesOf(item).some((other) => other.includes(name)) || cNamed((key) => key.includes(name))(item).length
-    : !item.internal || item.made.length));
+    : !isInternal(item)));
   const kept = new Set(named.flatMap((item) => [item.name, item.member_of]));
   grid.show(listed.filter((item) => kept.has(item.name)));
 
