@@ -1,5 +1,8 @@
 """The list of passes: each can be dumped and checked, and a driver's rule can be skipped."""
 
+import subprocess
+import sys
+
 import click
 import harness
 import pytest
@@ -24,6 +27,15 @@ def test_every_file_with_a_pass_is_in_the_list_once():
     files = [f for f in ROOT.glob("cxx2cl/*/**/*.py") if "\ndef run(module: " in f.read_text()]
     files = [f.parent if f.stem == "__init__" else f for f in files]
     assert sorted(f"{f.parent.name}.{f.stem}" for f in files) == sorted(p.path for p in PASSES)
+
+
+def test_a_plain_program_imports_no_code_for_what_it_lacks():
+    command = [sys.executable, "-X", "importtime", "-m", "cxx2cl", "--no-verify"]
+    getter = ROOT / "examples/getter/getter.clpp"
+    log = subprocess.run([*command, getter], capture_output=True, text=True, check=True).stderr
+    assert "cxx2cl.emit.statements" in log
+    unneeded = "consteval host explain simplify.editor legalize.control lower.dispatch lint.flow"
+    assert [name for name in unneeded.split() if f"cxx2cl.{name}" in log] == []
 
 
 def test_a_dump_shows_the_program_just_after_its_pass():

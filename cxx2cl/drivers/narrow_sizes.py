@@ -48,9 +48,8 @@ def _widen_variables(module: ir.Module, index: Index) -> None:
         return
     loops = [loop for _, loop in index.everywhere(module, ir.Loop)]
     bounded = {loop.step: bound for loop in loops if (bound := _bound(loop))}
-    for kind in (ir.Assign, ir.Step):
-        for _, e in index.everywhere(module, kind):
-            assert isinstance(e, (ir.Assign, ir.Step))
+    for function in module.functions:
+        for e in index.stores(function):
             if type(e.target) is ir.Var and e.target.variable in given:
                 plain = e.value if type(e) is ir.Assign and e.op == "=" else e
                 given[e.target.variable].append(bounded.get(e, plain))

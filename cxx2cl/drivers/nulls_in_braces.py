@@ -82,17 +82,9 @@ def assign_nulls(place: ir.Expr, value: ir.Expr | None, unions: bool) -> Iterato
 
 
 def _rest(array: ir.Expr, t: Array, start: int, unions: bool) -> ir.Stmt:
-    loc = array.loc
-    i = ir.Variable("i", INT, loc, temporary=True)
-    end = make.convert(copy(t.bound), INT) if t.bound else make.number(loc, t.length)
-    return ir.Loop(
-        loc,
-        "for",
-        [ir.Declare(loc, i, make.number(loc, start))],
-        make.binary("<", make.var(loc, i), end),
-        ir.Step(loc, INT, "++", make.var(loc, i), postfix=False),
-        ir.Block(loc, list(assign_nulls(make.element(array, make.var(loc, i)), None, unions))),
-    )
+    i = ir.Variable("i", INT, array.loc, temporary=True)
+    body = list(assign_nulls(make.element(array, make.var(array.loc, i)), None, unions))
+    return make.counting_loop(i, start, make.length(array.loc, t), body)
 
 
 def _is_blank(value: ir.Expr) -> bool:

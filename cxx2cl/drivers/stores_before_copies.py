@@ -26,7 +26,6 @@ from cxx2cl.opencl.builtins import is_pure
 from cxx2cl.opencl.reserved import KEEP_STORES
 
 _PLACES: Final = (ir.Var, ir.Member, ir.Index, ir.Deref)
-_VALUES: Final = (*_PLACES, ir.Call)
 
 
 class _Target(NamedTuple):
@@ -47,7 +46,7 @@ class _Access(NamedTuple):
 
 def run(module: ir.Module, context: Context) -> None:
     index = context.index
-    if not any(_has_structs(function, index) for function in module.functions):
+    if not any(_may_copy(function, index) for function in module.functions):
         return
     trace = _Trace(index)
     for function in module.functions:
@@ -64,8 +63,13 @@ def run(module: ir.Module, context: Context) -> None:
         index.forget(function)
 
 
-def _has_structs(function: ir.Function, index: Index) -> bool:
-    return any(type(e.type) is Struct for kind in _VALUES for e in index.of(function, kind))
+def _may_copy(function: ir.Function, index: Index) -> bool:
+    """Whether it uses some struct as a whole, and not just its members or its address."""
+    wholes = {e for kind in _PLACES for e in index.of(function, kind) if type(e.type) is Struct}
+    if wholes:
+        wholes.difference_update(e.object for e in index.of(function, ir.Member))
+        wholes.difference_update(e.object for e in index.of(function, ir.AddressOf))
+    return bool(wholes) and not wholes <= _built_in_place(function, index)
 
 
 def _mark(function: ir.Function, copies: dict[ir.Expr, ir.Stmt | None]) -> None:
@@ -113,7 +117,7 @@ class _Trace:
         self._statement: ir.Stmt | None = None
         self._own_copies = 0
         results = [s.value for s in index.of(function, ir.Return) if s.value]
-        self._in_place = set(results) if _is_built_in_place(results, function) else set()
+        self._in_place = _built_in_place(function, index)
         if function.body is not None:
             self._visit(function.body)
         if index.of(function, ir.Goto):
@@ -270,12 +274,13 @@ class _Trace:
         return [access for position, access in seen if position in (first[access], last[access])]
 
 
-def _is_built_in_place(results: list[ir.Expr], function: ir.Function) -> bool:
+def _built_in_place(function: ir.Function, index: Index) -> set[ir.Expr]:
     """Clang puts a variable where the result goes, if the function returns nothing else."""
+    results = {s.value for s in index.of(function, ir.Return) if s.value}
     variables = {e.variable if type(e) is ir.Var else None for e in results}
     only = variables.pop() if len(variables) == 1 else None
     plain = only is not None and only.space == "private" and not (only.volatile or only.align)
-    return plain and only not in function.params
+    return results if plain and only not in function.params else set()
 
 
 def _is_passed_in_place(argument: ir.Expr) -> bool:

@@ -14,6 +14,7 @@ from __future__ import annotations
 from typing import Final
 
 from cxx2cl.ir import nodes as ir
+from cxx2cl.ir.call_graph import reaching
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import BOOL
@@ -26,13 +27,8 @@ _OF_THE_GROUP: Final = ("barrier", "work_group_", "sub_group_", "async_", "wait_
 
 def run(module: ir.Module, context: Context) -> None:
     index = context.index
-    endangered: set[ir.Function] = set()
-    for function in module.functions:
-        calls = index.of(function, ir.Call)
-        if _may_get_barriers(function, index) or any(e.function in endangered for e in calls):
-            endangered.add(function)
-    for kernel in module.functions:
-        if kernel.kernel and kernel.body and kernel in endangered:
+    for kernel in reaching(module, index, lambda function: _may_get_barriers(function, index)):
+        if kernel.kernel and kernel.body:
             _mark(kernel.body)
             index.forget(kernel)
 

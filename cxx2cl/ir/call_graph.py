@@ -2,8 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.index import Index
+from cxx2cl.support.reach import reached_from
+
+
+def callees(function: ir.Function, index: Index) -> list[ir.Function]:
+    """One for each call."""
+    return [call.function for call in index.of(function, ir.Call)]
+
+
+def reached(starts: Iterable[ir.Function], index: Index) -> set[ir.Function]:
+    """`starts`, and all that they may call."""
+    return reached_from(starts, lambda function: callees(function, index))
+
+
+def reaching(
+    module: ir.Module, index: Index, is_goal: Callable[[ir.Function], object]
+) -> list[ir.Function]:
+    """The goals, and all that may call one, in the module's order."""
+    found: dict[ir.Function, None] = {}
+    for function in module.functions:
+        if is_goal(function) or any(callee in found for callee in callees(function, index)):
+            found[function] = None
+    return list(found)
 
 
 def roots(module: ir.Module) -> list[ir.Function]:
@@ -17,7 +41,7 @@ def remove_uncalled(module: ir.Module, index: Index) -> None:
     needed = set(roots(module))
     for function in reversed(module.functions):
         if function in needed:
-            needed.update(call.function for call in index.of(function, ir.Call))
+            needed.update(callees(function, index))
     module.functions = [function for function in module.functions if function in needed]
 
 

@@ -26,7 +26,7 @@ def check(module: ir.Module, resolved: bool = True) -> None:
             for node in walk(variable.init):
                 runs = isinstance(node, ir.Call | ir.Assign | ir.Step)
                 require(not runs, node, "a program-scope initialiser is not constant")
-    if not resolved:  # recursion is refused only once it is known to be reachable
+    if not resolved:  # a module may have cycles at first, so the order is checked only later
         rules.callable.update(module.functions)
     for function in module.functions:
         _Body(function, rules).check()

@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Final
 
-from cxx2cl.ir import make, places, walk
+from cxx2cl.ir import call_graph, make, places, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import Pointer
@@ -67,22 +67,14 @@ def exposed_variables(function: ir.Function, index: Index) -> set[ir.Variable]:
 
 def private_writers(module: ir.Module, index: Index) -> set[ir.Function]:
     """The functions that may write private memory through a pointer. Spaces must be known."""
-    writers: set[ir.Function] = set()
-    for function in module.functions:  # callees come first
-        changes: list[ir.Assign | ir.Step] = [
-            *index.of(function, ir.Assign),
-            *index.of(function, ir.Step),
-        ]
-        through: list[object] = [places.origin(change.target) for change in changes]
+
+    def writes_itself(function: ir.Function) -> bool:
+        through: list[object] = [places.origin(e.target) for e in index.stores(function)]
         through += [arg.type for call in index.of(function, ir.Builtin) for arg in call.args]
-        if (
-            function.body is None
-            or index.of(function, ir.Asm)
-            or any(type(t) is Pointer and t.space == "private" for t in through)
-            or any(call.function in writers for call in index.of(function, ir.Call))
-        ):
-            writers.add(function)
-    return writers
+        opaque = function.body is None or bool(index.of(function, ir.Asm))
+        return opaque or any(type(t) is Pointer and t.space == "private" for t in through)
+
+    return set(call_graph.reaching(module, index, writes_itself))
 
 
 def variable_bit(position: int) -> int:

@@ -25,6 +25,9 @@ class Index:
             nodes = self._nodes[function] = _by_kind(function)
         return nodes.get(kind, ())
 
+    def stores(self, function: ir.Function) -> list[ir.Assign | ir.Step]:
+        return [*self.of(function, ir.Assign), *self.of(function, ir.Step)]
+
     def everywhere(self, module: ir.Module, kind: type[N]) -> Iterator[tuple[ir.Function, N]]:
         for function in module.functions:
             for node in self.of(function, kind):

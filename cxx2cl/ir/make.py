@@ -12,6 +12,7 @@ from __future__ import annotations
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.places import origin, outer
+from cxx2cl.ir.walk import copy
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location
 
@@ -165,6 +166,20 @@ def moved(pointer: ir.Expr, offset: int, target: it.Type) -> ir.Expr:
         step = number(pointer.loc, abs(offset))
         pointer = binary("+" if offset > 0 else "-", repoint(pointer, it.UCHAR), step)
     return repoint(pointer, target)
+
+
+def length(loc: Location, t: it.Array) -> ir.Expr:
+    """As an int. It names the kept macro, if the array's bound does."""
+    return convert(copy(t.bound), it.INT) if t.bound else number(loc, t.length)
+
+
+def counting_loop(counter: ir.Variable, start: int, end: ir.Expr, body: list[ir.Stmt]) -> ir.Stmt:
+    """`for (T counter = start; counter < end; ++counter) body`."""
+    loc, t = counter.loc, counter.type
+    test = binary("<", var(loc, counter), end)
+    step = ir.Step(loc, t, "++", var(loc, counter), postfix=False)
+    first: list[ir.Stmt] = [ir.Declare(loc, counter, number(loc, start, t))]
+    return ir.Loop(loc, "for", first, test, step, ir.Block(loc, body))
 
 
 def zero(loc: Location, t: it.Type) -> ir.Expr:

@@ -18,9 +18,7 @@ arguments, so it needs nothing from where the variable is declared.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from cxx2cl.ir import make
+from cxx2cl.ir import call_graph, make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
@@ -31,7 +29,6 @@ from cxx2cl.legalize.work_group import GLOBAL_FENCE, LOCAL_FENCE, Collectives
 from cxx2cl.opencl import builtins
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location, bare
-from cxx2cl.support.reach import reached_from
 from cxx2cl.support.record import replace
 
 
@@ -41,7 +38,7 @@ def run(module: ir.Module, context: Context) -> None:
 
     def lifetimes(roots: list[ir.Function]) -> list[ir.Lifetime]:
         """Callees' come first, since a constructor may use an object of its own."""
-        reached = _reached(roots, index)
+        reached = call_graph.reached(roots, index)
         found = {one.variable: one for f in module.functions if f in reached for one in owned[f]}
         return list(found.values())
 
@@ -63,10 +60,6 @@ def run(module: ir.Module, context: Context) -> None:
             _destroy_at_end(kernel.body, found)
             _construct_at_start(kernel.body, found, shared)
             index.forget(kernel)
-
-
-def _reached(roots: Iterable[ir.Function], index: Index) -> set[ir.Function]:
-    return {*reached_from([*roots], lambda f: [call.function for call in index.of(f, ir.Call)])}
 
 
 def _refusal(one: ir.Lifetime, collectives: Collectives, *, has_kernel: bool) -> SourceError | None:
@@ -91,7 +84,9 @@ def _can_be_shared(one: ir.Lifetime, index: Index) -> bool:
     if type(one.variable.type) is not it.Array or [*map(type, one.construct.body)] != [ir.Loop]:
         return False
     nodes = list(walk(one.construct))
-    for function in _reached([node.function for node in nodes if type(node) is ir.Call], index):
+    for function in call_graph.reached(
+        [node.function for node in nodes if type(node) is ir.Call], index
+    ):
         if function.body is None:
             return False
         nodes += walk(function.body)

@@ -13,7 +13,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.types import Array, Struct
-from cxx2cl.ir.walk import Node, children, walk
+from cxx2cl.ir.walk import Node, children, variables_in
 from cxx2cl.legalize import control
 from cxx2cl.legalize.uniformity import Variation
 from cxx2cl.opencl.builtins import WHOLE_GROUP
@@ -83,8 +83,7 @@ class _Search(Variation):
                 values.setdefault(e.target.variable, []).append(e.value)
 
         def sources(owner: object) -> list[object]:
-            parts = [node for e in values.get(owner, ()) if e for node in walk(e)]
-            return [node.variable for node in parts if type(node) is ir.Var]
+            return [variable for e in values.get(owner, ()) for variable in variables_in(e)]
 
         return reached_from([function], sources)
 

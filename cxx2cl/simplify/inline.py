@@ -11,10 +11,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Final
 
+from cxx2cl.ir import call_graph, size_tests, walk
 from cxx2cl.ir import nodes as ir
-from cxx2cl.ir import size_tests, walk
 from cxx2cl.ir import types as it
-from cxx2cl.ir.call_graph import remove_uncalled
 from cxx2cl.ir.context import Context, WrittenOut
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import Node
@@ -44,7 +43,7 @@ def run(module: ir.Module, context: Context) -> None:
         if not keeps_line and _is_worth_it(function, index, once=copies[function] == 1):
             inlinees[function] = Inlinee(function, callees)
     if inlinees:
-        remove_uncalled(module, index)
+        call_graph.remove_uncalled(module, index)
 
 
 def _copies(module: ir.Module, index: Index) -> Counter[ir.Function]:
@@ -74,7 +73,7 @@ def _is_worth_it(function: ir.Function, index: Index, once: bool) -> bool:
 
 def _is_a_topic(function: ir.Function, index: Index) -> bool:
     """An unrolled algorithm, or one with a rare path out of line, reads better under its name."""
-    callees = [call.function for call in index.of(function, ir.Call)]
+    callees = call_graph.callees(function, index)
     rare = any(attribute.name == "noinline" for f in callees for attribute in f.attributes)
     unrolled = any(loop.pragmas for loop in index.of(function, ir.Loop))
     return unrolled or (rare and bool(index.of(function, ir.If))) or folding.counts_text(function)

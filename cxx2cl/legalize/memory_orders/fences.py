@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cxx2cl.ir import make, walk
+from cxx2cl.ir import call_graph, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.call_graph import remove_uncalled
@@ -33,7 +33,7 @@ def place_fences(module: ir.Module, context: Context, marks: dict[ir.Function, i
     operations = {f: _operations(f, marks, context) for f in module.functions}
     ordered: set[ir.Function] = set()
     for root in [f for f in module.functions if f.kernel] + module.exported:
-        reached = reached_from([root], lambda f: [call.function for call in index.of(f, ir.Call)])
+        reached = call_graph.reached([root], index)
         # What another file's code does is not known.
         linked = not root.kernel or any(function.body is None for function in reached)
         if linked or not _commute([op for function in reached for op in operations[function]]):

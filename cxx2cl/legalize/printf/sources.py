@@ -15,10 +15,7 @@ class Sources:
         self._index = index
         self._params = function.params
         self._values = {s.variable: s.init for s in index.of(function, ir.Declare)}
-        changes: list[ir.Assign | ir.Step] = [
-            *index.of(function, ir.Assign),
-            *index.of(function, ir.Step),
-        ]
+        changes = index.stores(function)
         self._changed = {e.target.variable for e in changes if type(e.target) is ir.Var}
         for address in index.of(function, ir.AddressOf):
             if type(address.object) is ir.Var and not address.object.variable.temporary:

@@ -30,6 +30,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from cxx2cl.ir import call_graph
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.call_graph import roots
 from cxx2cl.ir.context import Context
@@ -59,16 +60,16 @@ def run(module: ir.Module, context: Context) -> None:
 
 
 def _cycles(groups: list[list[ir.Function]], index: Index) -> list[list[ir.Function]]:
-    return [group for group in groups if len(group) > 1 or group[0] in _callees(group[0], index)]
-
-
-def _callees(function: ir.Function, index: Index) -> list[ir.Function]:
-    return [call.function for call in index.of(function, ir.Call)]
+    return [
+        group
+        for group in groups
+        if len(group) > 1 or group[0] in call_graph.callees(group[0], index)
+    ]
 
 
 def _sort(module: ir.Module, index: Index) -> list[list[ir.Function]]:
     """Drop what is no longer called, and put callees first. Returns the components."""
-    callees = partial(_callees, index=index)
+    callees = partial(call_graph.callees, index=index)
     needed = reached_from(roots(module), callees)
     groups = components([f for f in module.functions if f in needed], callees)
     module.functions = [function for group in groups for function in group]
@@ -79,7 +80,7 @@ def _remove_cycle(
     members: list[ir.Function], module: ir.Module, context: Context, summaries: Summaries
 ) -> None:
     index = context.index
-    called = {c for f in module.functions if f not in members for c in _callees(f, index)}
+    called = {c for f in module.functions if f not in members for c in call_graph.callees(f, index)}
     entries = [member for member in members if member in called or member in module.exported]
     waits = not Collectives(module, index).functions.isdisjoint(members)
     asked = [member.recursion_depth for member in members if member.recursion_depth]

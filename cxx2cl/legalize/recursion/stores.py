@@ -65,13 +65,5 @@ def _copy(place: ir.Expr, source: ir.Expr) -> ir.Stmt:
     if type(t) is not it.Array:
         return store(place, source)
     index = ir.Variable("i", it.INT, loc, temporary=True)
-    length = make.convert(walk.copy(t.bound), it.INT) if t.bound else make.number(loc, t.length)
     one = _copy(*(make.element(array, make.var(loc, index)) for array in (place, source)))
-    return ir.Loop(
-        loc,
-        "for",
-        [ir.Declare(loc, index, make.number(loc, 0))],
-        make.binary("<", make.var(loc, index), length),
-        ir.Step(loc, it.INT, "++", make.var(loc, index), postfix=False),
-        ir.Block(loc, [one]),
-    )
+    return make.counting_loop(index, 0, make.length(loc, t), [one])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from cxx2cl.ir import call_graph
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.index import Index
 from cxx2cl.ir.walk import variables_in
@@ -23,7 +24,7 @@ class Reach:
 
     def functions(self, roots: Iterable[ir.Function]) -> list[ir.Function]:
         """Callees first."""
-        found = reached_from(roots, lambda f: [c.function for c in self.index.of(f, ir.Call)])
+        found = call_graph.reached(roots, self.index)
         return [function for function in self._module.functions if function in found]
 
     def of(self, root: ir.Function) -> set[ir.Variable]:

@@ -120,10 +120,7 @@ class Stores:
         self._depth += 1
         statements = body(make.element(copy(base), make.var(loc, i)), make.var(loc, i))
         self._depth -= 1
-        test = make.binary("<", make.var(loc, i), make.number(loc, end, t))
-        step = ir.Step(loc, t, "++", make.var(loc, i), postfix=False)
-        first: list[ir.Stmt] = [ir.Declare(loc, i, make.number(loc, start, t))]
-        loop = ir.Loop(loc, "for", first, test, step, ir.Block(loc, statements))
+        loop = make.counting_loop(i, start, make.number(loc, end, t), statements)
         return [loop] if statements else []
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cxx2cl.ir import make
+from cxx2cl.ir import call_graph, make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
@@ -55,12 +55,7 @@ def remove_failures(module: ir.Module, context: Context) -> None:
 
 
 def _that_may_fail(module: ir.Module, index: Index) -> list[ir.Function]:
-    found: dict[ir.Function, None] = {}
-    for function in module.functions:  # callees come first
-        calls = index.of(function, ir.Call)
-        if index.of(function, ir.Fail) or any(call.function in found for call in calls):
-            found[function] = None
-    return list(found)
+    return call_graph.reaching(module, index, lambda function: index.of(function, ir.Fail))
 
 
 def _wrap_exported(module: ir.Module, index: Index) -> None:

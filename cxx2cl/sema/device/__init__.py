@@ -1,1 +1,1 @@
-"""What OpenCL adds to C++, and what a device cannot do at run time."""
+"""What OpenCL adds to C++, and what can be checked only for the whole program."""
