@@ -1,16 +1,21 @@
 """`@record`: a slotted dataclass that is cheap to define.
 
 The compiler defines some two hundred node classes. `dataclasses` would take longer to define them
-than a small kernel takes to compile, so this decorator writes `__init__` on first use.
-Records compare and hash by identity. Their methods cannot use the bare `super()`.
+than a small kernel takes to compile, so this decorator writes `__init__` only for a class that is
+used often. Records compare and hash by identity. Their methods cannot use the bare `super()`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, dataclass_transform
+from itertools import count
+from typing import Any, Final, TypeVar, cast, dataclass_transform
 
 T = TypeVar("T")
+
+_EARLY_USES: Final = (
+    32  # a loop over the fields, this often, costs what compiling a constructor does
+)
 
 
 class _Fresh:
@@ -36,11 +41,19 @@ def record(cls: type[T]) -> type[T]:
     body["__match_args__"] = inherited + body["__slots__"]
     body["_defaults"] = defaults
 
-    def first_init(self: T, *args: object, **kwargs: object) -> None:
-        made.__init__ = _write_init(made.__match_args__, defaults)
-        made.__init__(self, *args, **kwargs)
+    names, uses = body["__match_args__"], count()
 
-    body["__init__"] = first_init
+    def early_init(self: T, *args: object, **kwargs: object) -> None:
+        values = defaults | dict(zip(names, args, strict=False)) | kwargs
+        fits = len(args) <= len(names) and values.keys() == set(names)
+        if fits and next(uses) < _EARLY_USES:
+            for name, value in values.items():
+                setattr(self, name, value.factory() if type(value) is _Fresh else value)
+        else:  # Python words the error, if there is one
+            made.__init__ = _write_init(names, defaults)
+            made.__init__(self, *args, **kwargs)
+
+    body["__init__"] = early_init
     made: Any = type(cls.__name__, cls.__bases__, body)
     return cast("type[T]", made)
 
