@@ -54,8 +54,10 @@ def _part(values: dict[str, Any]) -> list[str]:
     """Two YAML documents. A list in JSON is one in YAML too."""
     # The host's standard library is one that Clang can read, so it comes before the bundled one.
     flags = ["-xc++", "-std=c++20", f"-idirafter{BUNDLED}"]
+    flags += [f"-include{header}" for header in values["first"]]
     flags += [f"-include{os.path.join(HOST_INCLUDE, 'cxx2cl', 'detail', 'clangd.h')}"]
     flags += [f"-I{os.path.abspath(folder)}" for folder in values["include_dirs"]]
+    flags += [f"-isystem{os.path.abspath(folder)}" for folder in values["system_dirs"]]
     flags += [f"-D{macro}" for macro in values["macros"]]
     return [
         _BEGIN,
@@ -101,7 +103,17 @@ command = FlagCommand(
     params=[
         click.Argument(["folder"], default=".", type=click.Path(exists=True, file_okay=False)),
         option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search DIR for headers."),
+        option(
+            "-isystem", "system_dirs", metavar="DIR", multiple=True, help="Likewise, for a library."
+        ),
         option("-D", "macros", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
+        option(
+            "--first",
+            "first",
+            metavar="HEADER",
+            multiple=True,
+            help="Read a library's header while 'kernel', 'global' and 'local' are still names.",
+        ),
         option(
             "--match",
             "patterns",

@@ -14,7 +14,7 @@ def check(path, status=0):
 
 def test_the_examples_have_no_errors(folder):
     require("clangd-19")
-    shutil.copytree(ROOT / "examples", folder / "examples")
+    shutil.copytree(ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns("eigen"))
     (folder / "my headers").mkdir()
     (folder / "my headers" / "n.h").write_text("#include <cxx2cl/host>\nfloat3 n = {N, 2, 3};")
     (folder / "slip.clpp").write_text(
@@ -26,6 +26,13 @@ def test_the_examples_have_no_errors(folder):
         check(path)
     said = check(folder / "slip.clpp", status=3)
     assert "'lenght'" in said and "1 errors" in said
+
+
+def test_a_library_may_use_kernel_as_a_name(folder):
+    require("clangd-19", "/usr/include/eigen3")
+    shutil.copytree(ROOT / "examples" / "eigen", folder, dirs_exist_ok=True)
+    cxx2cl("clangd", "-isystem", "/usr/include/eigen3", "--first", "Eigen/Geometry")
+    assert "0 errors" in check(folder / "tumble.clpp")
 
 
 def test_the_users_own_settings_are_kept(folder, capfd):
