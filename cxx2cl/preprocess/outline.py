@@ -105,7 +105,9 @@ def _identify(piece: Piece) -> None:
     else:
         piece.names, piece.is_class = (name,), is_class
         if "using" not in specifiers and (is_class or match[0].endswith("(")):
-            before, _, rest = head.partition(f" {name}{'<' if is_class else '('}")
+            before, _, rest = head.replace("\n", " ").partition(
+                f" {name}{'<' if is_class else '('}"
+            )
             piece.subjects = _subjects(before, rest)
 
 
