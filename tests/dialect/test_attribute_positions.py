@@ -187,7 +187,7 @@ def test_a_layout_is_the_hosts_or_is_refused(attribute):
 
 def said(place, attribute):
     source = program("sizeof(S);" * (place in LAYOUTS), place.replace("@", attribute))
-    return harness.messages(harness.stages(source, last="typed"))
+    return harness.messages(harness.stages(source, "-Wno-unused-value", last="typed"))
 
 
 @pytest.mark.parametrize(

@@ -68,8 +68,8 @@ FAULTS = [
     Fault(
         "a reference does not keep its temporary alive",
         "lower/lifetimes.py",
-        "if extended and self.scopes else",
-        "if False else",
+        "full.node if not extended else",
+        "full.node if True else",
     ),
     Fault(
         "the statements of the right side of || run when the left is true",
@@ -104,7 +104,7 @@ FAULTS = [
     Fault(
         "a product that a call rounded is fused with a sum",
         "simplify/sequencing.py",
-        "return adds and any(map(_is_product, _origins(new)))",
+        "return adds and any(map(make.is_floating_product, _origins(new)))",
         "return False",
     ),
 ]

@@ -132,4 +132,5 @@ def test_barriers_that_only_some_reach():
 
 def test_the_examples_are_clean():
     for path in ROOT.glob("examples/*/*.clpp"):
-        assert warned(path.read_text(), "-Wall", last="barriers") == [], path.name
+        if path.parent.name != "eigen":  # it takes seconds, and needs the library
+            assert warned(path.read_text(), "-Wall", last="barriers") == [], path.name

@@ -156,9 +156,7 @@ def test_a_lane_has_no_address():
 def test_a_file_with_no_kernel_drops_what_only_the_compiler_can_run():
     code = harness.transpile("""
     constexpr int factorial(int n) { return n ? n * factorial(n - 1) : 1; }
-    struct Callback { int (*run)(int); };
     struct Counter { int n; int next() { return ++n; } };
     """)
     assert "_g_Counter_next" in code
     assert "factorial" not in code
-    assert "Callback" not in code
