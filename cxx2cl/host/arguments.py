@@ -55,6 +55,7 @@ class AppendBuffer:
     """
 
     def __init__(self, queue: cl.CommandQueue, dtype: npt.DTypeLike, capacity: int) -> None:
+        capacity = operator.index(capacity)
         if not 0 <= capacity < 2**32:
             raise ValueError(f"a capacity must be from 0 to {2**32 - 1}, not {capacity}")
         self.capacity = capacity

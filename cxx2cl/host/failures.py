@@ -50,12 +50,17 @@ class Reports:
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         return Report(cl.Buffer(self._context, flags, hostbuf=words), words)
 
-    def watch(self, kernel: str, queue: cl.CommandQueue, event: cl.Event, report: Report) -> None:
-        read = cl.enqueue_copy(
-            queue, report.words, report.buffer, wait_for=[event], is_blocking=False
-        )
+    def watch(
+        self,
+        kernel: str,
+        queue: cl.CommandQueue,
+        event: cl.Event,
+        report: Report,
+        written: list[list[cl.Event]],
+    ) -> None:
+        read = _plain_copy(queue, report.words, report.buffer, wait_for=[event], is_blocking=False)
         with _lock:
-            WATCHED[event] = _Launch(kernel, queue, read, report, self)
+            WATCHED[event] = _Launch(kernel, queue, read, report, self, written)
             _unread.append(event)
 
 
@@ -66,6 +71,9 @@ class _Launch:
     read: cl.Event
     report: Report
     owner: Reports
+    # The `events` of the arrays that it writes. To wait for such a list is to wait for this launch,
+    # also when a later one has taken its place there.
+    written: list[list[cl.Event]]
 
     def error(self) -> KernelError:
         number, *halves = self.report.words.tolist()
@@ -78,6 +86,7 @@ _lock = threading.RLock()
 WATCHED: dict[cl.Event, _Launch] = {}  # those that may have failed and have not raised, in order
 _unread: deque[cl.Event] = deque()
 _plain_wait = cl.Event.wait
+_plain_copy = cl.enqueue_copy
 
 
 def _forget_successes() -> None:
@@ -108,7 +117,11 @@ def _failure_of(event: cl.Event) -> KernelError | None:
 def _raise_for(events: Iterable[cl.Event], queues: Sequence[cl.CommandQueue] = ()) -> None:
     """Raise the first failure among `events`, which are complete, and what `queues` have done."""
     with _lock:
-        theirs = [e for e, launch in WATCHED.items() if launch.queue in queues] if queues else []
+        theirs = [
+            event
+            for event, launch in (WATCHED.items() if queues or type(events) is list else ())
+            if launch.queue in queues or any(own is events for own in launch.written)
+        ]
     done = [*(e for e in theirs if e.command_execution_status == _COMPLETE), *events]
     if errors := [error for event in done if (error := _failure_of(event))]:
         for other in list(dict.fromkeys(map(str, errors[1:])))[:10]:
@@ -116,7 +129,7 @@ def _raise_for(events: Iterable[cl.Event], queues: Sequence[cl.CommandQueue] = (
         raise errors[0]
 
 
-def _after_events(events: list[cl.Event]) -> None:
+def _after_events(events: Sequence[cl.Event]) -> None:
     """A launch answers for itself. A copy or a marker answers for the launches before it."""
     others = [e for e in events if e.command_type not in _BY_ITSELF]
     _raise_for(events, [event.command_queue for event in others])
@@ -137,12 +150,14 @@ def _after_copy(queue: cl.CommandQueue, dest: Any, *_: Any, **settings: Any) -> 
 
 @functools.cache
 def _wrap_waits() -> None:
-    _follow(cl.Event, "wait", lambda event: _after_events([event]))
-    _follow(cl, "wait_for_events", lambda events: _after_events(list(events)))
+    _follow(cl.Event, "wait", lambda event: _after_events((event,)))
+    _follow(cl, "wait_for_events", _after_events)
     _follow(cl.CommandQueue, "finish", lambda queue: _raise_for((), [queue]))
     _follow(cl, "enqueue_copy", _after_copy)
     _follow(cl, "enqueue_map_buffer", _after_transfer)
     _follow(cl, "enqueue_map_image", _after_transfer)
+    for memory in (cl.SVMPointer, cl.SVM):
+        _follow(memory, "map", lambda _, *args, **settings: _after_transfer(*args, **settings))
 
 
 def _follow(owner: object, name: str, check: Callable[..., None]) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import threading
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +32,14 @@ class Variables(Mapping[str, Any]):
         # As an array, because a call orders itself by the events of the arrays that it is given.
         self.array = Array(self._queue, described.size, np.uint8) if described.size else None
         self.initialiser: CheckedKernel | None = None
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[Array]:
+        """The buffer, for one call to wait for its events and add its own."""
+        assert self.array is not None
+        with self._lock:
+            yield self.array
 
     def reset(self) -> None:
         """Give every variable its first value again. Raises KernelError if an initialiser fails."""
@@ -84,9 +94,9 @@ class Variables(Mapping[str, Any]):
         return self.array.data
 
     def _wait(self) -> None:
-        events = self.array.events if self.array is not None else []
-        while events:
-            events.pop(0).wait()
+        if self.array is not None:
+            with self.turn() as buffer:
+                buffer.finish()
 
     def _find(self, name: str) -> Stored:
         """Its namespaces, class or function may be left out if no other has its name."""

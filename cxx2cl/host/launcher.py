@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyopencl as cl
 
 from cxx2cl.host.binding import Binding
-from cxx2cl.host.failures import WATCHED, Reports
+from cxx2cl.host.failures import Reports
+from cxx2cl.host.setters import Use
 from cxx2cl.host.signatures import Compiled
 
 if TYPE_CHECKING:
     from cxx2cl.host.globals import Variables
 
-_enqueue = cl.enqueue_nd_range_kernel
+_enqueue: Callable[..., cl.Event] = cl.enqueue_nd_range_kernel
 
 
 class Program(cl.Program):
@@ -100,9 +101,8 @@ class CheckedKernel(cl.Kernel):
         program._give_hidden(self, binding)
         self._program = program  # it keeps the hidden arguments alive
         self._binding = binding
-        # Calls on different queues must not use the variables' buffer at once.
-        shared = program.variables.array if binding.signature.hidden else None
-        self._shared = [] if shared is None else [(shared, True)]
+        self._variables = program.variables if binding.signature.hidden else None
+        self._is_plain = self._variables is None and type(self) is CheckedKernel
 
     def __call__(
         self,
@@ -116,28 +116,38 @@ class CheckedKernel(cl.Kernel):
         allow_empty_ndrange: bool = False,
     ) -> cl.Event:
         uses = self._binding.set(self._runs or self, args)
-        uses += self._shared
+        if self._is_plain and not uses:
+            return _enqueue(
+                queue, self, global_size, local_size, global_offset, wait_for, g_times_l,
+                allow_empty_ndrange,
+            )  # fmt: skip
+        shape = global_size, local_size, global_offset
+        if self._variables is None:
+            return self._launch(uses, queue, shape, wait_for, g_times_l, allow_empty_ndrange)
+        with self._variables.turn() as buffer:
+            uses.append((buffer, True))
+            return self._launch(uses, queue, shape, wait_for, g_times_l, allow_empty_ndrange)
+
+    _runs: Any = None  # the kernel that a call launches, if it is not this one
+
+    def _launch(
+        self, uses: list[Use], queue: cl.CommandQueue, shape: Any, wait_for: Any, *flags: bool
+    ) -> cl.Event:
         for array, _ in uses:
             if array.events:
                 wait_for = [*wait_for, *array.events] if wait_for else array.events
-        event: cl.Event = self._launch(
-            queue, self, global_size, local_size, global_offset, wait_for, g_times_l,
-            allow_empty_ndrange,
-        )  # fmt: skip
+        event = _enqueue(queue, self._runs or self, *shape, wait_for, *flags)
         for array, writes in uses:
             if not writes:
                 continue
+            # The launch follows the last event, and so can take its place, unless that one keeps
+            # host memory alive. `add_event` would wait for the device once the list is long.
             events = array.events
-            # The launch follows the last event, and so can take its place. A list that only grew
-            # would make `add_event` wait for the device.
-            if events and type(events[-1]) is cl.Event and events[-1] not in WATCHED:
+            if events and type(events[-1]) is cl.Event:
                 events[-1] = event
             else:
-                array.add_event(event)
+                events.append(event)
         return event
-
-    _runs: Any = None  # the kernel that a call launches, if it is not this one
-    _launch: Any = staticmethod(_enqueue)
 
     def set_args(self, *args: Any) -> None:
         self._binding.set(self, args)
@@ -157,12 +167,13 @@ class _ReportingKernel(CheckedKernel):
         self._program._give_hidden(twin, self._binding)
         return twin
 
-    def _launch(self, queue: cl.CommandQueue, _: cl.Kernel, *settings: Any) -> cl.Event:
+    def _launch(self, uses: list[Use], queue: cl.CommandQueue, *settings: Any) -> cl.Event:
         reports, signature = self._program._twins[1], self._binding.signature
         report = reports.take()
         self._runs.set_arg(self._binding.width + len(signature.hidden), report.buffer)
-        event = _enqueue(queue, self._runs, *settings)
-        reports.watch(signature.name, queue, event, report)
+        event = super()._launch(uses, queue, *settings)
+        written = [array.events for array, writes in uses if writes]
+        reports.watch(signature.name, queue, event, report, written)
         return event
 
     def get_work_group_info(self, param: Any, device: cl.Device) -> Any:

@@ -5,7 +5,9 @@ Each error is a clause that follows "parameter 'x' is float4, but".
 
 from __future__ import annotations
 
+import ctypes
 import dataclasses
+import enum
 import numbers
 import re
 import struct
@@ -37,6 +39,10 @@ def pack(value: Any, member: Member) -> bytes:
     if _is_of(member, "std::optional<") and not _is_spelled(value):
         held = {"value": value, "has_value": True}
         return bytes(member.size) if value is None else _from_parts(held, member)
+    if isinstance(value, enum.Enum):
+        return pack(value.value, member)
+    if isinstance(value, numbers.Complex) and _takes_as_complex(member, value):
+        return _from_parts((value.real, value.imag), member)
     if isinstance(value, np.ndarray | np.generic):
         return _from_numpy(np.asarray(value), member)
     if isinstance(value, numbers.Real) and is_scalar(member):
@@ -46,15 +52,30 @@ def pack(value: Any, member: Member) -> bytes:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         named = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return pack(named, member)
-    if isinstance(value, complex) and not is_scalar(member):
-        return _from_parts((value.real, value.imag), member)
     try:
-        raw = memoryview(value).tobytes()  # packed by struct or ctypes
+        view = memoryview(value)
     except TypeError:
         raise TypeError(f"it is given {described(value)}") from None
-    if len(raw) != member.size:
-        raise TypeError(f"it is given {len(raw)} bytes, not {member.size}")
-    return raw
+    if (typed := _with_its_type(value, view)) is not None:
+        return _from_numpy(typed, member)
+    if view.nbytes != member.size:
+        raise TypeError(f"it is given {view.nbytes} bytes, not {member.size}")
+    return view.tobytes()
+
+
+def _takes_as_complex(member: Member, number: numbers.Complex) -> bool:
+    is_complex = not isinstance(number, numbers.Real)
+    return _is_of(member, "std::complex<") or (is_complex and not is_scalar(member))
+
+
+def _with_its_type(value: object, view: memoryview) -> np.ndarray[Any, Any] | None:
+    """A value of `ctypes` or `array` knows its type. Plain bytes do not."""
+    if isinstance(value, ctypes.Structure | ctypes.Union):
+        try:
+            return np.frombuffer(view.tobytes(), np.dtype(type(value))).reshape(())
+        except TypeError:  # numpy has no bit-fields or pointers
+            return None
+    return np.asarray(view) if re.fullmatch(r"[<>=@]?[hHiIlLqQefd]", view.format) else None
 
 
 def _is_of(member: Member, template: str) -> bool:
@@ -129,6 +150,9 @@ def matched(
 ) -> list[tuple[Any, Any]]:
     """Each of `parts` with its item in a dict or a tuple. With `some`, a dict may lack a few."""
     names = ", ".join(list(parts)[:20])
+    labels = getattr(value, "_fields", ())  # of a named tuple
+    if any(label in parts and label != name for label, name in zip(labels, parts, strict=False)):
+        value = dict(zip(labels, value, strict=True))
     if not isinstance(value, Mapping):
         if some:
             raise TypeError(f"its members overlap, so they must be named in a dict: {names}")

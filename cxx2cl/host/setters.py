@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import operator
+import re
 import struct
 from typing import Any, Final, NamedTuple
 
@@ -29,6 +30,15 @@ _pack_size: Final = FORMATS["ulong"].pack
 
 _INTEGERS: Final = frozenset({int, bool, *(np.dtype(c).type for c in np.typecodes["AllInteger"])})
 _REALS: Final = _INTEGERS | {float, np.float16, np.float32, np.float64}
+
+_IMAGES: Final[dict[int, str]] = {
+    cl.mem_object_type.IMAGE1D: "image1d_t",
+    cl.mem_object_type.IMAGE1D_ARRAY: "image1d_array_t",
+    cl.mem_object_type.IMAGE1D_BUFFER: "image1d_buffer_t",
+    cl.mem_object_type.IMAGE2D: "image2d_t",
+    cl.mem_object_type.IMAGE2D_ARRAY: "image2d_array_t",
+    cl.mem_object_type.IMAGE3D: "image3d_t",
+}
 
 Use = tuple[Array, bool]  # an array whose events matter, and whether the kernel may write it
 
@@ -53,6 +63,10 @@ class _Handle(Setter):
         wanted = cl.Image if self.slot.kind == "image" else cl.Sampler
         if not isinstance(arg, wanted):
             raise TypeError(f"it is given {described(arg)}, not a pyopencl.{wanted.__name__}")
+        if isinstance(arg, cl.Image):
+            shape = re.sub("_depth|_msaa", "", self.slot.written)
+            if _IMAGES[arg.type] not in shape:
+                raise TypeError(f"it is given an {_IMAGES[arg.type]}")
         _set_object(kernel, (self._index, arg))
 
 
@@ -89,6 +103,7 @@ class _Pointer(Setter):
         self._size = max(slot.element.size, 1) if slot.element else 1
         self._writes = slot.writes
         self._is_plain = slot.kind == "pointer" and not slot.local
+        self._room = 0  # in local memory, once it is asked for
         # Layouts are compared once: a dtype maps to the last axes that make up one element.
         self._fitting: dict[np.dtype[Any], tuple[int, ...]] = {}
 
@@ -106,19 +121,23 @@ class _Pointer(Setter):
         return None
 
     def _set_array(self, kernel: cl.Kernel, array: Array) -> None:
-        axes = self._fitting.get(array.dtype)
-        if axes is None or (axes and not self._ends_in(array.shape, axes)):
-            self._fitting[array.dtype] = self._fit(array)
+        if self._fitting.get(array.dtype) != ():
+            self._check_items(array)
         if (array.offset or not array.flags.c_contiguous) and array.size:
             raise ValueError(_why_scattered(array))
         _set_object(kernel, (self._index, array.base_data))
+
+    def _check_items(self, array: Array | np.ndarray[Any, Any]) -> None:
+        axes = self._fitting.get(array.dtype)
+        if axes is None or (axes and not self._ends_in(array.shape, axes)):
+            self._fitting[array.dtype] = self._fit(array)
 
     def _ends_in(self, shape: tuple[int, ...], axes: tuple[int, ...]) -> bool:
         """One axis must be left to count the elements, unless just one is meant."""
         least = len(axes) + (self.slot.kind != "reference")
         return len(shape) >= least and shape[len(shape) - len(axes) :] == axes
 
-    def _fit(self, array: Array) -> tuple[int, ...]:
+    def _fit(self, array: Array | np.ndarray[Any, Any]) -> tuple[int, ...]:
         if self.slot.local:
             raise TypeError(f"it is given {described(array)}; pass a cxx2cl.LocalArray(length)")
         for start in reversed(range(len(array.shape)) if self.slot.element else ()):
@@ -144,13 +163,17 @@ class _Pointer(Setter):
         )
 
     def _set_memory(self, kernel: cl.Kernel, arg: Any) -> int | None:
-        """Set memory that has no type. Returns how many elements it holds, if that is known."""
+        """Set memory other than a device array. Returns its number of elements, if known."""
         if self.slot.local:
             return self._set_local(kernel, arg)
         is_buffer = isinstance(arg, cl.MemoryObjectHolder) and not isinstance(arg, cl.Image)
         if not (is_buffer or arg is None or isinstance(arg, cl.SVMPointer)):
             advice = "; copy it with pyopencl.array.to_device" * isinstance(arg, np.ndarray)
             raise TypeError(f"it is given {described(arg)}, not a device array or a buffer{advice}")
+        if _is_shared_array(arg):
+            self._check_items(arg.mem)
+            if not arg.mem.flags.c_contiguous:
+                raise ValueError("the array is not contiguous in C's order")
         _set_object(kernel, (self._index, arg))
         size = 0 if arg is None else arg.size
         return None if size is None else int(size) // self._size
@@ -164,6 +187,10 @@ class _Pointer(Setter):
             raise TypeError(f"it is given {described(arg)}; pass a cxx2cl.LocalArray(length)")
         if arg.size % self._size or not arg.size:
             raise ValueError(f"{arg.size} bytes are no whole number of its {self._size}-byte items")
+        # PoCL ends the process for this.
+        self._room = self._room or max(device.local_mem_size for device in kernel.context.devices)
+        if arg.size > self._room:
+            raise ValueError(f"it is given {arg.size} bytes, and the device has {self._room}")
         _set_object(kernel, (self._index, arg))
         return int(arg.size) // self._size
 
@@ -196,6 +223,8 @@ class _Span(_Pointer):
             count = self._set_counted(kernel, arg, count)
         elif self.slot.local:
             count = self._set_local(kernel, arg)
+        elif _is_shared_array(arg):
+            count = self._set_counted(kernel, arg, arg.mem.nbytes // self._size)
         else:
             self._set_memory(kernel, arg)
             raise TypeError(f"it is given {described(arg)} with no size; pass a device array")
@@ -240,6 +269,10 @@ _SETTERS: Final[dict[str, type[Setter]]] = {
 def setter_for(slot: Slot, index: int) -> Setter:
     """`index` is that of the slot's first C parameter."""
     return _SETTERS[slot.kind](slot, index)
+
+
+def _is_shared_array(arg: Any) -> bool:
+    return isinstance(arg, cl.SVM) and isinstance(arg.mem, np.ndarray)
 
 
 def _why_scattered(array: Array) -> str:

@@ -1,5 +1,6 @@
 """The kernels of `build` convert and check their arguments."""
 
+import collections
 import ctypes
 import dataclasses
 import enum
@@ -143,6 +144,26 @@ def test_vectors_and_structs_by_value(program, result):
     assert result("odd", *args, count=5) == [5, -64, 1.5, 8, 2]
 
 
+def test_values_that_know_their_types_are_not_taken_as_bytes(queue, call, put, result):
+    args = 0, 0, 0, 0, enum.Enum("Plain", ["ON"]).ON, ctypes.c_int64(2)
+    assert result("numbers", *args, count=6, dtype=float)[4:] == [1, 2]
+    assert result("vector", (ctypes.c_int * 3)(1, 2, 3)) == 321
+    assert result("library", (0, 0, 0), collections.namedtuple("P", "y x")(7, 1)) == 7
+    for z in (np.complex128(2j), 5):
+        assert result("odd", (0, 0), {"real": 0}, (), [0, 0], z, count=5)[4] == z.imag
+
+    def point(scalar):
+        return type("P", (ctypes.Structure,), {"_fields_": [("x", scalar), ("y", scalar)]})(1, 7)
+
+    assert result("library", (0, 0, 0), point(ctypes.c_float)) == 7
+    with pytest.raises(TypeError, match="lacks 'x', of type float"):
+        result("library", (0, 0, 0), point(ctypes.c_int))
+    form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+    solid = cl.create_image(queue.context, cl.mem_flags.READ_ONLY, form, shape=(2, 2, 2))
+    with pytest.raises(TypeError, match="image2d_t, but it is given an image3d_t"):
+        call("image", solid, None)
+
+
 def test_the_librarys_classes_by_value(program, result):
     point = dataclasses.make_dataclass("Point", ["y", "x"])(300, 0)
     spelled = np.zeros((), program.dtype("std::optional<Point>"))
@@ -219,6 +240,7 @@ def test_wrong_arguments_are_refused(queue, program, call, put):
         (TypeError, "'r.width' is int", "rows", xs, (xs, 1.5), 0),
         (TypeError, "LocalArray", "scratch", xs, xs, room),
         (ValueError, "12 bytes", "scratch", xs, cl.LocalMemory(12), room),
+        (ValueError, "the device has", "scratch", xs, cxx2cl.LocalArray(2**30), room),
         (TypeError, "not a device array", "copy", cl.LocalMemory(4), xs),
         (TypeError, "AppendBuffer holds int32", "keep", xs, wrong_room),
         (TypeError, "AppendBuffer holds int32", "keep", xs, *wrong_room.args),

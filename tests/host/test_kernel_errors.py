@@ -106,6 +106,26 @@ def test_no_failure_is_lost_among_many_launches(queue, program, out):
     assert ["at: the index" in note for note in caught.value.__notes__] == [True]
 
 
+def test_a_call_never_raises_for_an_earlier_one(queue, program, launch, out):
+    for wait in (out.finish, lambda: out.get(cl.CommandQueue(queue.context))):
+        for i in range(20):
+            launch(2 if i else 1)
+        program.safe(queue, (1,), None, out)
+        with pytest.raises(cxx2cl.KernelError, match=":3:"):
+            wait()
+
+
+def test_mapping_shared_memory_raises(queue, program):
+    if "Oclgrind" in queue.device.name:
+        pytest.skip("it has no shared virtual memory")
+    shared = cl.SVM(cl.csvm_empty(queue.context, 9, np.int32))
+    program.check(queue, (4, 2), (2, 1), shared, 1, 0)
+    with pytest.raises(cxx2cl.KernelError, match=":3:"):
+        shared.map_ro(queue)
+    with pytest.raises(TypeError, match="holds float32, not int32"):
+        program.safe(queue, (1,), None, cl.SVM(shared.mem.view(np.float32)))
+
+
 def test_a_group_that_stops_together(queue, program, out):
     with pytest.raises(cxx2cl.KernelError) as caught:
         program.together(queue, (8,), (4,), out, 1).wait()
