@@ -28,6 +28,7 @@ from cxx2cl.support.record import replace
 from cxx2cl.typed import describe, tree
 from cxx2cl.typed import types as st
 from cxx2cl.typed.entities import Base, Class, Function, Variable, base_paths
+from cxx2cl.typed.numbering import Numbering
 
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit
@@ -38,6 +39,7 @@ Way = tuple[Class, list[Base], bool]  # the arguments of `inheritance.along`
 class CodePointers:
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
+        self._numbering = Numbering()
         self._first_use: Location | None = None
         self._addressed: dict[st.Type, list[Function]] = {}  # by their own types
         self._dispatchers: dict[st.Type, dict[Class | None, Dispatcher]] = {}
@@ -68,7 +70,8 @@ class CodePointers:
         t = self.type_of(e.type, e.loc)
         if function not in self._numbers:
             name = names.function_name(function)
-            self._numbers.add(function, replace(name, base=f"function_{name.base}"))
+            name = replace(name, base=f"function_{name.base}")
+            self._numbers.add(function, name, self._numbering.new(function))
             self._addressed.setdefault(function.type, []).append(function)
             for owner, dispatcher in self._dispatchers.get(function.type, {}).items():
                 self._unit.defer(partial(self._add_case, dispatcher, owner, function))

@@ -25,7 +25,6 @@ from cxx2cl.lower.builder import Builder
 from cxx2cl.lower.functions import Lowered
 from cxx2cl.source.location import NOWHERE, Location
 from cxx2cl.typed.entities import Function
-from cxx2cl.typed.numbering import stable_number
 
 if TYPE_CHECKING:
     from cxx2cl.lower.unit import Unit
@@ -42,14 +41,11 @@ class Numbers:
         at = Location(loc.site.file, loc.site.line, loc.site.column, None, comment)
         self.type = it.new_type(it.Enum(it.Name(name, display=name), it.ULONG, [], at))
         self._known: dict[Hashable, tuple[it.Name, int]] = {}
-        self._taken: set[int] = set()
 
     def __contains__(self, entity: Hashable) -> bool:
         return entity in self._known
 
-    def add(self, entity: Hashable, name: it.Name, number: int | None = None) -> None:
-        """Unless `number` is given, it is made from `name.display`."""
-        number = number or stable_number(name.display, self._taken)
+    def add(self, entity: Hashable, name: it.Name, number: int) -> None:
         self._known[entity] = name, number
         self.type.constants.append((name, number))
 

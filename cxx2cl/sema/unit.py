@@ -40,6 +40,7 @@ from cxx2cl.typed.types import Type
 
 if TYPE_CHECKING:
     from cxx2cl.consteval import Evaluator
+    from cxx2cl.typed.numbering import Numbering
 
 T = TypeVar("T")
 
@@ -122,7 +123,7 @@ class Unit:
         self.gnu_vectors: set[Type] = set()  # the types that `vector_size` has made
         self.local_aliases: set[Entity] = set()  # see `declarators.copies_local`
         self.dispatches = False  # something makes a virtual call or a dynamic_cast
-        self.class_numbers: set[int] = set()
+        self.class_numbers: Numbering | None = None
         self._linted: set[tuple[str, object]] = set()
         self.friend_names: set[str] = set()
         self.befriending: list[Class] = []  # the classes that have friends

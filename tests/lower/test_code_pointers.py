@@ -77,3 +77,27 @@ def test_programs_agree_on_a_function_s_number():
 )
 def test_refused(source, words):
     assert words in harness.errors(source)
+
+
+def test_another_program_calls_the_same_lambda_or_fails():
+    shared = """struct Task { virtual int run() = 0; };
+    template <class F> struct Holder : Task { int run() override { return F::get(); } };
+    template <int N> auto make() { struct Own { static int get() { return N; } }; return Own(); }
+    template <int N> using Job = Holder<decltype(make<N>())>;
+    template <int N> Step scale() { return [](int x) { return N * x; }; }
+    auto up = [](int x) { return x + 1; }; auto down = [](int x) { return -x; };
+    struct Kept { Step scale, step; long job; };
+    """
+
+    def launch(body, *arrays):
+        source = f"#include <new>\n{STEPS}{shared}kernel void test(int* out, Kept* k) {{ {body} }}"
+        return harness.launch(harness.transpile(source), "test", (1,), None, *arrays)
+
+    store = "k->scale = scale<2>(); k->step = up; new (&k->job) Job<7>;"
+    arrays = launch(store, np.zeros(3, np.int32), np.zeros(3, np.int64))
+    others = "if (out[0]) *k = {scale<3>(), down}, new (&k->job) Job<8>;"
+    calls = "out[0] = k->scale(5); out[1] = k->step(5); out[2] = ((Task*)&k->job)->run();"
+    out, _ = launch(f"{others} if (out[0]) {{ {store} }} {calls}", *map(np.copy, arrays))
+    assert out.tolist() == [10, 6, 7]
+    out, _ = launch(others + calls, *arrays)
+    assert out.tolist() == [0, 0, 0]

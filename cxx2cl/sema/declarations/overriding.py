@@ -13,9 +13,9 @@ from cxx2cl.source.location import Location
 from cxx2cl.syntax import nodes
 from cxx2cl.typed import polymorphism
 from cxx2cl.typed import types as ty
-from cxx2cl.typed.describe import qualified_name, quoted, signature
-from cxx2cl.typed.entities import Class, Entity, Field, Function, base_paths
-from cxx2cl.typed.numbering import stable_number
+from cxx2cl.typed.describe import quoted, signature
+from cxx2cl.typed.entities import Class, Field, Function, base_paths
+from cxx2cl.typed.numbering import Numbering
 
 
 def note(function: Function, syntax: nodes.Decl, words: list[str]) -> None:
@@ -145,19 +145,13 @@ def _is_overridden(cls: Class, method: Function) -> bool:
 
 def _number(cls: Class) -> None:
     """A base that the class has again gets another number, which tells where the whole starts."""
-    name, taken = _full_name(cls), cls.state.scope.unit.class_numbers
+    unit = cls.state.scope.unit
+    numbering = unit.class_numbers = unit.class_numbers or Numbering()
     numbers: list[int] = []
     copies: dict[Class, int] = {}
     for path in polymorphism.vptr_paths(cls):
         root = path[-1].decl if path else cls
         copy = copies[root] = copies.get(root, -1) + 1
         if copy == len(numbers):
-            numbers.append(stable_number(f"{name} {copy}" if copy else name, taken))
+            numbers.append(numbering.new(cls, copy))
         cls.numbers[polymorphism.offset_of(path)] = numbers[copy]
-
-
-def _full_name(cls: Class) -> str:
-    around: Entity | None = cls.parent
-    while around is not None and not isinstance(around, Function):
-        around = around.parent
-    return f"{signature(around)}::{qualified_name(cls)}" if around else qualified_name(cls)
