@@ -249,6 +249,7 @@ WAITING = [
     "x = work_group_reduce_add(a.at(i));",
     "while (work_group_any(x < 20)) x += a.at(i);",
     "x = exchange(lid + 1, i, n) + exchange(1, 1, n);",
+    "auto f = [&](int k) { assert(k < 2); " + B + " return a.at(1); }; x = f(i); x += f(1); " + B,
     "for (int r = 0; r < n; ++r) x += [&] { " + B + " return a.at(i); }();",
     """local int tile[4]; event_t e = async_work_group_copy(tile, out, 0, 0);
     x = a.at(i); wait_group_events(1, &e);""",
@@ -265,6 +266,13 @@ def test_the_group_leaves_together(body):
     out, (message,) = launch(code, 5)
     assert message.endswith("[work-item 5, 0, 0]")
     assert out == good[:GROUP] + [0] * GROUP
+
+
+def test_a_group_that_has_left_a_helper_does_not_vote_again():
+    """Ways that meet again before a barrier make PoCL's build take exponential time."""
+    before = f"int f(int i) {{ assert(i < 2); {B} assert(i >= 0); return i; }}"
+    code = harness.transpile(program(f"out[id] = f(i); out[id] += f(i); {B}", before))
+    assert len(re.findall(r"if \(stopped\) \{\s+goto report;", code)) == 2
 
 
 def test_after_the_last_barrier_the_others_finish():

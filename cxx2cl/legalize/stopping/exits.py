@@ -3,6 +3,10 @@
 A helper stores a site's number through its parameter `failure`, and returns. A root, which is a
 kernel or an exported function, owns that variable and prints: on the spot if only one site can be
 meant, and otherwise in a `switch` at its end.
+
+A helper that the whole group leaves after a vote also sets `stopped`. That is a constant on each
+way out, so an optimiser keeps the ways apart. If they met again, PoCL 3.1 would copy all that
+follows, and each call would multiply the time of its build.
 """
 
 from __future__ import annotations
@@ -15,7 +19,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize import control, work_group
 from cxx2cl.legalize.control import store, when
-from cxx2cl.legalize.stopping.sites import STOPPED, Site, Sites, message
+from cxx2cl.legalize.stopping.sites import Site, Sites, message
 from cxx2cl.source.location import Location, bare
 from cxx2cl.support.record import fresh, record
 
@@ -28,7 +32,7 @@ class Failing:
 
     is_root: bool
     sites: dict[Site, None] = fresh(factory=dict)  # those whose numbers it may store
-    votes: bool = False  # it takes `votes` and `turn` too, and may store STOPPED
+    votes: bool = False  # it takes `votes`, `turn` and `stopped` too
     always: bool = False  # it never returns without failing, as one that only throws
     alone: bool = False  # a work-item may leave it, failed, while the others carry on
 
@@ -46,12 +50,15 @@ class Exits:
         self._failing, self._checks, self._sites = failing, checks, sites
         self.own = failing[function]
         self.skips: dict[ir.Stmt, str] = {}  # the label of the vote that a Fail goes to
+        # A Fail that is followed by the place where it would jump to.
+        self.arrived: set[ir.Stmt] = set()
         self._fails = [s for s in control.statements_in([self._body]) if type(s) is ir.Fail]
         self.own.always = self._always_fails()
         self._report = next(control.label_names(self._body, "report"))
         self._reports = False
         self._failure = self._shared("failure", it.INT, it.pointer_to(it.INT, "private"))
         self._turn = self._shared("turn", it.INT, it.pointer_to(it.INT, "private"))
+        self._stopped = self._shared("stopped", it.INT, it.pointer_to(it.INT, "private"))
         self._votes = self._shared("votes", it.array_of(it.INT, 2), it.pointer_to(it.INT, "local"))
         if self.own.is_root:
             self._votes.space = "local"
@@ -101,8 +108,7 @@ class Exits:
         cast = ir.Builtin(loc, it.INT, "atomic_or", [make.address(cell()), make.number(loc, 1)])
         leave = self._leave(loc)
         if not self.own.is_root:
-            unharmed = make.negation(make.convert(self.failure(loc), it.BOOL))
-            leave.insert(0, when(unharmed, [store(self.failure(loc), STOPPED)]))
+            leave.insert(0, store(self._value(loc, self._stopped), 1))
         if in_loop:
             # PoCL crashes without this on some loops that have another way out.
             leave.insert(0, work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)))
@@ -114,14 +120,15 @@ class Exits:
         """Replace each Fail, and declare what that needs."""
         function = self._function
         self.own.votes = self.own.votes or bool(self.callee_votes())
+        if function.result is it.VOID and not self.own.is_root:
+            self.arrived.update(s for s in self._body.body[-1:] if s not in self.skips)
         control.replace_statements(self._body, {s: self._replacement(s) for s in self._fails})
         function.attributes = [a for a in function.attributes if a.name not in _BROKEN_PROMISES]
         if self.own.is_root:
             self._finish_root(bare(function.loc))
         else:
-            function.params += [self._failure, self._votes, self._turn][
-                : 3 if self.own.votes else 1
-            ]
+            function.params.append(self._failure)
+            function.params += [self._votes, self._turn, self._stopped] if self.own.votes else []
 
     def _replacement(self, s: ir.Fail) -> list[ir.Stmt]:
         loc, call = bare(s.loc), self._checks.get(s)
@@ -132,22 +139,34 @@ class Exits:
         if self.own.is_root and only and s not in self.skips:
             made = [message(loc, *seen.values()), *self._return(loc)]
         else:
-            made = []
-            for before, after in seen.items():
-                self.own.sites[after] = None
-                if call is None or before != after:
-                    made.append(self._renumber(loc, None if only else before, after))
-            made += [ir.Goto(loc, self.skips[s])] if s in self.skips else self._leave(loc)
+            self.own.sites |= dict.fromkeys(seen.values())
+            made = self._renumbering(loc, seen, only=only, is_call=call is not None)
+            if s not in self.arrived:
+                made += [ir.Goto(loc, self.skips[s])] if s in self.skips else self._leave(loc)
         self.own.alone = self.own.alone or (self.is_lone(s) and s not in self.skips)
         if call is not None:
-            call.args.append(make.address(self.failure(loc)))
-            if callee.votes:
-                votes = make.var(loc, self._votes)
-                call.args.append(make.decay(votes) if self.own.is_root else votes)
-                call.args.append(make.address(self._value(loc, self._turn)))
-            made = made if callee.always else [when(self.failure(loc), made)]
-        made[0].loc = s.loc
+            self._pass_down(loc, call, votes=callee.votes)
+            test = self._stopped if callee.votes and not callee.alone else self._failure
+            made = made if callee.always or not made else [when(self._value(loc, test), made)]
+            if callee.votes and callee.alone:
+                leaving = self._renumbering(loc, seen, only=False, is_call=True) + self._leave(loc)
+                made.insert(0, when(self._value(loc, self._stopped), leaving))
+        if made:
+            made[0].loc = s.loc
         return made
+
+    def _pass_down(self, loc: Location, call: ir.Call, *, votes: bool) -> None:
+        call.args.append(make.address(self.failure(loc)))
+        if votes:
+            cells = make.var(loc, self._votes)
+            call.args.append(make.decay(cells) if self.own.is_root else cells)
+            call.args += [make.address(self._value(loc, v)) for v in (self._turn, self._stopped)]
+
+    def _renumbering(
+        self, loc: Location, seen: Mapping[Site, Site], *, only: bool, is_call: bool
+    ) -> list[ir.Stmt]:
+        changed = [(old, new) for old, new in seen.items() if old != new or not is_call]
+        return [self._renumber(loc, None if only else old, new) for old, new in changed]
 
     def _renumber(self, loc: Location, before: Site | None, after: Site) -> ir.Stmt:
         change = store(self.failure(loc), self._sites.number(after))
@@ -185,8 +204,9 @@ class Exits:
             body.body.append(ir.Switch(loc, self.failure(loc), ir.Block(loc, cases)))
             body.body += self._return(loc) if self._function.result is not it.VOID else []
         start: list[ir.Stmt] = []
-        if control.mentions([body], self._failure):
-            start.append(ir.Declare(loc, self._failure, make.number(loc, 0)))
+        for variable in (self._failure, self._stopped):
+            if control.mentions([body], variable):
+                start.append(ir.Declare(loc, variable, make.number(loc, 0)))
         if self.own.votes:
             cells = [make.element(make.var(loc, self._votes), make.number(loc, i)) for i in (0, 1)]
             start += [

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.legalize.work_group import along
 from cxx2cl.source.location import Location
-
-STOPPED: Final = -1  # in place of a site's number: another work-item of the group has failed
 
 
 class Site(NamedTuple):

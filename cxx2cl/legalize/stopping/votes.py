@@ -144,7 +144,10 @@ class Votes:
         vote = self._exits.vote(
             bare(barrier.loc), barrier, in_loop=stretch[start] in self._in_loops
         )
-        middle = [*_declared_first(skipped.body), ir.Label(loc, label), *vote, *resumed]
+        self._exits.arrived.update(fail for fail in fails[end - 1] if fail is stretch[end - 1])
+        jumps = resumed or any(fail not in self._exits.arrived for found in fails for fail in found)
+        target = [ir.Label(loc, label)] if jumps else []
+        middle = [*_declared_first(skipped.body), *target, *vote, *resumed]
         return [*stretch[:start], *middle, *stretch[end:], *following]
 
     def _put_off_jumps(self, skipped: ir.Block, label: str) -> list[ir.Stmt]:
