@@ -89,6 +89,8 @@ inline void maths(Recorder& r, float4 a) {
   LANES(4, fmin(a, 1.0f) + fmax(a, p) + maxmag(a, -p) + minmag(a, p) + fdim(p, a) + fma(a, p, unit));
   LANES(4, pown(a, int4(1, 2, 3, 0)) + rootn(a, int4(1, 3, 5, 2)) + ldexp(a, 3) + mad(a, a, p));
   LANES(4, mix(a, p, 0.25f) + step(0.5f, a) + smoothstep(-1.0f, 3.0f, a) + clamp(a, 0.0f, 1.0f));
+  LANES(4, isequal(a, p) + 2 * isless(a, p) + 4 * isordered(sqrt(a), p) + 8 * islessgreater(a, p));
+  NUMBER(isnotequal(a.x, p.y) + 2 * bitselect(5, 10, 6));
   LANES(4, select(a, p, a < 0) + select(a, p, uint4(1, 1u << 31, 0, ~0u)) + cross(a, p));
   LANES(3, cross(a.xyz, up) + fast_normalize(up));
   NUMBER(dot(a, p) + length(a.xy) + distance(a.xyz, up) + length(a * 1e30f) * 1e-30f);
