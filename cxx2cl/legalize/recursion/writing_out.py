@@ -96,6 +96,9 @@ def _touched(function: ir.Function, writers: tuple[type, ...]) -> set[object]:
 
 def _running_on(inner: ir.Block, result: ir.Variable, beside: ir.Block) -> list[ir.Stmt]:
     """The statements of `inner`, which store their result where they would return it."""
+    for s in control.statements_in([inner]) if result.type is it.VOID else ():
+        if type(s) is ir.Return and s.value is not None and type(s.value) is not ir.Call:
+            s.value = ir.Cast(s.loc, it.VOID, s.value, explicit=True)  # or a driver warns
     if not any(type(s) is ir.Label for s in control.statements_in([inner])):
         straight = returns.without_returns(walk.copy(inner).body, result)
         if straight is not None:
