@@ -94,6 +94,7 @@ class Field:
     padding: bool = False  # holds nothing of the user's
     reference: bool = False  # see Variable
     base: bool = False  # a base class, so its address may lead back to the whole
+    why_global: str | None = None  # of a variable in the buffer, for messages
 
 
 @record
@@ -114,6 +115,7 @@ class Struct(Type):
     origin: Struct | None = None  # what the spaces stage made this variant from
     vptrs: frozenset[Field] = frozenset()  # of a polymorphic class: its own, or its bases'
     disjoint: bool = False  # a union none of whose fields is read through another
+    closure: bool = False
     plumbing: bool = False  # a closure or a system header's class, which the output need not show
 
     @property

@@ -49,6 +49,8 @@ def _choose(
     condition = b.value(e.condition)
     first, then = b.lifetimes.branch(lambda: make.convert(lower(e.then), t))
     second, otherwise = b.lifetimes.branch(lambda: make.convert(lower(e.otherwise), t))
+    if type(t) is it.Pointer and t.space == "constant" and _is_open(then) and _is_open(otherwise):
+        t = it.pointer_to(t.target, None, t.const, t.volatile)  # a constant may yet be moved
     if not first and not second:
         return ir.Conditional(e.loc, t, condition, then, otherwise)
     result = b.declare(e.loc, t)
@@ -56,6 +58,10 @@ def _choose(
         statements.append(ir.Evaluate(value.loc, make.assign(make.var(value.loc, result), value)))
     emit_if(b, e.loc, condition, first, second)
     return make.var(e.loc, result)
+
+
+def _is_open(pointer: ir.Expr) -> bool:
+    return type(pointer.type) is it.Pointer and pointer.type.space is None
 
 
 def either(b: Builder, e: tree.Conditional, lower: Callable[[tree.Expr], None]) -> None:

@@ -66,6 +66,7 @@ class Shapes:
             struct = it.Struct(names.type_name(decl), decl.loc, decl.key == "union", [], decl.size)
             struct.comment = decl.comment
             struct.disjoint = decl.name == "__alternatives"  # a variant reads only what it holds
+            struct.closure = decl.closure
             struct.plumbing = decl.closure or decl.loc.site.file.system
             shape = Shape(
                 decl, it.new_type(struct), self._holds_pointer(decl), decl in self._lenders

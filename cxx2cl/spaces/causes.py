@@ -147,6 +147,8 @@ def _origin(origin: Origin) -> Step:
         return Step(at.loc, f"a pointer that the host stored is taken to point to {memory}")
     if isinstance(at, ir.String):
         return Step(at.loc, f"a string literal is in {memory}")
+    if origin.address and isinstance(at, ir.Member) and at.field.why_global:
+        return Step(at.field.loc, at.field.why_global)
     variable = at if isinstance(at, ir.Variable) else getattr(at, "variable", None)
     if variable is None:
         return Step(at.loc, f"this points to {memory}")

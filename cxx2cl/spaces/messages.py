@@ -78,6 +78,9 @@ def _wording(demand: Demand, mask: int, wrong: int) -> tuple[str, str]:
             )
             where = f" where {subject}" if subject else ""
             return f"{pointer} cannot become a {allowed} pointer{where}", fix
+        case "pinned":
+            message = f"this {allowed} pointer may share its bytes with {pointer}, through a cast"
+            return message, f"remove the {allowed} from its type, and the space is inferred"
         case "cast":
             return f"cannot cast {pointer} to a {allowed} pointer", _NO_MOVING
         case "builtin":

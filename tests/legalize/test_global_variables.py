@@ -265,3 +265,11 @@ def test_a_file_with_no_kernel():
     code = harness.transpile("int n; int next() { return ++n; }")
     assert harness.build(code, on=QUICK) == ["cxx2cl_init_globals"]
     assert "C linkage" in harness.errors('int n; extern "C" int next() { return ++n; }')
+
+
+def test_a_constant_table_that_a_variable_points_into():
+    before = "__constant int low[2] = {1, 2}, high[2] = {3, 4}; const int* at;"
+    body = "at = out[0] ? low : high + 1; out[1] = *at;"
+    assert harness.run_c(output(body, before), on=QUICK) == [0, 4]
+    said = harness.errors(program(body + "__constant int* p = low; out[2] = *p;", before))
+    assert "note: 'low' moves to __global memory, since a variable may keep its address" in said

@@ -45,6 +45,9 @@ class Buffer:
             for error in filter(None, map(_refusal, members)):
                 context.reporter.report(error)
         self._fields = _lay_out(members)
+        for variable, field in self._fields.items():
+            usual = f"'{variable.name}' is a variable in __global memory"
+            field.why_global = placed.reasons.get(variable, usual)
         self._whole = ir.Variable("globals", _struct(self.loc, self._fields), self.loc, "global")
 
     def _own(self, name: str, t: it.Type, comment: str) -> ir.Variable:

@@ -24,12 +24,17 @@ from cxx2cl.support.record import record
 
 # Every device has 64 KiB of constant memory, which the kernels' own parameters need too.
 _CONSTANT_BYTES: Final = 48 << 10
+_POINTED_TO: Final = (
+    "moves to __global memory, since a variable may keep its address after the kernel"
+)
+_POINTING: Final = "moves to __global memory, since it holds the address of a variable there"
 
 
 @record
 class Placed:
     with_pointers: set[ir.Variable]  # these may hold pointers, if only as bytes
     self_referring: bool  # a `__global` variable may hold the address of one
+    reasons: dict[ir.Variable, str]  # why those that could be constants are not
 
 
 def room_for_constants(module: ir.Module) -> int:
@@ -58,6 +63,7 @@ def place(module: ir.Module, context: Context) -> Placed:
     _drop_idle_initialisers(module, context)
     found = Aliases(module)
     kept = _must_stay(module, context, found)
+    changing = set(kept)
     addresses = {variable: _addresses_in(variable) for variable in module.constants}
     while True:
         stored = found.stored_in(kept)
@@ -72,9 +78,13 @@ def place(module: ir.Module, context: Context) -> Placed:
             variable.init = variable.init or make.zero(variable.loc, variable.type)
         elif found.may_hold_constant_pointer(variable):
             context.reporter.report(_points_to_constant(variable))
+    reasons = {
+        v: f"'{v.name}' {_POINTED_TO if v in stored else _POINTING}" for v in kept - changing
+    }
     if texts := {text for text in stored if type(text) is bytes}:
-        _move_strings(module, context, texts)
-    return Placed({v for v in kept if aliases.slots(v.type) or found.is_exposed(v)}, bool(stored))
+        reasons |= dict.fromkeys(_move_strings(module, context, texts), f"this text {_POINTED_TO}")
+    with_pointers = {v for v in kept if aliases.slots(v.type) or found.is_exposed(v)}
+    return Placed(with_pointers, bool(stored), reasons)
 
 
 def _addresses_in(variable: ir.Variable) -> list[aliases.Object]:
@@ -125,7 +135,7 @@ def _points_to_constant(variable: ir.Variable) -> SourceError:
     )
 
 
-def _move_strings(module: ir.Module, context: Context, texts: set[bytes]) -> None:
+def _move_strings(module: ir.Module, context: Context, texts: set[bytes]) -> list[ir.Variable]:
     """Equal strings move together, since a constant pointer to one is written out at each use."""
     made: dict[bytes, ir.Variable] = {}
 
@@ -147,3 +157,4 @@ def _move_strings(module: ir.Module, context: Context, texts: set[bytes]) -> Non
             visit(function.body)
             context.index.forget(function)
     module.constants[:0] = made.values()
+    return [*made.values()]

@@ -176,6 +176,8 @@ class Walk:
             return Origin(BIT[e.variable.space], e, assumed=False, address=True), self._cell_of(e)
         if isinstance(e, ir.Member):
             space, cell = self._place(e.object, wanted)
+            if e.field.why_global:
+                space = Origin(GLOBAL, e, assumed=False, address=True)
             if cell is None or not wanted:
                 return space, None
             return space, self._transfers.member(cell, e.object.type, e.field)

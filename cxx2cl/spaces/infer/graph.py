@@ -38,7 +38,15 @@ class Demand:
     """
 
     kind: Literal[
-        "write", "written", "builtin", "combination", "cast", "static", "integer", "unknown"
+        "write",
+        "written",
+        "pinned",
+        "builtin",
+        "combination",
+        "cast",
+        "static",
+        "integer",
+        "unknown",
     ]
     space: Source | None
     allowed: int

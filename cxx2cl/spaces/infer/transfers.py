@@ -188,7 +188,7 @@ class Transfers:
         if cell is not None and self._tracking.bytes:
             self.flow(origin, cell, Step(e.loc, "it has a written space here"))
             self._memory.mark(cell, cells.NEEDED | cells.PINNED)
-            self._graph.demands.append(Demand("written", cell, mask, e, "this pointer"))
+            self._graph.demands.append(Demand("pinned", cell, mask, e))
         return origin
 
     def _store_pointer(

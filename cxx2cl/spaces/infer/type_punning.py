@@ -87,6 +87,11 @@ def copy_groups(memory: Memory) -> list[list[Cell]]:
     return groups
 
 
+def _are_alternatives(first: Struct, second: Struct) -> bool:
+    """Two cases of a virtual call never see one object, nor do two lambdas behind a `void*`."""
+    return (first.closure and second.closure) or not first.vptrs.isdisjoint(second.vptrs)
+
+
 class _Puns:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
@@ -111,8 +116,7 @@ class _Puns:
             kin = [set() if in_union else self._kin(struct, structs) for struct in structs]
             for place, first in enumerate(structs):
                 for second, its_kin in zip(structs[:place], kin, strict=False):
-                    # Two cases of a virtual call never see one object.
-                    if its_kin.isdisjoint(kin[place]) and first.vptrs.isdisjoint(second.vptrs):
+                    if its_kin.isdisjoint(kin[place]) and not _are_alternatives(first, second):
                         self._merge_overlapping(cell, first, second)
 
     def through_copies(self) -> None:
