@@ -193,6 +193,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.short_loops", needed=lambda has: has.loops()),
     Pass("drivers.wide_loads", needed=lambda has: has.module.has_tags),
     Pass("drivers.unrolled_stacks", needed=lambda has: has.stacks()),
+    Pass("drivers.pointers_into_frames", needed=lambda has: has.stacks()),
     Pass("drivers.constant_address_tables"),
     Pass("drivers.local_alignment"),
     # First of the three that copy structs: it asks what callers pass, which the others hide.
