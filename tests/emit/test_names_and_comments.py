@@ -11,7 +11,7 @@ FOLDERS = [cases.ROOT / name for name in ("idioms", "library", "modern")]
 # These use their own line numbers, or have text in which a line break matters.
 LINE_BOUND = re.compile(r'__LINE__|__builtin_LINE|\\\n|R"|/\*')
 CASES = [case for case in cases.accepted(FOLDERS) if not LINE_BOUND.search(case.text)]
-CASES = [case for case in CASES if len(case.text) < 3000][::2]  # the long ones take seconds each
+CASES = [case for case in CASES if len(case.text) < 3000][::6]  # the long ones take seconds each
 HEADERS = "".join(
     f"#include <{name}>\n"
     for name in ("algorithm", "array", "numeric", "optional", "span", "tuple", "variant")

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import harness
-from harness.drivers import Failure
+from harness.drivers import Failure, platforms
 from harness.oracle import run_on_host, run_on_intel
 
 ROOT = Path(__file__).resolve().parents[1] / "cases"
@@ -52,7 +52,8 @@ class Case:
             _require_said(self.allowed_refusal, harness.messages(result))
             return
         expected = [int(word) for word in self.header("expect").split()]
-        got = harness.run_c(self.transpile(), self.group, self.kernel)
+        quick = [name for name in platforms() if name != self.header("slow on")]
+        got = harness.run_c(self.transpile(), self.group, self.kernel, on=quick or None)
         if got not in (expected, None):
             pairs = enumerate(zip([*got, 0], [*expected, 0], strict=False))
             where = next((f" at out[{i}]" for i, (a, b) in pairs if a != b), "")

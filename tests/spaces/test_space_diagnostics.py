@@ -76,7 +76,7 @@ def test_a_pointer_cannot_reach_another_written_space():
             "also written as an integer must have one address space",
         ),
         ('int* p; asm("mov.u64 %0, 0;" : "=l"(p)); *p = 1;', "a pointer that 'asm' sets"),
-        ("global int* g = out; *(int**)&g = shared; *g = 1;", "cannot become a __global pointer"),
+        ("global int* g = out; *(int**)&g = shared; *g = 1;", "may share its bytes"),
     ],
 )
 def test_refusals(body, message):
