@@ -204,6 +204,7 @@ STEPS: Final[tuple[Stage | Pass, ...]] = (
     Pass("drivers.narrow_products"),
     Pass("drivers.negated_extremes"),
     Pass("drivers.chosen_zeros", needed=lambda has: has.conditionals()),
+    Pass("drivers.chosen_negative_zeros", needed=lambda has: has.conditionals()),
     Pass("drivers.chars_beside_constants"),
     Pass("drivers.narrow_sizes"),
     Pass("drivers.nulls_in_braces"),

@@ -18,14 +18,14 @@ from cxx2cl.ir.context import Context
 
 def run(module: ir.Module, context: Context) -> None:
     for function, choice in context.index.everywhere(module, ir.Conditional):
-        test, sign = choice.condition, _sign_of_zero(choice.otherwise)
+        test, sign = choice.condition, sign_of_zero(choice.otherwise)
         if sign is None or type(test) is not ir.Binary or test.op not in ("<", ">"):
             continue
         # A minimum is wrong with +0, and a maximum with -0.
         side = "right" if (test.op == "<") == (sign > 0) else "left"
         zero = getattr(test, side)
         other = test.left if side == "right" else test.right
-        if _sign_of_zero(zero) == sign and _may_be_same(other, choice.then):
+        if sign_of_zero(zero) == sign and _may_be_same(other, choice.then):
             setattr(test, side, ir.Literal(zero.loc, zero.type, math.copysign(0.0, -sign)))
             context.index.forget(function)
 
@@ -35,12 +35,12 @@ def _may_be_same(compared: ir.Expr, chosen: ir.Expr) -> bool:
     return type(compared) is type(chosen) or ir.Var is type(chosen)
 
 
-def _sign_of_zero(e: ir.Expr) -> float | None:
+def sign_of_zero(e: ir.Expr) -> float | None:
     """None unless `e` is a floating-point zero."""
     if type(e.type) is not it.Scalar or not make.is_floating(e.type):
         return None
     if type(e) is ir.Unary and e.op == "-":
-        sign = _sign_of_zero(e.operand)
+        sign = sign_of_zero(e.operand)
         return sign and -sign
     e = e.operand if type(e) is ir.Cast else e
     return math.copysign(1, e.value) if type(e) is ir.Literal and e.value == 0 else None

@@ -20,6 +20,6 @@ def run(module: ir.Module, context: Context) -> None:
             for s in context.index.of(function, ir.Declare):
                 if s.variable.temporary and s.variable.name == ir.STACK_TOP and s.init:
                     s.init = ir.Symbol(s.init.loc, INT, OPAQUE_ZERO)
-                    module.hides_stacks = True
+                    module.hides_numbers = True
                     break
             context.index.forget(function)

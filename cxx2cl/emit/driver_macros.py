@@ -71,8 +71,8 @@ _ZERO_FOR_UNIONS: Final = (
     f"#if defined(__NV_CL_C_VERSION) || ({_IS_MESA})",
     *_MACROS[OPAQUE_ZERO][2:],
 )
-_ZERO_FOR_STACKS: Final = (
-    "NVIDIA and Mesa miscompile some loops, unions and negations, unless a zero hides them.",
+_ZERO_FOR_NUMBERS: Final = (
+    "NVIDIA and Mesa miscompile some code, unless a zero hides its numbers.",
     *_ZERO_FOR_UNIONS[1:],
 )
 
@@ -83,8 +83,8 @@ def write_macros(page: Page, module: Module, survey: Survey, used: set[str]) -> 
     if any("get_local_id" in body.builtins and not f.kernel for f, body in survey.bodies.items()):
         _write_local_id_bound(page)
     macros = _MACROS | {OPAQUE_ZERO: _ZERO_FOR_UNIONS} if module.hides_unions else _MACROS
-    if module.hides_stacks:
-        macros = _MACROS | {OPAQUE_ZERO: _ZERO_FOR_STACKS}
+    if module.hides_numbers:
+        macros = _MACROS | {OPAQUE_ZERO: _ZERO_FOR_NUMBERS}
     for name, (reason, test, there, elsewhere) in macros.items():
         if name in used:
             _write_choice(page, reason, test, [name + there], [name + elsewhere])

@@ -410,4 +410,4 @@ class Module:
     copies_in_loops: bool = False  # of structs, which Mesa needs macros for
     chooses_private_pointers: bool = False  # likewise
     hides_unions: bool = False  # of pointers to two spaces, which Mesa must not see through
-    hides_stacks: bool = False  # of recursive functions, likewise
+    hides_numbers: bool = False  # a stack's depth or a negative zero, likewise
