@@ -10,8 +10,7 @@ PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 # What other versions of Python and of the dependencies must pass: a few tests of each one's users.
 SLICE := tests/syntax/test_grammar.py tests/syntax/test_syntax_errors.py \
 	tests/preprocess/test_encodings.py tests/cli/test_command.py tests/cli/test_flags.py \
-	tests/host/test_python_interface.py tests/explain/test_explain_report.py \
-	tests/project/test_examples.py
+	tests/host/test_python_interface.py tests/explain/test_explain_report.py
 SLICE_TOOLS := 'pyopencl[oclgrind]' hypothesis ipython pytest pytest-xdist
 
 DRIVERS := spir,amdgcn rusticl pocl7
@@ -28,11 +27,12 @@ test: .venv/has-dev
 	$(BIN)/pytest -n auto --maxprocesses 8 $(PYTEST_FLAGS)
 
 # Every case on more drivers, which this sets up. For some of them: make drivers DRIVERS=rusticl
+# CASES names files or folders to run in place of all.
 # `make test` has checked the IR of these cases already.
 drivers: .venv/has-dev
 	tests/drivers/set_up $(DRIVERS)
 	@status=0; for driver in $(DRIVERS); do echo "$$driver:"; \
-		CXX2CL_CHECK= $(BIN)/python tests/run_cases.py --platform $$driver --jobs $$(nproc) || status=1; \
+		CXX2CL_CHECK= $(BIN)/python tests/run_cases.py $(CASES) --platform $$driver --jobs $$(nproc) || status=1; \
 	done; exit $$status
 
 # The installed wheel, built and run with the lowest version of each dependency.
