@@ -14,6 +14,7 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.types import INT, VOID, Pointer
+from cxx2cl.ir.walk import prepend
 from cxx2cl.opencl.reserved import OPAQUE_ZERO
 from cxx2cl.source.location import bare
 
@@ -24,9 +25,7 @@ def run(module: ir.Module, context: Context) -> None:
             continue
         targets = [change.target for change in context.index.of(function, ir.Assign)]
         assigned = {target.variable for target in targets if type(target) is ir.Var}
-        body = function.body.body
-        first = next(i for i, s in enumerate(body) if type(s) is not ir.Pragma)
-        body[first:first] = [_hidden(p) for p in function.params if p in assigned and _steps(p)]
+        prepend(function.body, [_hidden(p) for p in function.params if p in assigned and _steps(p)])
         context.index.forget(function)
 
 

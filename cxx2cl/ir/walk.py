@@ -155,6 +155,12 @@ def with_arguments(result: ir.Expr, call: ir.Call) -> ir.Expr:
     return substituted(result, dict(zip(call.function.params, call.args, strict=True)))
 
 
+def prepend(body: ir.Block, statements: list[ir.Stmt]) -> None:
+    """A block's pragmas must stay first."""
+    start = next((i for i, s in enumerate(body.body) if type(s) is not ir.Pragma), len(body.body))
+    body.body[start:start] = statements
+
+
 def insert_before(root: ir.Stmt, added: Mapping[Any, list[ir.Stmt]]) -> None:
     """Put statements in front of some of those under `root`, in place."""
 

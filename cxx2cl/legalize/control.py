@@ -80,12 +80,6 @@ def scoped(loc: Location, statements: list[ir.Stmt]) -> list[ir.Stmt]:
     return statements
 
 
-def prepend(body: ir.Block, statements: list[ir.Stmt]) -> None:
-    """A block's pragmas must stay first."""
-    start = next((i for i, s in enumerate(body.body) if type(s) is not ir.Pragma), len(body.body))
-    body.body[start:start] = statements
-
-
 def mentions(roots: Sequence[ir.Stmt], variable: ir.Variable) -> bool:
     return any(variable in variables_in(root) for root in roots)
 

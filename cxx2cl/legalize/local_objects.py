@@ -23,7 +23,7 @@ from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.walk import Node, copy, walk
+from cxx2cl.ir.walk import Node, copy, prepend, walk
 from cxx2cl.legalize import control, work_group
 from cxx2cl.legalize.work_group import GLOBAL_FENCE, LOCAL_FENCE, Collectives
 from cxx2cl.opencl import builtins
@@ -123,7 +123,7 @@ def _construct_at_start(
         start += [*by_all, work_group.barrier(work_group.fences(loc, LOCAL_FENCE))]
     if by_one:
         start += [work_group.by_first_item(loc, by_one), _full_barrier(loc)]
-    control.prepend(body, start)
+    prepend(body, start)
 
 
 def _destroy_at_end(body: ir.Block, lifetimes: list[ir.Lifetime]) -> None:

@@ -14,11 +14,11 @@ from typing import Final
 from cxx2cl.dialect.pragmas import CONTRACT_OFF
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import walk
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.legalize import control
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.bodies import body_of, calls_any, calls_in
 from cxx2cl.legalize.recursion.call_statements import isolate
-from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.legalize.recursion.writing_out import write_out
 from cxx2cl.source.diagnostics import SourceError
 
@@ -84,7 +84,7 @@ class Cycle:
     def restore_shared(self) -> None:
         for function in self._members:
             body = body_of(function)
-            mentioned = set(variables_in([body]))
+            mentioned = set(variables_in(body))
             start: list[ir.Stmt] = [self._pragma] if self._pragma else []
             for variable, own in self._shared.items():
                 start += own if variable in mentioned or len(own) > 1 else []

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.numbers import known_number
-from cxx2cl.ir.walk import Node, children, walk
+from cxx2cl.ir.walk import Node, children, variables_in
 from cxx2cl.legalize import control
 from cxx2cl.support.reach import reached_from
 from cxx2cl.support.record import fresh, record
@@ -19,11 +19,6 @@ from cxx2cl.support.record import fresh, record
 class _Point:
     code: Node | None = None  # a simple statement, or a condition
     next: list[_Point] = fresh(factory=list)
-
-
-def variables_in(roots: Sequence[Node]) -> Iterator[ir.Variable]:
-    """Each mention, in source order."""
-    return (node.variable for root in roots for node in walk(root) if type(node) is ir.Var)
 
 
 class Flow:
@@ -70,7 +65,7 @@ class Flow:
                 target, value = _store(point.code)
                 sets[point] = target
                 read = value if target else point.code
-                for variable in set(variables_in([read] if read else [])):
+                for variable in set(variables_in(read)):
                     if not (type(point.code) is ir.Declare and variable is target):
                         users[variable].append(point)
 
@@ -158,7 +153,7 @@ def remove_unreached(body: ir.Block) -> None:
         if flow.reaches(s) or not alive.isdisjoint(children(s)):
             alive.add(s)
     own = [child for s in alive for child in children(s) if isinstance(child, ir.Expr)]
-    mentioned = set(variables_in(own))
+    mentioned = {variable for node in own for variable in variables_in(node)}
     dead: dict[ir.Stmt, list[ir.Stmt]] = {s: [] for s in everything if s not in alive}
     for s in dead:
         if type(s) is ir.Declare and s.variable in mentioned:  # a jump passes it

@@ -13,12 +13,13 @@ from typing import Final
 from cxx2cl.ir import effects, make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.addresses import Object
 from cxx2cl.legalize.recursion.bodies import bind, body_of
-from cxx2cl.legalize.recursion.flow import Flow, variables_in
+from cxx2cl.legalize.recursion.flow import Flow
 from cxx2cl.legalize.recursion.routines import Routines, Site
 from cxx2cl.source.diagnostics import SourceError
 from cxx2cl.source.location import Location, bare
@@ -217,7 +218,7 @@ class Frames:
         changed: set[ir.Variable] = set()
         for param, arg in pairs:
             indirect = any(type(n) in (ir.Deref, ir.Index, ir.Builtin) for n in walk.walk(arg))
-            stale = changed.intersection(variables_in([arg])) or (indirect and changed & exposed)
+            stale = changed.intersection(variables_in(arg)) or (indirect and changed & exposed)
             if stale or not effects.is_pure(arg):
                 held = ir.Variable(f"next_{param.name}", param.type, loc, temporary=True)
                 early.append(ir.Declare(loc, held, arg))

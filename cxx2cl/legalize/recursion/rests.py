@@ -8,8 +8,8 @@ from typing import Final
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import walk
 from cxx2cl.ir.returns import flattened
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.legalize import control
-from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.source.location import bare
 from cxx2cl.support.record import record, replace
 
@@ -53,7 +53,7 @@ def give_own_variables(copy: ir.Block, origin: ir.Block) -> dict[ir.Variable, ir
     """Replace each variable of `origin` in a copy of some of its code. Returns the new ones."""
     own = {s.variable for s in control.statements_in([origin]) if type(s) is ir.Declare}
     declared = [s.variable for s in control.statements_in([copy]) if type(s) is ir.Declare]
-    unset = [v for v in dict.fromkeys(variables_in([copy])) if v in own and v not in declared]
+    unset = [v for v in dict.fromkeys(variables_in(copy)) if v in own and v not in declared]
     copy.body[:0] = [ir.Declare(copy.loc, variable) for variable in unset]
     made = {variable: replace(variable) for variable in declared}
     made |= {v: replace(v, const=False, reference=False, restrict=False) for v in unset}

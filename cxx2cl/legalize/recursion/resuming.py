@@ -32,11 +32,11 @@ from collections.abc import Container
 from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.legalize import control
 from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.recursion import stores
 from cxx2cl.legalize.recursion.bodies import body_of
-from cxx2cl.legalize.recursion.flow import variables_in
 from cxx2cl.legalize.recursion.frames import Frames
 from cxx2cl.legalize.recursion.loops import repeat
 from cxx2cl.legalize.recursion.rests import SMALL, give_own_variables, rest_after
@@ -198,11 +198,11 @@ class _Writer:
     def _hoist(self, routine: ir.Function) -> list[ir.Stmt]:
         """Declarations for the variables that outlive the new block that they are in."""
         body, exposed = body_of(routine), self._routines.addresses[routine].exposed
-        mentions = Counter(variables_in([body]))
+        mentions = Counter(variables_in(body))
         moved = []
         while self._passed:
             block = self._passed.pop(0)
-            inside = Counter(variables_in([block]))
+            inside = Counter(variables_in(block))
             declared = [s.variable for s in block.body if type(s) is ir.Declare]
             moved += [v for v in declared if v in exposed or inside[v] < mentions[v]]
         stores.remove_declarations(body, set(moved))

@@ -9,11 +9,12 @@ from __future__ import annotations
 from cxx2cl.ir import make, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.legalize import control
 from cxx2cl.legalize.recursion import bodies
 from cxx2cl.legalize.recursion.addresses import Addresses, Summaries
 from cxx2cl.legalize.recursion.bodies import body_of
-from cxx2cl.legalize.recursion.flow import Flow, remove_unreached, variables_in
+from cxx2cl.legalize.recursion.flow import Flow, remove_unreached
 from cxx2cl.source.location import bare
 from cxx2cl.support.record import fresh, record
 
@@ -108,7 +109,7 @@ class Routines:
                 self.waiting.append(site)
                 site.statement, site.number = ir.Evaluate(s.loc, call), len(self.waiting)
             before: list[ir.Stmt] = []
-            if type(s) is ir.Declare and s.variable in variables_in([call]):
+            if type(s) is ir.Declare and s.variable in variables_in(call):
                 s.variable.const = s.variable.reference = False
                 before.append(ir.Declare(bare(s.loc), s.variable))
             after = self._taking_result(s, call, is_last=is_last, is_declared=bool(before))

@@ -8,6 +8,7 @@ from __future__ import annotations
 from cxx2cl.ir import effects, places, returns, walk
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import variables_in
 from cxx2cl.legalize import control
 from cxx2cl.legalize.recursion.bodies import (
     bind,
@@ -16,7 +17,7 @@ from cxx2cl.legalize.recursion.bodies import (
     is_last,
     rename_labels,
 )
-from cxx2cl.legalize.recursion.flow import Flow, variables_in
+from cxx2cl.legalize.recursion.flow import Flow
 from cxx2cl.legalize.stopping.sites import is_standard
 from cxx2cl.source import moved_comments as comments
 from cxx2cl.source.location import bare
@@ -54,7 +55,7 @@ def _pass_arguments(call: ir.Call, copied: ir.Function, caller: ir.Function) -> 
     written = _touched(copied, (ir.Assign, ir.Step, ir.Asm))
     exposed = _touched(caller, ())
     if not all(map(effects.is_pure, call.args)):
-        exposed.update(variables_in(call.args))
+        exposed.update(variables_in(call))
     values: dict[ir.Variable, ir.Expr] = {}
     start: list[ir.Stmt] = []
     for param, arg in zip(copied.params, call.args, strict=True):
@@ -86,7 +87,7 @@ def _touched(function: ir.Function, writers: tuple[type, ...]) -> set[object]:
     found: set[object] = set()
     for node in walk.walk(body_of(function)):
         if type(node) is ir.Asm and ir.Asm in writers:
-            found.update(variables_in([node]))
+            found.update(variables_in(node))
         elif isinstance(node, ir.Assign | ir.Step) and type(node) in writers:
             found.add(places.origin(node.target))
         elif place := effects.addressed_place(node):

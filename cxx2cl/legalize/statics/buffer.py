@@ -9,7 +9,7 @@ from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.context import Context
-from cxx2cl.ir.walk import Node, rewrite
+from cxx2cl.ir.walk import Node, prepend, rewrite
 from cxx2cl.legalize import control, passing
 from cxx2cl.legalize.statics.placement import Placed
 from cxx2cl.source.diagnostics import SourceError
@@ -74,7 +74,7 @@ class Buffer:
             wrong, *others = [make.binary("!=", *mark) for mark in self.is_ready(loc)]
             wrong = make.binary("||", wrong, *others) if others else wrong
             fail = ir.Fail(loc, cause.encode(), together=True)
-            control.prepend(kernel.body, [control.when(wrong, [fail])])
+            prepend(kernel.body, [control.when(wrong, [fail])])
             self._context.index.forget(kernel)
 
     def pass_down(self) -> None:

@@ -13,7 +13,7 @@ from cxx2cl.ir import effects, make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
 from cxx2cl.ir.index import Index
-from cxx2cl.ir.walk import Node, rewrite
+from cxx2cl.ir.walk import Node, prepend, rewrite
 from cxx2cl.legalize import control
 from cxx2cl.source.location import bare
 
@@ -46,7 +46,7 @@ def _change(body: ir.Block) -> None:
 
     rewrite(body, change)
     if control.mentions([body], done):
-        control.prepend(body, [ir.Declare(done.loc, done)])
+        prepend(body, [ir.Declare(done.loc, done)])
 
 
 def _after(earlier: list[ir.Expr], value: ir.Expr) -> ir.Expr:

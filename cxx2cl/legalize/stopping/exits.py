@@ -17,6 +17,7 @@ from typing import Final
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
+from cxx2cl.ir.walk import prepend
 from cxx2cl.legalize import control, work_group
 from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.stopping.sites import Site, Sites, message
@@ -215,4 +216,4 @@ class Exits:
                 work_group.by_first_item(loc, [store(cell, 0) for cell in cells]),
                 work_group.barrier(work_group.fences(loc, work_group.LOCAL_FENCE)),
             ]
-        control.prepend(body, start)
+        prepend(body, start)

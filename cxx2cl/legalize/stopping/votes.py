@@ -22,7 +22,7 @@ from collections.abc import Container
 from cxx2cl.ir import make
 from cxx2cl.ir import nodes as ir
 from cxx2cl.ir import types as it
-from cxx2cl.ir.walk import copy, walk
+from cxx2cl.ir.walk import copy, prepend, walk
 from cxx2cl.legalize import control, work_group
 from cxx2cl.legalize.control import store, when
 from cxx2cl.legalize.stopping.exits import Exits
@@ -90,7 +90,7 @@ class Votes:
         for variable in (self._result, self._jump):
             if control.mentions([body], variable):
                 init = make.number(variable.loc, 0) if variable is self._jump else None
-                control.prepend(body, [ir.Declare(variable.loc, variable, init)])
+                prepend(body, [ir.Declare(variable.loc, variable, init)])
         voters = [*exits.skips, *exits.callee_votes()]
         if voters and exits.own.is_root and body not in self._together:
             raise _refusal(voters[0].loc)  # the barrier that clears the votes is not safe
